@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <infall/error.hpp>
+#include <infall/particles.hpp>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace infall {
+
+enum class Method { automatic, fmm, tree, direct };
+enum class Precision { mixed, double_ };
+enum class Kernel { spline, plummer };
+enum class PairSoftening { max, mean };
+
+struct SolverOptions {
+  /// 99% of particles get |a - exact| / |exact| of at most this.
+  double accuracy = 1e-3;
+  Method method = Method::automatic;
+  /// Accepts cells by this opening angle, in place of `accuracy`. With `automatic` it means `tree`.
+  std::optional<double> theta{};
+  /// For `fmm`, the order of the local expansions; for `tree`, that of the multipoles, from 0
+  /// (monopole) to 4 (hexadecapole). Unset: chosen from `accuracy`.
+  std::optional<int> order{};
+  Precision precision = Precision::mixed;
+  Kernel kernel = Kernel::spline;
+  /// A Plummer-equivalent length that replaces the particles' own.
+  std::optional<double> softening{};
+  /// Lengths by particle type, which override `softening` and the particles' own.
+  std::map<int, double> type_softening{};
+  PairSoftening pair_softening = PairSoftening::max;
+  double gravitational_constant = 1;
+};
+
+/// Throws InputError for a value out of range, naming the option as the command line spells it.
+void validate(SolverOptions const& options);
+
+struct Force {
+  Vector3 acceleration;
+  double potential;
+};
+
+/// Percentiles of |a - exact| / |exact| over a sample of the particles.
+struct ErrorPercentiles {
+  std::size_t samples = 0;
+  double median = 0;
+  double p90 = 0;
+  double p99 = 0;
+  double max = 0;
+};
+
+/// What one force evaluation did. Times are in seconds.
+struct Evaluation {
+  Method method = Method::direct;  ///< Never `automatic`.
+  Precision precision = Precision::mixed;
+  int order = 0;
+  double tolerance = 0;  ///< The relative error allowed to one interaction.
+
+  /// From unsorted particles on the device to results on the device, in input order.
+  double seconds = 0;
+  double tree_seconds = 0;
+  double upward_seconds = 0;
+  double far_seconds = 0;
+  double near_seconds = 0;
+
+  std::uint64_t cell_cell_interactions = 0;
+  std::uint64_t cell_particle_interactions = 0;
+  std::uint64_t pair_interactions = 0;
+  std::size_t device_bytes = 0;  ///< Held by the solver, its input and output included.
+
+  /// Set when the solver measured its own error during this evaluation.
+  std::optional<ErrorPercentiles> audit{};
+};
+
+/// Self-gravity of a set of particles. Use one solver from one thread at a time.
+class Solver {
+ public:
+  explicit Solver(SolverOptions const& options = {});
+  Solver(Solver&&) noexcept;
+  Solver& operator=(Solver&&) noexcept;
+  ~Solver();
+
+  /// Copies the particles to the device and forgets all about earlier ones.
+  void set_particles(Particles const& particles);
+
+  /// Builds the tree from nothing and leaves the forces on the device. The first call calibrates
+  /// the solver; later ones reuse that and the last accelerations.
+  Evaluation evaluate();
+
+  // The members below evaluate first if they need to.
+
+  /// In input order.
+  [[nodiscard]] std::vector<Force> forces();
+  [[nodiscard]] double potential_energy();
+  /// Compares a sample of the forces with a direct sum in double.
+  [[nodiscard]] ErrorPercentiles check(std::size_t samples = 4096);
+
+  /// The field at other points, which take each source's own softening. Reuses the sources' tree.
+  [[nodiscard]] std::vector<Force> forces_at(std::span<Vector3 const> points);
+  /// As `check`, for `forces` that `forces_at` gave at `points`.
+  [[nodiscard]] ErrorPercentiles check_at(std::span<Vector3 const> points,
+                                          std::span<Force const> forces,
+                                          std::size_t samples = 4096);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace infall
