@@ -1,0 +1,99 @@
+# How host and device files are compiled: the interface targets infall_host_options and
+# infall_device_options, and infall_device_runtime, which a program with device code links.
+
+find_program(INFALL_CCACHE ccache)
+if(INFALL_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${INFALL_CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${INFALL_CCACHE})
+endif()
+
+set(warnings -Wall -Wextra -Wshadow -Wnon-virtual-dtor -Wimplicit-fallthrough)
+if(INFALL_WARNINGS_AS_ERRORS)
+  list(APPEND warnings -Werror)
+endif()
+
+add_library(infall_host_options INTERFACE)
+target_include_directories(infall_host_options INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(infall_host_options INTERFACE ${warnings} -Wpedantic)
+target_link_libraries(infall_host_options INTERFACE infall_host_libraries)
+
+add_library(infall_device_runtime INTERFACE)
+target_link_libraries(infall_device_runtime INTERFACE Kokkos::kokkoskernels Kokkos::kokkos)
+
+add_library(infall_device_options INTERFACE)
+target_include_directories(infall_device_options INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/backends
+  ${PROJECT_SOURCE_DIR}/backends/${INFALL_BACKEND})
+target_link_libraries(infall_device_options INTERFACE infall_device_runtime)
+
+if(INFALL_BACKEND STREQUAL "cuda")
+  string(REPLACE "sm_" "" CMAKE_CUDA_ARCHITECTURES ${INFALL_GPU_ARCH})
+  if(NOT CMAKE_CUDA_HOST_COMPILER)
+    set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
+  endif()
+  if(NOT CMAKE_CUDA_RUNTIME_LIBRARY)
+    set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+  endif()
+  enable_language(CUDA)
+  if(CMAKE_VERSION VERSION_LESS 3.25.2)
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  endif()
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+
+  list(JOIN warnings "," host_warnings)
+  target_compile_options(infall_device_options INTERFACE
+    --extended-lambda --expt-relaxed-constexpr -ftz=true -Wext-lambda-captures-this
+    -Xcompiler=${OpenMP_CXX_FLAGS},${host_warnings},-Wno-unknown-pragmas
+    $<$<BOOL:${INFALL_WARNINGS_AS_ERRORS}>:--Werror=all-warnings>)
+  find_package(CUDAToolkit 12 REQUIRED)
+  if(CMAKE_CUDA_RUNTIME_LIBRARY STREQUAL "Static")
+    target_link_libraries(infall_device_runtime INTERFACE CUDA::cudart_static)
+  else()
+    target_link_libraries(infall_device_runtime INTERFACE CUDA::cudart)
+  endif()
+elseif(INFALL_BACKEND STREQUAL "hip")
+  file(REAL_PATH ${INFALL_HIPCC} hipcc)
+  cmake_path(GET hipcc PARENT_PATH hip_bin)
+  find_library(INFALL_HIP_RUNTIME amdhip64 HINTS ${hip_bin}/../lib REQUIRED)
+  find_path(INFALL_ROCPRIM_INCLUDE_DIR rocprim/rocprim.hpp HINTS ${hip_bin}/../include REQUIRED)
+  target_include_directories(infall_device_options SYSTEM INTERFACE ${INFALL_ROCPRIM_INCLUDE_DIR})
+  # hipcc, unlike Debian's g++, does not default to code that a position-independent program can use.
+  target_compile_options(infall_device_options INTERFACE ${warnings} -fPIC)
+  target_link_libraries(infall_device_runtime INTERFACE ${INFALL_HIP_RUNTIME})
+else()
+  # Static dispatch needs only Highway's headers.
+  find_path(INFALL_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+  target_include_directories(infall_device_options SYSTEM INTERFACE ${INFALL_HIGHWAY_INCLUDE_DIR})
+  separate_arguments(cpu_flags NATIVE_COMMAND "${INFALL_CPU_FLAGS}")
+  target_compile_options(infall_device_options INTERFACE
+    ${warnings} ${cpu_flags} -ffp-contract=fast -fno-math-errno -Wno-psabi)
+endif()
+
+if(INFALL_BACKEND STREQUAL "openmp")
+  message(STATUS "Infall: back end openmp, with ${INFALL_CPU_FLAGS}")
+else()
+  message(STATUS "Infall: back end ${INFALL_BACKEND}, for ${INFALL_GPU_ARCH}")
+endif()
+
+# An object library of files that use Kokkos. LANES, on openmp, emulates a warp of that width.
+function(infall_add_device_objects target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" LANES SOURCES)
+  add_library(${target} OBJECT ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE infall_device_options)
+  if(INFALL_BACKEND STREQUAL "cuda")
+    set_source_files_properties(${arg_SOURCES} PROPERTIES LANGUAGE CUDA)
+  elseif(INFALL_BACKEND STREQUAL "hip")
+    # CMake's HIP language does not find Debian's layout of ROCm.
+    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER
+      ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/replace_compiler ${CMAKE_CXX_COMPILER_LAUNCHER}
+      ${INFALL_HIPCC} --)
+  elseif(arg_LANES)
+    target_compile_definitions(${target} PRIVATE INFALL_EMULATED_LANES=${arg_LANES})
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  else()
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
+  endif()
+endfunction()

@@ -1,0 +1,62 @@
+# Provides Kokkos::kokkos and Kokkos::kokkoskernels for INFALL_BACKEND: those of a parent project,
+# else an installed version 4 or 5, else a cached build of the distribution's source package.
+
+option(INFALL_USE_INSTALLED_KOKKOS "Look for an installed Kokkos before building one" ON)
+
+if(TARGET Kokkos::kokkos)
+  if(NOT TARGET Kokkos::kokkoskernels)
+    find_package(KokkosKernels CONFIG REQUIRED)
+  endif()
+  return()
+endif()
+
+# Otherwise Kokkos sends every file of the project through its own compiler.
+set(Kokkos_LAUNCH_COMPILER OFF)
+
+if(INFALL_USE_INSTALLED_KOKKOS)
+  foreach(major 5 4)
+    if(NOT TARGET Kokkos::kokkos)
+      find_package(Kokkos ${major} CONFIG QUIET COMPONENTS separable_compilation)
+    endif()
+  endforeach()
+endif()
+
+if(TARGET Kokkos::kokkos)
+  find_package(KokkosKernels CONFIG QUIET)
+  string(TOUPPER ${INFALL_BACKEND} wanted)
+  set(default_device OPENMP)
+  foreach(device CUDA HIP)
+    if(device IN_LIST Kokkos_DEVICES)
+      set(default_device ${device})
+    endif()
+  endforeach()
+  if(NOT wanted IN_LIST Kokkos_DEVICES OR NOT wanted STREQUAL default_device
+     OR NOT KokkosKernels_FOUND)
+    message(FATAL_ERROR "Infall needs Kokkos with ${wanted} as its default device, and Kokkos "
+      "Kernels; ${Kokkos_DIR} (${Kokkos_DEVICES}) does not give both. Name another installation "
+      "in CMAKE_PREFIX_PATH, or set INFALL_USE_INSTALLED_KOKKOS=OFF.")
+  endif()
+  if(Kokkos_CUDA_ARCHITECTURES)
+    set(INFALL_GPU_ARCH sm_${Kokkos_CUDA_ARCHITECTURES})
+  elseif(Kokkos_HIP_ARCHITECTURES)
+    set(INFALL_GPU_ARCH ${Kokkos_HIP_ARCHITECTURES})
+  endif()
+else()
+  include(${CMAKE_CURRENT_LIST_DIR}/KokkosBuild.cmake)
+  infall_build_kokkos(prefix)
+  set(Kokkos_DIR ${prefix}/lib/cmake/Kokkos)
+  set(KokkosKernels_DIR ${prefix}/lib/cmake/KokkosKernels)
+  find_package(Kokkos CONFIG REQUIRED QUIET COMPONENTS separable_compilation)
+  find_package(KokkosKernels CONFIG REQUIRED QUIET)
+  if(INFALL_BACKEND STREQUAL "cuda")
+    # Without the shared runtime and driver, the program starts on any machine.
+    set_property(TARGET Kokkos::CUDA PROPERTY INTERFACE_LINK_LIBRARIES "")
+    set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+  endif()
+endif()
+
+if(NOT INFALL_BACKEND STREQUAL "openmp")
+  # These are for nvcc and hipcc. With no relocatable device code, the host compiler can link.
+  set_property(TARGET Kokkos::kokkoscore PROPERTY INTERFACE_LINK_OPTIONS "")
+endif()
+message(STATUS "Infall: Kokkos ${Kokkos_VERSION} from ${Kokkos_DIR}")

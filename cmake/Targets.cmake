@@ -1,0 +1,95 @@
+# The functions by which each source folder lists its files, and the targets made from those lists.
+
+function(infall_list_sources kind)
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    set_property(GLOBAL APPEND PROPERTY infall_${kind}_sources ${source})
+  endforeach()
+endfunction()
+
+# Library files in plain C++.
+function(infall_host_sources)
+  infall_list_sources(host ${ARGN})
+endfunction()
+
+# Library files that use Kokkos.
+function(infall_device_sources)
+  infall_list_sources(device ${ARGN})
+endfunction()
+
+# Library files that use Kokkos and depend on the lane width. Tests compile them for each width.
+function(infall_lane_sources)
+  infall_list_sources(lane ${ARGN})
+endfunction()
+
+# Files of the program.
+function(infall_cli_sources)
+  infall_list_sources(cli ${ARGN})
+endfunction()
+
+# A static library of the shared objects and its own lane objects, LANES wide if that is given.
+function(infall_add_library target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" LANES "")
+  get_property(lane_sources GLOBAL PROPERTY infall_lane_sources)
+  if(lane_sources)
+  infall_add_device_objects(${target}_lane_objects LANES ${arg_LANES} SOURCES ${lane_sources})
+  endif()
+  add_library(${target} STATIC)
+  foreach(objects infall_host_objects infall_device_objects ${target}_lane_objects)
+    if(TARGET ${objects})
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
+    endif()
+  endforeach()
+  set_property(TARGET ${target} PROPERTY LINKER_LANGUAGE CXX)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_link_libraries(${target} PRIVATE infall_device_runtime infall_host_libraries)
+  if(arg_LANES)
+    set_target_properties(${target} ${target}_lane_objects PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endfunction()
+
+# Only version.cpp sees these, so a commit recompiles nothing else.
+function(infall_define_version)
+  set(commit unknown)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/.git)
+    execute_process(COMMAND git rev-parse --short=12 HEAD WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                    OUTPUT_VARIABLE head OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    execute_process(COMMAND git rev-parse --path-format=absolute --git-path logs/HEAD
+                    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                    OUTPUT_VARIABLE head_log OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    if(head)
+      set(commit ${head})
+    endif()
+    if(EXISTS "${head_log}")
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${head_log})
+    endif()
+  endif()
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/core/version.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+               INFALL_VERSION="${PROJECT_VERSION}" INFALL_COMMIT="${commit}")
+endfunction()
+
+# Makes the library `infall` and the program `infall_program`, once every folder has been added.
+function(infall_add_library_and_program)
+  foreach(kind host device cli)
+    get_property(${kind}_sources GLOBAL PROPERTY infall_${kind}_sources)
+  endforeach()
+
+  if(NOT host_sources)
+    return()
+  endif()
+  add_library(infall_host_objects OBJECT ${host_sources})
+  target_link_libraries(infall_host_objects PRIVATE infall_host_options)
+  if(device_sources)
+  infall_add_device_objects(infall_device_objects SOURCES ${device_sources})
+  endif()
+  infall_define_version()
+  infall_add_library(infall)
+  add_library(infall::infall ALIAS infall)
+
+  if(cli_sources)
+  add_executable(infall_program ${cli_sources})
+  set_property(TARGET infall_program PROPERTY OUTPUT_NAME infall)
+  target_link_libraries(infall_program PRIVATE infall infall_host_options CLI11::CLI11)
+  endif()
+endfunction()
