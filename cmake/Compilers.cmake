@@ -67,6 +67,8 @@ else()
   # Static dispatch needs only Highway's headers.
   find_path(INFALL_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
   target_include_directories(infall_device_options SYSTEM INTERFACE ${INFALL_HIGHWAY_INCLUDE_DIR})
+  # Otherwise -march=x86-64-v3 or v4, which lack AES, would get no AVX code from Highway.
+  target_compile_definitions(infall_device_options INTERFACE HWY_DISABLE_PCLMUL_AES)
   separate_arguments(cpu_flags NATIVE_COMMAND "${INFALL_CPU_FLAGS}")
   target_compile_options(infall_device_options INTERFACE
     ${warnings} ${cpu_flags} -ffp-contract=fast -fno-math-errno -Wno-psabi)
