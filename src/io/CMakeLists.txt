@@ -1,0 +1,19 @@
+infall_host_sources(
+  columns.cpp
+  gadget.cpp
+  hdf5_metadata.cpp
+  hdf5_object.cpp
+  hdf5_read.cpp
+  hdf5_write.cpp
+  input_file.cpp
+  line_reader.cpp
+  npy.cpp
+  output_file.cpp
+  pieces.cpp
+  read.cpp
+  table.cpp
+  text_fields.cpp
+  text_preamble.cpp
+  text_table.cpp
+  tipsy.cpp
+  write.cpp)

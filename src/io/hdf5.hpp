@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "io/snapshot.hpp"
+#include "io/write.hpp"
+
+// Snapshots in GADGET's HDF5 layout. docs/formats.md describes what Infall adds to it.
+namespace infall::io {
+
+/// Raised only when an older reader would misread a newer file.
+inline constexpr int snapshot_format_version = 1;
+
+bool is_hdf5(std::filesystem::path const& path);
+
+/// `path` is any piece of the snapshot.
+Snapshot read_hdf5(std::filesystem::path const& path);
+
+/// `forces` is empty, or has one entry a particle.
+void write_hdf5(std::filesystem::path const& path, Snapshot const& snapshot,
+                std::span<Force const> forces, Provenance const& provenance);
+
+}  // namespace infall::io

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <infall/particles.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace infall::io {
+
+/// The number stored at `bytes`, which need not be aligned.
+template <class Number>
+Number decode(char const* bytes, std::endian order) {
+  std::array<char, sizeof(Number)> copy{};
+  std::memcpy(copy.data(), bytes, copy.size());
+  if (order != std::endian::native) std::reverse(copy.begin(), copy.end());
+  return std::bit_cast<Number>(copy);
+}
+
+/// A real of `width` 4 or 8 bytes.
+inline double decode_real(char const* bytes, std::size_t width, std::endian order) {
+  return width == 4 ? decode<float>(bytes, order) : decode<double>(bytes, order);
+}
+
+inline Vector3 decode_vector(char const* bytes, std::size_t width, std::endian order) {
+  return {decode_real(bytes, width, order), decode_real(bytes + width, width, order),
+          decode_real(bytes + 2 * width, width, order)};
+}
+
+/// Refuses more than `max_particles`.
+void check_particle_count(std::uint64_t count);
+
+/// A regular file, read by offset. Reading past its end is an InputError.
+class InputFile {
+ public:
+  /// How much readers hold of a file at a time.
+  static constexpr std::size_t buffer_bytes = std::size_t{1} << 20;
+
+  explicit InputFile(std::filesystem::path const& path);
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  void read(std::uint64_t offset, std::span<char> bytes);
+  std::string read(std::uint64_t offset, std::size_t count);
+  /// The first `count` bytes, or all of a shorter file.
+  std::string head(std::size_t count);
+
+  /// Calls `visit(char const* record)` for each of `count` records that start at `offset`.
+  template <class Visit>
+  void for_each_record(std::uint64_t offset, std::uint64_t count, std::size_t record_bytes,
+                       Visit visit) {
+    std::uint64_t const batch = std::min<std::uint64_t>(count, buffer_bytes / record_bytes);
+    std::vector<char> buffer(batch * record_bytes);
+    for (std::uint64_t first = 0; first < count; first += batch) {
+      std::size_t const records = std::min(batch, count - first);
+      read(offset + first * record_bytes, std::span(buffer).first(records * record_bytes));
+      for (std::size_t k = 0; k < records; ++k) visit(&buffer[k * record_bytes]);
+    }
+  }
+
+ private:
+  std::ifstream stream_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace infall::io

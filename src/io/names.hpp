@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <infall/solver.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace infall::io {
+
+/// How files and the command line spell the values of an enumeration, in their order.
+template <class Enum>
+inline constexpr std::array<std::string_view, 0> names{};
+
+template <>
+inline constexpr std::array<std::string_view, 4> names<Method>{"auto", "fmm", "tree", "direct"};
+template <>
+inline constexpr std::array<std::string_view, 2> names<Precision>{"mixed", "double"};
+template <>
+inline constexpr std::array<std::string_view, 2> names<Kernel>{"spline", "plummer"};
+template <>
+inline constexpr std::array<std::string_view, 2> names<PairSoftening>{"max", "mean"};
+
+template <class Enum>
+std::string name_of(Enum value) {
+  return std::string(names<Enum>.at(static_cast<std::size_t>(value)));
+}
+
+template <class Enum>
+std::optional<Enum> named(std::string_view name) {
+  auto const found = std::find(names<Enum>.begin(), names<Enum>.end(), name);
+  if (found == names<Enum>.end()) return std::nullopt;
+  return static_cast<Enum>(found - names<Enum>.begin());
+}
+
+}  // namespace infall::io

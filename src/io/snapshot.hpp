@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <infall/particles.hpp>
+#include <infall/solver.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace infall::io {
+
+/// The most particles that one process reads or generates.
+inline constexpr std::uint64_t max_particles = (std::uint64_t{1} << 31) - 1;
+
+/// Particles, with what their file says about them. Unset means that it does not say.
+struct Snapshot {
+  Particles particles{};
+  double time = 0;
+  std::optional<double> gravitational_constant{};
+  std::optional<Kernel> kernel{};
+  std::optional<PairSoftening> pair_softening{};
+  std::optional<Vector3> box{};
+  bool cosmological = false;
+
+  // Set by readers only.
+  std::string format{};
+  std::string columns{};             ///< The layout taken for a table, as `--columns` spells it.
+  std::vector<std::string> notes{};  ///< What the user should know about how the file was read.
+};
+
+}  // namespace infall::io

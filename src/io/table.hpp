@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/snapshot.hpp"
+
+namespace infall::io {
+
+/// Rows of numbers in a text file or an array, visited in order and never held all at once.
+class Table {
+ public:
+  Table() = default;
+  Table(Table const&) = delete;
+  Table& operator=(Table const&) = delete;
+  Table(Table&&) = delete;
+  Table& operator=(Table&&) = delete;
+  virtual ~Table() = default;
+
+  [[nodiscard]] virtual std::size_t width() const = 0;
+  /// The names in the header, which may differ in number from the columns. Empty if there is none.
+  [[nodiscard]] virtual std::vector<std::string> header() const { return {}; }
+  [[nodiscard]] virtual double time() const { return 0; }
+  /// The number of rows if the file's size vouches for it, or else 0.
+  [[nodiscard]] virtual std::uint64_t known_rows() const { return 0; }
+
+  /// Moves to before the first row.
+  virtual void rewind() = 0;
+  /// Moves to the next row, if there is one.
+  virtual bool next() = 0;
+
+  // These concern the present row.
+  virtual double number(std::size_t column) = 0;
+  /// The value, if it is stored as an integer that is not negative. Exact beyond 2^53 too.
+  [[nodiscard]] virtual std::optional<std::uint64_t> integer(std::size_t column) const = 0;
+  [[nodiscard]] virtual std::string where() const = 0;
+};
+
+/// Takes the columns from `columns` if given, else from the header, else from the one known layout
+/// that fits.
+Snapshot read_particles(Table& table, std::string_view columns);
+
+std::vector<Vector3> read_positions(Table& table);
+
+/// Rows of numbers to write.
+struct RowSource {
+  std::vector<std::string> header;
+  std::size_t rows = 0;
+  std::function<void(std::size_t row, std::span<double> values)> fill;
+};
+
+}  // namespace infall::io

@@ -1,0 +1,92 @@
+#include "io/text_fields.hpp"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace infall::io {
+namespace {
+
+/// DOS programs end a file with the character 0x1a.
+bool is_blank(char letter) { return letter == ' ' || letter == '\t' || letter == '\x1a'; }
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+void split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields) {
+  fields.clear();
+  bool const by_blanks = separator == ' ';
+  auto const separates = [&](char letter) {
+    return by_blanks ? is_blank(letter) : letter == separator;
+  };
+  for (std::size_t start = 0; start <= line.size();) {
+    while (start < line.size() && is_blank(line[start]) && (by_blanks || !separates(line[start]))) {
+      ++start;
+    }
+    if (start == line.size() ? by_blanks : line[start] == '#') return;
+
+    std::size_t end = start;
+    // A doubled quote within a quoted field closes it and opens it again.
+    while (end < line.size() && line[end] == '"') {
+      end = std::min(line.find('"', end + 1), line.size() - 1) + 1;
+    }
+    while (end < line.size() && !separates(line[end])) ++end;
+
+    std::string_view field = trimmed(line.substr(start, end - start));
+    if (!by_blanks && !field.starts_with('"')) field = trimmed(field.substr(0, field.find(" #")));
+    if (field.size() >= 2 && (field.front() == '"' || field.front() == '\'') &&
+        field.back() == field.front()) {
+      field = trimmed(field.substr(1, field.size() - 2));
+    }
+    fields.push_back(field);
+    start = end + 1;
+  }
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  char const* const last = text.data() + text.size();
+  auto const [end, error] = fast_float::from_chars(text.data(), last, value);
+  if (error == std::errc::invalid_argument || end != last) return std::nullopt;
+  return value;
+}
+
+std::optional<double> parse_table_number(std::string_view text) {
+  if (auto const value = parse_number(text)) return value;
+  std::string plain(text);
+  for (char& letter : plain) {
+    if (letter == 'D' || letter == 'd') letter = 'e';
+    if (letter == ',') letter = '.';
+  }
+  if (auto const value = parse_number(plain)) return value;
+
+  // Fortran drops the letter from an exponent of three digits.
+  if (plain.size() < 6 || plain.find('.') == std::string::npos) return std::nullopt;
+  std::size_t const sign = plain.size() - 4;
+  if (plain[sign] != '-' && plain[sign] != '+') return std::nullopt;
+  return parse_number(plain.insert(sign, "e"));
+}
+
+std::optional<std::uint64_t> parse_integer(std::string_view text) {
+  std::uint64_t value = 0;
+  char const* const last = text.data() + text.size();
+  auto const [end, error] = std::from_chars(text.data(), last, value);
+  if (error != std::errc{} || end != last) return std::nullopt;
+  return value;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  std::string shown(text.substr(0, longest));
+  std::ranges::replace_if(shown, [](unsigned char letter) { return letter < ' '; }, '?');
+  return "'" + shown + (text.size() > longest ? "...'" : "'");
+}
+
+}  // namespace infall::io
