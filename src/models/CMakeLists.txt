@@ -1,0 +1,1 @@
+infall_host_sources(disc.cpp merger.cpp model.cpp sphere.cpp)

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <Random123/philox.h>
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <infall/particles.hpp>
+#include <numbers>
+
+namespace infall::models {
+
+/// The random numbers of one particle. They depend on the seed and the particle's index alone.
+class RandomStream {
+ public:
+  RandomStream(std::uint64_t seed, std::uint64_t index) : key_{{seed, 0}}, counter_{{index}} {}
+
+  /// Strictly between 0 and 1.
+  double uniform() {
+    if (used_ == block_.size()) {
+      block_ = Generator{}(counter_, key_);
+      ++counter_[1];
+      used_ = 0;
+    }
+    return (static_cast<double>(block_[used_++] >> 12) + 0.5) * 0x1p-52;
+  }
+
+  double angle() { return 2 * std::numbers::pi * uniform(); }
+
+  /// Of mean 0 and variance 1.
+  double normal() {
+    double const length = std::sqrt(-2 * std::log(uniform()));
+    return length * std::cos(angle());
+  }
+
+  /// A vector of the given length, in any direction.
+  Vector3 isotropic(double length) {
+    double const cosine = 2 * uniform() - 1;
+    double const across = length * std::sqrt(1 - cosine * cosine);
+    double const azimuth = angle();
+    return {across * std::cos(azimuth), across * std::sin(azimuth), length * cosine};
+  }
+
+ private:
+  using Generator = r123::Philox4x64;
+
+  Generator::key_type key_;
+  Generator::ctr_type counter_;
+  Generator::ctr_type block_{};
+  std::size_t used_ = block_.size();
+};
+
+/// A point of phase space.
+struct Phase {
+  Vector3 position;
+  Vector3 velocity;
+};
+
+}  // namespace infall::models

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "models/random_stream.hpp"
+
+// Spherical systems with G = 1, tabulated for scale radii of order 1.
+namespace infall::models {
+
+using RadialFunction = std::function<double(double radius)>;
+
+/// A spherical distribution of mass.
+class MassProfile {
+ public:
+  /// `shape` is the density but for a factor. It may rise inwards as steeply as 1 / r.
+  MassProfile(RadialFunction const& shape, double mass);
+
+  [[nodiscard]] double density(double radius) const { return scale_ * shape_(radius); }
+  [[nodiscard]] double mass_within(double radius) const;
+  /// Minus the potential.
+  [[nodiscard]] double depth(double radius) const;
+  [[nodiscard]] double radius_holding(double mass_fraction) const;
+
+ private:
+  RadialFunction shape_;
+  double scale_ = 1;
+  std::vector<double> masses_;
+  std::vector<double> depths_;
+};
+
+/// Particles with isotropic velocities, in equilibrium in a potential that may be partly others'.
+class IsotropicSphere {
+ public:
+  /// `depth` is minus the whole potential. Particles stand for the inner `kept_fraction` of the
+  /// mass.
+  IsotropicSphere(MassProfile profile, RadialFunction const& depth, double kept_fraction);
+
+  Phase sample(RandomStream& random) const;
+
+ private:
+  MassProfile profile_;
+  double kept_fraction_;
+  std::vector<double> depths_;
+  std::vector<double> energies_;    ///< Binding energies, rising.
+  std::vector<double> cumulative_;  ///< The distribution function's integral up to each.
+};
+
+}  // namespace infall::models
