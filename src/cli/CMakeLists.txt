@@ -1,0 +1,15 @@
+infall_cli_sources(
+  files.cpp
+  forces.cpp
+  gravity_setup.cpp
+  ic.cpp
+  info.cpp
+  main.cpp
+  options.cpp
+  progress.cpp
+  report.cpp
+  run.cpp
+  run_folder.cpp
+  settings.cpp
+  settings_file.cpp
+  suggest.cpp)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/report.hpp"
+#include "cli/settings.hpp"
+
+namespace infall::cli {
+
+Report forces_command(Settings settings);
+Report run_command(Settings settings);
+
+// These two never start the device, so they work on a machine without it.
+Report info_command(Settings settings);
+Report ic_command(Settings settings);
+
+}  // namespace infall::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/settings.hpp"
+#include "io/snapshot.hpp"
+#include "io/write.hpp"
+
+namespace infall::cli {
+
+/// Reads the input, and logs the reader's notes.
+io::Snapshot read_input(Settings const& settings);
+
+/// The output file, once it is known to be writable and not to be one of the inputs.
+io::Destination checked_destination(Settings const& settings);
+
+}  // namespace infall::cli

@@ -1,0 +1,106 @@
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/files.hpp"
+#include "cli/gravity_setup.hpp"
+#include "io/read.hpp"
+#include "io/refuse.hpp"
+
+namespace infall::cli {
+namespace {
+
+constexpr std::uint64_t max_repeats = 1'000'000;
+
+struct Timing {
+  Evaluation first;
+  Evaluation median;  ///< Of the repeats, or else the first.
+  std::optional<ErrorPercentiles> last_audit;
+};
+
+Timing evaluate(Solver& solver, std::uint64_t repeats) {
+  Evaluation const first = solver.evaluate();
+  Timing timing{first, first, first.audit};
+  std::vector<Evaluation> further;
+  for (std::uint64_t k = 0; k < repeats; ++k) {
+    further.push_back(solver.evaluate());
+    if (further.back().audit) timing.last_audit = further.back().audit;
+  }
+  if (further.empty()) return timing;
+  std::ranges::sort(further, {}, &Evaluation::seconds);
+  timing.median = further[repeats / 2];
+  timing.median.seconds = (timing.median.seconds + further[(repeats - 1) / 2].seconds) / 2;
+  return timing;
+}
+
+void add_timing(Report& report, Timing const& timing) {
+  Evaluation const& typical = timing.median;
+  report.add("first_seconds", timing.first.seconds);
+  report.add("seconds", typical.seconds);
+  report.add("method", io::name_of(typical.method));
+  report.add("precision", io::name_of(typical.precision));
+  report.add("order", static_cast<std::uint64_t>(typical.order));
+  report.add("phases.tree", typical.tree_seconds);
+  report.add("phases.upward", typical.upward_seconds);
+  report.add("phases.far", typical.far_seconds);
+  report.add("phases.near", typical.near_seconds);
+  report.add("interactions.cell_cell", typical.cell_cell_interactions);
+  report.add("interactions.cell_particle", typical.cell_particle_interactions);
+  report.add("interactions.pair", typical.pair_interactions);
+  report.add("device_bytes", typical.device_bytes);
+  if (timing.last_audit) add_errors(report, "audit", *timing.last_audit);
+}
+
+/// So that a snapshot written with the forces gives the same ones when it is read again.
+void store_softenings(Particles& particles, Settings const& settings) {
+  if (settings.softening) particles.softenings.assign(particles.size(), *settings.softening);
+  if (settings.type_softening.empty()) return;
+  particles.softenings.resize(particles.size());
+  for (std::size_t row = 0; row < particles.size(); ++row) {
+    auto const found = settings.type_softening.find(particles.type(row));
+    if (found != settings.type_softening.end()) particles.softenings[row] = found->second;
+  }
+}
+
+}  // namespace
+
+Report forces_command(Settings settings) {
+  std::uint64_t const repeats = settings.repeat.value_or(0);
+  if (repeats > max_repeats) io::refuse("--repeat is past the limit of {}", max_repeats);
+  std::optional<io::Destination> destination;
+  if (!settings.output.empty()) destination = checked_destination(settings);
+  bool const at_points = !settings.at.empty();
+  bool const as_snapshot = destination && destination->format == io::OutputFormat::hdf5;
+  if (at_points && as_snapshot) io::refuse("--at writes .npy, .csv or .txt, not a snapshot");
+
+  std::vector<Vector3> const points =
+      at_points ? io::read_points(settings.at) : std::vector<Vector3>{};
+  io::Snapshot snapshot = load_for_gravity(settings);
+  log_start(settings, "forces", snapshot);
+
+  Solver solver(solver_options(settings));
+  solver.set_particles(snapshot.particles);
+  Timing const timing = evaluate(solver, repeats);
+  std::vector<Force> forces;
+  if (at_points) {
+    forces = solver.forces_at(points);
+  } else if (destination) {
+    forces = solver.forces();
+  }
+  if (destination) {
+    if (as_snapshot) store_softenings(snapshot.particles, settings);
+    destination->provenance = settings_in_force(settings, "forces");
+    io::write_forces(*destination, snapshot, forces);
+  }
+
+  Report report;
+  report.add("count", snapshot.particles.size());
+  report.add("potential_energy", solver.potential_energy());
+  add_timing(report, timing);
+  if (settings.check) {
+    add_errors(report, "check", at_points ? solver.check_at(points, forces) : solver.check());
+  }
+  add_hardware(report);
+  return report;
+}
+
+}  // namespace infall::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <infall/solver.hpp>
+#include <string>
+#include <string_view>
+
+#include "cli/report.hpp"
+#include "cli/settings.hpp"
+#include "io/snapshot.hpp"
+
+// What `forces` and `run` share.
+namespace infall::cli {
+
+/// Throws InputError for a value out of range.
+SolverOptions solver_options(Settings const& settings);
+
+/// Reads the input and settles each choice: the user's, else the file's, else the default. The
+/// settings and the snapshot both come back with what is in force.
+io::Snapshot load_for_gravity(Settings& settings);
+
+/// Starts the device, and logs it and every setting in force.
+void log_start(Settings const& settings, std::string_view command, io::Snapshot const& snapshot);
+
+void add_hardware(Report& report);
+void add_errors(Report& report, std::string const& key, ErrorPercentiles const& errors);
+std::string describe(ErrorPercentiles const& errors);
+
+}  // namespace infall::cli

@@ -1,0 +1,127 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <infall/runtime.hpp>
+#include <new>
+
+#include "cli/commands.hpp"
+#include "cli/log.hpp"
+#include "cli/settings_file.hpp"
+#include "cli/suggest.hpp"
+#include "io/refuse.hpp"
+#include "io/text_fields.hpp"
+
+namespace infall::cli {
+namespace {
+
+constexpr int status_failure = 1;
+constexpr int status_bad_input = 2;
+
+/// The settings file, if the first argument is one, overridden by the flags.
+Settings gather_settings(CLI::App const& command) {
+  Settings settings;
+  // The positional option is defined first, so the file is read before any flag.
+  for (Option const* option : options_of(command.get_name())) {
+    std::string const flag(option->flags.substr(option->flags.find(',') + 1));
+    for (std::string const& text : command.get_option(flag)->results()) {
+      if (!flag.starts_with('-') && is_settings_file(text)) {
+        settings = read_settings_file(text, command.get_name());
+      } else {
+        assign(settings, *option, text, flag);
+      }
+    }
+  }
+  return settings;
+}
+
+void add_command(CLI::App& app, std::string const& name, std::string const& summary,
+                 Report (*action)(Settings)) {
+  CLI::App* const command = app.add_subcommand(name, summary);
+  for (Option const* option : options_of(name)) {
+    std::string const flags(option->flags);
+    std::string const help(option->help);
+    if (option->is_switch()) {
+      command->add_flag(flags, help);
+      continue;
+    }
+    CLI::Option* const added = command->add_option(flags, CLI::callback_t{}, help);
+    added->type_name(fmt::format("{}{}", option->value_name, fmt::join(option->choices, "|")));
+    if (flags.starts_with('-')) added->take_all();
+  }
+  command->callback([command, action] {
+    Settings const settings = gather_settings(*command);
+    action(settings).print(settings.json);
+  });
+}
+
+[[noreturn]] void refuse_unknown_argument(CLI::App& app) {
+  std::vector<std::string> const extras = app.remaining(true);
+  auto const flag =
+      std::ranges::find_if(extras, [](std::string const& word) { return word.starts_with('-'); });
+  std::vector<std::string> known;
+  if (app.get_subcommands().empty()) {
+    for (CLI::App const* command : app.get_subcommands({})) known.push_back(command->get_name());
+    std::string const hint = suggestion(extras.front(), known);
+    io::refuse("there is no command {}{}", io::in_quotes(extras.front()),
+               hint.empty() ? "; see infall --help" : hint);
+  }
+  CLI::App const& command = *app.get_subcommands().front();
+  std::string const help = fmt::format("; see infall {} --help", command.get_name());
+  if (flag == extras.end())
+    io::refuse("{} is one argument too many{}", io::in_quotes(extras.front()), help);
+  for (CLI::Option const* option : command.get_options()) {
+    if (option->nonpositional()) known.push_back(option->get_name());
+  }
+  std::string const name = flag->substr(0, flag->find('='));
+  std::string const hint = suggestion(name, known);
+  io::refuse("{} has no option {}{}", command.get_name(), io::in_quotes(name),
+             hint.empty() ? help : hint);
+}
+
+int run_program(int argc, char const* const* argv) {
+  CLI::App app("Self-gravity and N-body integration on GPUs and CPUs.", "infall");
+  app.set_version_flag("--version", "infall " + version());
+  app.require_subcommand(0, 1);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.group("Commands");
+  add_command(app, "forces", "Compute accelerations and potentials", forces_command);
+  add_command(app, "run", "Evolve a system, writing snapshots and diagnostics", run_command);
+  add_command(app, "info", "Describe a file of particles", info_command);
+  add_command(app, "ic", "Make initial conditions", ic_command);
+
+  try {
+    app.parse(argc, argv);
+  } catch (CLI::Success const& request) {
+    return app.exit(request);
+  } catch (CLI::ExtrasError const&) {
+    refuse_unknown_argument(app);
+  } catch (CLI::ParseError const& error) {
+    io::refuse("{}; see --help", error.what());
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  log_line("{}", app.help());
+  return status_bad_input;
+}
+
+int report_error(char const* message, int status) {
+  std::fprintf(stderr, "infall: %s\n", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace infall::cli
+
+int main(int argc, char** argv) {
+  using namespace infall::cli;
+  // A limit on file size then fails the write, which is reported and cleaned up.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return run_program(argc, argv);
+  } catch (infall::InputError const& error) {
+    return report_error(error.what(), status_bad_input);
+  } catch (std::bad_alloc const&) {
+    return report_error("the host is out of memory; use fewer particles or a larger machine",
+                        status_failure);
+  } catch (std::exception const& error) {
+    return report_error(error.what(), status_failure);
+  }
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <infall/particles.hpp>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace infall::cli {
+
+/// A command's result, for standard output.
+class Report {
+ public:
+  using Value = std::variant<double, std::uint64_t, std::string, Vector3>;
+
+  /// A key such as "check.p99" nests in JSON.
+  void add(std::string key, Value value) {
+    entries_.emplace_back(std::move(key), std::move(value));
+  }
+
+  /// One JSON object, or one line an entry.
+  void print(bool json) const;
+
+ private:
+  std::vector<std::pair<std::string, Value>> entries_;
+};
+
+}  // namespace infall::cli

@@ -1,0 +1,111 @@
+#include "cli/settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "cli/suggest.hpp"
+#include "io/refuse.hpp"
+#include "io/text_fields.hpp"
+
+namespace infall::cli {
+namespace {
+
+using io::in_quotes;
+using io::refuse;
+
+/// Reads one option's text into a field of any type.
+struct Parser {
+  Option const* option;
+  std::string_view label;
+
+  [[nodiscard]] double real(std::string_view text) const {
+    auto const value = io::parse_number(text);
+    if (!value || !std::isfinite(*value)) {
+      refuse("{} needs a finite number, such as 0.5 or 1e-3, not {}", label, in_quotes(text));
+    }
+    return *value;
+  }
+
+  void read(std::string_view text, bool& field) const {
+    if (text != "true" && text != "false") {
+      refuse("{} needs true or false, not {}", label, in_quotes(text));
+    }
+    field = text == "true";
+  }
+
+  void read(std::string_view text, std::string& field) const {
+    if (text.empty()) refuse("{} needs a value, but is empty", label);
+    if (!option->choices.empty() && std::ranges::count(option->choices, text) == 0) {
+      std::vector<std::string> const choices(option->choices.begin(), option->choices.end());
+      refuse("{} is one of {}, not {}{}", label, fmt::join(choices, ", "), in_quotes(text),
+             suggestion(text, choices));
+    }
+    field = text;
+  }
+
+  void read(std::string_view text, std::optional<double>& field) const { field = real(text); }
+
+  /// Counts may be written as 1e6.
+  void read(std::string_view text, std::optional<std::uint64_t>& field) const {
+    field = io::parse_integer(text);
+    if (field) return;
+    double const value = io::parse_number(text).value_or(-1);
+    if (value < 0 || value >= 0x1p64 || std::floor(value) != value) {
+      refuse("{} needs a whole number from 0 to 2^64 - 1, not {}", label, in_quotes(text));
+    }
+    field = static_cast<std::uint64_t>(value);
+  }
+
+  void read(std::string_view text, std::map<int, double>& field) const {
+    std::vector<std::string_view> entries;
+    io::split_fields(text, ',', entries);
+    for (std::string_view const entry : entries) {
+      std::size_t const equals = entry.find('=');
+      auto const type = io::parse_integer(io::trimmed(entry.substr(0, equals)));
+      if (equals == std::string_view::npos || !type ||
+          *type > std::numeric_limits<std::uint8_t>::max()) {
+        refuse("{} needs types from 0 to 255 with their lengths, as in 1=1.0,2=0.4, not {}", label,
+               in_quotes(entry));
+      }
+      field[static_cast<int>(*type)] = real(io::trimmed(entry.substr(equals + 1)));
+    }
+  }
+};
+
+/// Switches say what to print or allow, and change no result.
+std::string spelling(bool /*field*/) { return {}; }
+std::string spelling(std::string const& field) { return field; }
+
+template <class Number>
+std::string spelling(std::optional<Number> const& field) {
+  return field ? fmt::to_string(*field) : "";
+}
+
+std::string spelling(std::map<int, double> const& field) {
+  std::string text;
+  for (auto const& [type, length] : field) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : ",", type, length);
+  }
+  return text;
+}
+
+}  // namespace
+
+void assign(Settings& settings, Option const& option, std::string_view text,
+            std::string_view label) {
+  std::visit([&](auto field) { Parser{&option, label}.read(text, settings.*field); }, option.field);
+}
+
+io::Provenance settings_in_force(Settings const& settings, std::string_view command) {
+  io::Provenance in_force;
+  for (Option const* option : options_of(command)) {
+    std::string value =
+        std::visit([&](auto field) { return spelling(settings.*field); }, option->field);
+    if (!value.empty() && option->key != "output")
+      in_force.emplace_back(option->key, std::move(value));
+  }
+  return in_force;
+}
+
+}  // namespace infall::cli

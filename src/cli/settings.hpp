@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <infall/solver.hpp>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "io/write.hpp"
+
+namespace infall::cli {
+
+/// What the user asked for. Unset or empty means that they did not say.
+struct Settings {
+  std::string input;
+  std::string columns;
+  std::string model;
+  std::string output;
+  std::string format;
+  bool overwrite = false;
+  bool json = false;
+
+  std::optional<double> accuracy;
+  std::string method;
+  std::optional<double> theta;
+  std::optional<std::uint64_t> order;
+  std::string precision;
+  std::optional<double> softening;
+  std::map<int, double> type_softening;
+  std::string kernel;
+  std::string pair_softening;
+  std::optional<double> gravitational_constant;
+  bool check = false;
+
+  std::string at;
+  std::optional<std::uint64_t> repeat;
+
+  std::optional<double> t_end;
+  std::optional<double> dt;
+  std::optional<double> snapshot_every;
+  std::string integrator;
+
+  std::optional<std::uint64_t> count;
+  std::optional<std::uint64_t> seed;
+};
+
+/// The one definition of an option, for the command line, settings files and the log.
+struct Option {
+  using Field =
+      std::variant<bool Settings::*, std::string Settings::*, std::optional<double> Settings::*,
+                   std::optional<std::uint64_t> Settings::*, std::map<int, double> Settings::*>;
+
+  std::string_view key;
+  /// As CLI11 takes them, such as "-o,--output". With no dash, the option is positional.
+  std::string_view flags;
+  Field field;
+  std::vector<std::string_view> commands;
+  std::string_view value_name;
+  std::string_view help;
+  std::span<std::string_view const> choices{};
+
+  [[nodiscard]] bool is_switch() const { return std::holds_alternative<bool Settings::*>(field); }
+  [[nodiscard]] bool is_list() const {
+    return std::holds_alternative<std::map<int, double> Settings::*>(field);
+  }
+};
+
+std::vector<Option> const& all_options();
+std::vector<Option const*> options_of(std::string_view command);
+
+/// Parses `text` into the option's field; a list gains its entries. Flags and settings files both
+/// come through here, so equal values give equal bits. Errors call the option `label`.
+void assign(Settings& settings, Option const& option, std::string_view text,
+            std::string_view label);
+
+/// The settings that have a value and bear on the result, as `assign` would take them.
+io::Provenance settings_in_force(Settings const& settings, std::string_view command);
+
+}  // namespace infall::cli

@@ -1,0 +1,100 @@
+#include "cli/settings_file.hpp"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/suggest.hpp"
+#include "io/input_file.hpp"
+#include "io/refuse.hpp"
+#include "io/text_fields.hpp"
+
+namespace infall::cli {
+namespace {
+
+using io::refuse;
+
+constexpr std::uint64_t max_file_bytes = 1 << 16;
+
+toml::table parse(std::string const& path) {
+  io::InputFile file(path);
+  if (file.size() > max_file_bytes) {
+    refuse("the settings file is past the limit of {} bytes", max_file_bytes);
+  }
+  try {
+    return toml::parse(file.head(max_file_bytes));
+  } catch (toml::parse_error const& error) {
+    refuse("line {}: this is not valid TOML in UTF-8: {}", error.source().begin.line,
+           error.description());
+  }
+}
+
+std::string scalar_text(toml::node const& node, std::string_view label) {
+  if (auto const* text = node.as_string()) return text->get();
+  if (auto const* whole = node.as_integer()) return fmt::to_string(whole->get());
+  if (auto const* real = node.as_floating_point()) return fmt::to_string(real->get());
+  if (auto const* flag = node.as_boolean()) return fmt::to_string(flag->get());
+  refuse("{} needs a number, a string in quotes, true or false", label);
+}
+
+/// The value as it would follow the option's flag.
+std::string flag_text(toml::node const& node, Option const& option, std::string_view label) {
+  std::vector<std::string> parts;
+  if (auto const* table = node.as_table(); table != nullptr && option.is_list()) {
+    for (auto const& [key, value] : *table) {
+      parts.push_back(fmt::format("{}={}", key.str(), scalar_text(value, label)));
+    }
+  } else if (auto const* array = node.as_array(); array != nullptr && option.value_name == "LIST") {
+    for (toml::node const& value : *array) parts.push_back(scalar_text(value, label));
+  } else {
+    parts.push_back(scalar_text(node, label));
+  }
+  return fmt::format("{}", fmt::join(parts, ","));
+}
+
+Option const& find_option(toml::key const& key, toml::node const& value, std::string_view command) {
+  std::string name(key.str());
+  std::ranges::replace(name, '_', '-');
+  std::vector<std::string> keys;
+  for (Option const* option : options_of(command)) {
+    if (option->key == name) return *option;
+    keys.emplace_back(option->key);
+  }
+  std::string remedy = suggestion(name, keys);
+  if (auto const other = std::ranges::find(all_options(), name, &Option::key);
+      other != all_options().end()) {
+    remedy = fmt::format("; it belongs to infall {}", other->commands.front());
+  } else if (remedy.empty()) {
+    remedy = value.is_table()
+                 ? "; put the options at the top level, under no [heading]"
+                 : fmt::format("; the keys are the options of infall {} --help", command);
+  }
+  refuse("line {}: {} has no key {}{}", key.source().begin.line, command, io::in_quotes(key.str()),
+         remedy);
+}
+
+}  // namespace
+
+bool is_settings_file(std::string_view path) {
+  return path.ends_with(".toml") || path.ends_with(".TOML");
+}
+
+Settings read_settings_file(std::string const& path, std::string_view command) {
+  try {
+    Settings settings;
+    std::set<Option const*> seen;
+    toml::table const table = parse(path);
+    for (auto const& [key, value] : table) {
+      Option const& option = find_option(key, value, command);
+      std::string const label = fmt::format("line {}: {}", key.source().begin.line, key.str());
+      if (!seen.insert(&option).second) refuse("{} is given twice; keep one", label);
+      assign(settings, option, flag_text(value, option, label), label);
+    }
+    return settings;
+  } catch (InputError const& error) {
+    refuse("{}: {}", path, error.what());
+  }
+}
+
+}  // namespace infall::cli
