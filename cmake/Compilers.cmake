@@ -12,10 +12,17 @@ if(INFALL_WARNINGS_AS_ERRORS)
   list(APPEND warnings -Werror)
 endif()
 
+# g++ 12.2 miscompiles double(float(x)) to x when it vectorises two of them side by side. Which
+# release ends that is not established, so this covers them all.
+set(exact_rounding "")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(exact_rounding -fno-tree-slp-vectorize)
+endif()
+
 add_library(infall_host_options INTERFACE)
 target_include_directories(infall_host_options INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_compile_options(infall_host_options INTERFACE ${warnings} -Wpedantic)
+target_compile_options(infall_host_options INTERFACE ${warnings} -Wpedantic ${exact_rounding})
 target_link_libraries(infall_host_options INTERFACE infall_host_libraries)
 
 add_library(infall_device_runtime INTERFACE)
@@ -43,11 +50,11 @@ if(INFALL_BACKEND STREQUAL "cuda")
   set(CMAKE_CUDA_STANDARD 20)
   set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 
-  list(JOIN warnings "," host_warnings)
+  set(host_flags ${OpenMP_CXX_FLAGS} ${warnings} -Wno-unknown-pragmas ${exact_rounding})
+  list(JOIN host_flags "," host_flags)
   target_compile_options(infall_device_options INTERFACE
     --extended-lambda --expt-relaxed-constexpr -ftz=true -Wext-lambda-captures-this
-    -Xcompiler=${OpenMP_CXX_FLAGS},${host_warnings},-Wno-unknown-pragmas
-    $<$<BOOL:${INFALL_WARNINGS_AS_ERRORS}>:--Werror=all-warnings>)
+    -Xcompiler=${host_flags} $<$<BOOL:${INFALL_WARNINGS_AS_ERRORS}>:--Werror=all-warnings>)
   find_package(CUDAToolkit 12 REQUIRED)
   if(CMAKE_CUDA_RUNTIME_LIBRARY STREQUAL "Static")
     target_link_libraries(infall_device_runtime INTERFACE CUDA::cudart_static)
@@ -71,7 +78,7 @@ else()
   target_compile_definitions(infall_device_options INTERFACE HWY_DISABLE_PCLMUL_AES)
   separate_arguments(cpu_flags NATIVE_COMMAND "${INFALL_CPU_FLAGS}")
   target_compile_options(infall_device_options INTERFACE
-    ${warnings} ${cpu_flags} -ffp-contract=fast -fno-math-errno -Wno-psabi)
+    ${warnings} ${cpu_flags} -ffp-contract=fast -fno-math-errno -Wno-psabi ${exact_rounding})
 endif()
 
 if(INFALL_BACKEND STREQUAL "openmp")
