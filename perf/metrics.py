@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from results_file import Hardware, Result, ResultsFile
+from results_file import STANDARD_SOFTENING, Hardware, Result, ResultsFile
 
 INFALL = "infall"
 
@@ -19,7 +19,7 @@ class Problem:
     platform: str
     count: int
     set: str
-    softening: float  # Zero stands for any that is negligible.
+    softening: str  # Empty for the standard length or less, whose cost is that of none.
 
 
 # The results for each problem, by code.
@@ -32,13 +32,18 @@ def platform_name(hardware: Hardware) -> str:
     return f"{hardware['device']} x {hardware['threads']}"
 
 
+def _softening_name(result: Result) -> str:
+    if result["softening"] <= STANDARD_SOFTENING:
+        return ""
+    return f"{result['settings']['kernel']} softening {result['softening']:g}"
+
+
 def merge(files: Iterable[ResultsFile]) -> Merged:
     merged: Merged = defaultdict(lambda: defaultdict(list))
     for file in files:
         platform = platform_name(file["hardware"])
         for result in file["results"]:
-            softening = 0 if result["softening"] < 2e-6 else result["softening"]
-            problem = Problem(platform, result["count"], result["set"], softening)
+            problem = Problem(platform, result["count"], result["set"], _softening_name(result))
             merged[problem][file["code"]].append(result)
     return {problem: dict(merged[problem]) for problem in sorted(merged)}
 

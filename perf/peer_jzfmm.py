@@ -45,7 +45,7 @@ class Setting:
                 tree=replace(
                     defaults.tree, max_leaf_size=self.leaf, alloc_fac_nodes=self.node_factor
                 ),
-                kernel=jzfmm.PlummerKernel(softening=workload.STANDARD_SOFTENING),
+                kernel=jzfmm.PlummerKernel(softening=results_file.STANDARD_SOFTENING),
                 p=self.order,
                 opening=jzfmm.OpeningByAngle(theta=angle),
                 alloc_fac_ilist=self.list_factor,
@@ -128,7 +128,7 @@ def main() -> int:
         for order in options.orders
     ]
     programs = Programs(settings)
-    sets = [workload.load(path, workload.STANDARD_SOFTENING) for path in options.sets]
+    sets = [workload.load(path, results_file.STANDARD_SOFTENING) for path in options.sets]
     sweeps.log("summed the exact forces")
     programs.wait()  # The compiler would disturb the timings.
     sweeps.log(f"compiled {len(settings)} settings")

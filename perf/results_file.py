@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 SCHEMA = 1
+STANDARD_SOFTENING = 1e-6  # With the Plummer kernel.
 
 
 class Hardware(TypedDict):

@@ -15,7 +15,7 @@ def count_label(count: int) -> str:
 
 
 def set_label(problem: Problem) -> str:
-    return f"{problem.set}, softening {problem.softening:g}" if problem.softening else problem.set
+    return f"{problem.set}, {problem.softening}" if problem.softening else problem.set
 
 
 def _table(title: str, header: list[str], rows: Iterable[list[str]]) -> str:
@@ -66,7 +66,7 @@ def comparison(merged: Merged, accuracies: list[float]) -> str:
 
 def details(merged: Merged) -> str:
     def row(problem: Problem, result: Result) -> list[str]:
-        times = [result["seconds"], result["first_seconds"], result["step_seconds"]]
+        times = [result["seconds"], result["first_seconds"], result.get("step_seconds")]
         times += [result["phase_seconds"][phase] for phase in PHASES]
         return [
             problem.platform,

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-STANDARD_SOFTENING = 1e-6
 SAMPLES = 4096
 
 # One block a target. Each thread writes its part of the sum.
