@@ -20,9 +20,7 @@ include(cmake/Targets.cmake)
 
 foreach(folder backends src/core src/primitives src/tree src/gravity src/dynamics src/models src/io
                src/cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 infall_add_library_and_program()
 

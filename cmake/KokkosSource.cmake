@@ -2,6 +2,7 @@
 
 set(INFALL_TRILINOS_ARCHIVE "" CACHE FILEPATH "A copy of trilinos_13.2.0.orig.tar.gz. Empty: ask apt")
 set(infall_kokkos_patch ${CMAKE_CURRENT_LIST_DIR}/kokkos-3.4.patch)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${infall_kokkos_patch})
 
 # Runs a command in `folder`, and shows its output only if it fails.
 function(infall_run folder)
