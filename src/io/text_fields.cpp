@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace infall::io {
@@ -19,6 +20,14 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+bool is_comment(std::string_view text) {
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
+  text = trimmed(text);
+  if (text.starts_with('%') || text.starts_with('!')) return true;
+  return text.starts_with('#') &&
+         std::ranges::none_of(errors, [&](char const* error) { return text.starts_with(error); });
+}
+
 void split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields) {
   fields.clear();
   bool const by_blanks = separator == ' ';
@@ -29,7 +38,8 @@ void split_fields(std::string_view line, char separator, std::vector<std::string
     while (start < line.size() && is_blank(line[start]) && (by_blanks || !separates(line[start]))) {
       ++start;
     }
-    if (start == line.size() ? by_blanks : line[start] == '#') return;
+    std::string_view const rest = line.substr(start);
+    if (rest.starts_with("# ") || (by_blanks && (rest.empty() || is_comment(rest)))) return;
 
     std::size_t end = start;
     // A doubled quote within a quoted field closes it and opens it again.

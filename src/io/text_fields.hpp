@@ -10,8 +10,11 @@ namespace infall::io {
 
 std::string_view trimmed(std::string_view text);
 
-/// Replaces `fields` by those of `line`, without blanks or quotes around them, up to a field that
-/// starts with '#'. The separator ' ' stands for any run of spaces and tabs.
+/// Whether `text` starts with #, % or !, other than as a spreadsheet's error such as #N/A.
+bool is_comment(std::string_view text);
+
+/// Replaces `fields` by those of `line`, without blanks or quotes around them, up to a comment that
+/// starts with #. The separator ' ' stands for any run of spaces and tabs.
 void split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields);
 
 /// A number as C writes it, correctly rounded.

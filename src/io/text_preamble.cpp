@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::uint64_t max_preamble_lines = 10000;
 constexpr std::size_t max_lone_numbers = 3;
-constexpr std::string_view comment_marks = "#%!";
 /// In order of preference.
 constexpr std::string_view separators = ";,|\t ";
 
@@ -119,11 +118,6 @@ void check_first_row(std::vector<Line> const& above, Fields const& first,
 
 }  // namespace
 
-bool is_comment(std::string_view line) {
-  line = trimmed(line);
-  return !line.empty() && comment_marks.find(line.front()) != std::string_view::npos;
-}
-
 Preamble read_preamble(LineReader& lines) {
   Preamble preamble;
   std::vector<Line> above;
@@ -139,7 +133,9 @@ Preamble read_preamble(LineReader& lines) {
       preamble.width = fields.size();
       preamble.header = find_header(above, preamble);
       // Between separators, the last cells of the first row may be empty.
-      if (separator != ' ') preamble.width = std::max(preamble.width, preamble.header.size());
+      Fields cells;
+      split_fields(*line, separator, cells);
+      preamble.width = std::clamp(preamble.header.size(), fields.size(), cells.size());
       check_first_row(above, fields, preamble);
       return preamble;
     }

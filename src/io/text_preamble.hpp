@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "io/line_reader.hpp"
@@ -19,8 +18,6 @@ struct Preamble {
   /// Numbers on lines of their own: the count of rows, perhaps after a step and before the time.
   std::vector<double> lone_numbers{};
 };
-
-bool is_comment(std::string_view line);
 
 /// Reads titles, comments and the header, up to the first row of numbers.
 Preamble read_preamble(LineReader& lines);

@@ -36,17 +36,15 @@ class TextTable final : public Table {
 
   bool next() override {
     while (auto const line = lines_.next()) {
-      if (is_comment(*line) && !trimmed(*line).starts_with("#N/A")) continue;
+      if (is_comment(*line)) continue;
       split_fields(*line, preamble_.separator, fields_);
-      while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
-      if (fields_.empty() && !is_comment(*line)) continue;
+      if (std::ranges::all_of(fields_, &std::string_view::empty)) continue;
+      while (fields_.size() > width() && fields_.back().empty()) fields_.pop_back();
       ++row_;
-      // Between separators a missing cell is an empty one, which matters only if it is used.
-      if (fields_.size() > width() || (fields_.size() < width() && preamble_.separator == ' ')) {
-        refuse("{} has {} columns, but the first row has {}; mend it, or start it with #", where(),
+      if (fields_.size() != width()) {
+        refuse("{} has {} columns, but the table has {}; mend it, or start it with #", where(),
                fields_.size(), width());
       }
-      fields_.resize(width());
       return true;
     }
     check_row_count();

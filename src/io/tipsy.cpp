@@ -1,5 +1,6 @@
 #include "io/tipsy.hpp"
 
+#include <cmath>
 #include <functional>
 
 #include "io/refuse.hpp"
@@ -57,8 +58,13 @@ Layout find_layout(std::string_view head, std::uint64_t file_bytes) {
   for (std::size_t k = 0; k < families.size(); ++k) {
     plain.counts[k] = decode<std::uint32_t>(&head[16 + 4 * k], plain.order);
   }
+  // A file that has lost four bytes has the size of one with no padding, but no mass in its place.
+  bool const may_be_bare = head.size() < padded_header_bytes
+                               ? plain.count() == 0
+                               : std::isnormal(decode<float>(&head[28], plain.order));
   using Widths = std::array<std::size_t, 2>;
   for (std::size_t const header_bytes : {padded_header_bytes, bare_header_bytes}) {
+    if (header_bytes == bare_header_bytes && !may_be_bare) break;
     for (auto const [position, velocity] : {Widths{4, 4}, Widths{8, 4}, Widths{8, 8}}) {
       Layout const layout{plain.order, plain.counts, header_bytes, position, velocity};
       if (layout.file_bytes() == file_bytes) return layout;

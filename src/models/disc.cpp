@@ -78,16 +78,22 @@ double slope(std::vector<double> const& values, std::size_t k) {
 Disc::Disc(Parameters const& parameters, RadialFunction const& spheroid_mass)
     : height_(parameters.height) {
   SelfGravity const gravity(parameters);
-  double const mean_square_height = std::pow(std::numbers::pi * height_, 2) / 12;
+  constexpr int layers = 200;
   std::vector<double> circular;  // The circular speed, squared.
   for (int k = 1; k * radial_step <= edge; ++k) {
     double const radius = k * radial_step;
-    double const distance = std::sqrt(radius * radius + mean_square_height);
-    double const stiffness = spheroid_mass(distance) / std::pow(distance, 3);
+    double radial = gravity.circular_speed_squared(radius);
+    double vertical = gravity.vertical_virial(radius);
+    for (int layer = 0; layer < layers; ++layer) {
+      double const z = height_ * height_quantile((layer + 0.5) / layers);
+      double const distance = std::hypot(radius, z);
+      double const stiffness = spheroid_mass(distance) / std::pow(distance, 3) / layers;
+      radial += stiffness * radius * radius;
+      vertical += stiffness * z * z;
+    }
     radii_.push_back(radius);
-    circular.push_back(gravity.circular_speed_squared(radius) + stiffness * radius * radius);
-    vertical_dispersion_.push_back(
-        std::sqrt(std::max(gravity.vertical_virial(radius), 0.0) + stiffness * mean_square_height));
+    circular.push_back(radial);
+    vertical_dispersion_.push_back(std::sqrt(vertical));
   }
 
   // Toomre's Q sets the radial dispersion, and epicycles the azimuthal one.

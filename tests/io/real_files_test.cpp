@@ -1,0 +1,82 @@
+#include "io/refusal.hpp"
+#include "support/catch.hpp"
+#include "support/files.hpp"
+
+namespace infall::test {
+namespace {
+
+struct Sums {
+  char const* file;
+  std::size_t count;
+  double mass;
+  double kinetic_energy;
+};
+
+TEST_CASE("Other codes' files give their known counts and sums", "[data]") {
+  auto const known = GENERATE(values<Sums>({
+      {"tipsy/king_soft.bin", 36000, 25.05406388, 32.65580441},
+      {"tipsy/lambs_30K.std", 30000, 0.2997927913, 0.01237321421},
+      {"tipsy/cube300.tbin", 110592, 0.3000029242, 0.0295183384},
+      {"tipsy/model3_child_compact.tipsy", 22000, 97.27809019, 411.7327192},
+      {"gadget/galaxy_littleendian.dat", 60000, 46.50394229, 420817.0329},
+      {"gadget/gassphere_bigendian.dat", 1472, 1.000000019, 0},
+      {"gadget/lcdm_gas_littleendian.dat", 65536, 1040812.372, 1.12862408e11},
+      {"gadget/tiny_lcdm_data_littleendian.dat", 64, 1016.418332, 98400716.75},
+      {"gadget/test_g2_snap.0", 8192, 200.0108394, 455975.0198},
+      {"hdf5/swift_glassCube_16.hdf5", 4096, 1, 1.047731719e-10},
+      {"text/nbabel_input128", 128, 1, 0.25},
+      {"text/ph4_plummer1k.in", 1024, 1, 0.25},
+      {"text/bodies_2d.csv", 3, 3, 0.025},
+  }));
+  CAPTURE(known.file);
+  Particles const particles = io::read_snapshot(data_file(known.file)).particles;
+  double mass = 0;
+  double kinetic_energy = 0;
+  for (std::size_t row = 0; row < particles.size(); ++row) {
+    mass += particles.masses[row];
+    for (double const v : particles.velocities[row]) {
+      kinetic_energy += particles.masses[row] * v * v / 2;
+    }
+  }
+  CHECK(particles.size() == known.count);
+  CHECK_THAT(mass, WithinRel(known.mass, 2e-9));
+  CHECK_THAT(kinetic_energy, WithinRel(known.kinetic_energy, 2e-9));
+}
+
+TEST_CASE("Real headers with wrong totals get a warning", "[data]") {
+  auto const file = GENERATE("gadget/tiny_lcdm_data_littleendian.dat", "gadget/test_g2_snap.0");
+  auto const notes = io::read_snapshot(data_file(file)).notes;
+  REQUIRE_FALSE(notes.empty());
+  CHECK_THAT(notes.back(), ContainsSubstring("the header's total"));
+}
+
+TEST_CASE("Real files are refused when a part is missing", "[data]") {
+  ScratchFolder folder;
+  CHECK_THAT(refusal(folder.write("snap.0", contents(data_file("gadget/test_g2_snap.0")))),
+             ContainsSubstring("snap.1"));
+  for (auto const* file : {"tipsy/king_soft.bin", "gadget/lcdm_gas_littleendian.dat",
+                           "hdf5/swift_glassCube_16.hdf5"}) {
+    std::string const whole = contents(data_file(file));
+    for (std::size_t const size : {whole.size() / 2, whole.size() - 4}) {
+      CAPTURE(file, size);
+      CHECK_THAT(refusal(folder.write("cut", whole.substr(0, size))),
+                 ContainsSubstring("cut short"));
+    }
+  }
+  CHECK_THAT(refusal(data_file("hdf5/miluphpc_test.h5")), ContainsSubstring("GADGET's layout"));
+}
+
+TEST_CASE("Look-alike tables are told apart or refused", "[data]") {
+  CHECK(io::read_snapshot(data_file("text/nbabel_input128")).columns == "id,m,x,y,z,vx,vy,vz");
+  for (auto const* file : {"text/ngc6101_pckms_cluster.dat", "text/ngc6101_kpckms_galaxy.dat"}) {
+    auto const snapshot = io::read_snapshot(data_file(file));
+    CHECK(snapshot.columns == "m,x,y,z,vx,vy,vz,id");
+    CHECK(snapshot.particles.ids.at(2) == 3);
+  }
+  CHECK_THAT(refusal(data_file("text/nemo_p10.txt")), ContainsSubstring("--columns"));
+  CHECK_THAT(refusal(data_file("text/planets_and_moons_elements.csv")),
+             ContainsSubstring("--columns"));
+}
+
+}  // namespace
+}  // namespace infall::test
