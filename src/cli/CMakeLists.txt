@@ -1,4 +1,7 @@
 infall_cli_sources(
+  bench.cpp
+  bench_measure.cpp
+  bench_run.cpp
   files.cpp
   forces.cpp
   gravity_setup.cpp

@@ -3,6 +3,7 @@
 #include <infall/runtime.hpp>
 #include <new>
 
+#include "cli/bench.hpp"
 #include "cli/commands.hpp"
 #include "cli/log.hpp"
 #include "cli/settings_file.hpp"
@@ -87,6 +88,7 @@ int run_program(int argc, char const* const* argv) {
   add_command(app, "run", "Evolve a system, writing snapshots and diagnostics", run_command);
   add_command(app, "info", "Describe a file of particles", info_command);
   add_command(app, "ic", "Make initial conditions", ic_command);
+  add_bench_command(app);
 
   try {
     app.parse(argc, argv);

@@ -1,1 +1,1 @@
-infall_host_sources(disc.cpp merger.cpp model.cpp sphere.cpp)
+infall_host_sources(benchmark_sets.cpp disc.cpp merger.cpp model.cpp sphere.cpp)

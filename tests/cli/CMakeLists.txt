@@ -1,0 +1,6 @@
+infall_add_test(NAME cli_test SOURCES
+  bench_test.cpp
+  cli_support.cpp
+  forces_test.cpp
+  run_test.cpp
+  usage_test.cpp)

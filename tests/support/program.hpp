@@ -1,0 +1,35 @@
+#pragma once
+
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+
+#include "support/files.hpp"
+
+namespace infall::test {
+
+struct Outcome {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+/// Runs the program that INFALL_PROGRAM names, in `folder`, through the shell. `before` is shell
+/// text that precedes the program's name, such as a limit or a variable.
+inline Outcome run_infall(ScratchFolder const& folder, std::string const& arguments,
+                          std::string const& before = "") {
+  char const* const program = std::getenv("INFALL_PROGRAM");
+  if (program == nullptr) throw std::runtime_error("INFALL_PROGRAM is not set");
+  ScratchFolder const streams;
+  std::string const command = "cd '" + folder.path() + "' && " + before + " '" +
+                              std::filesystem::absolute(program).string() + "' " + arguments +
+                              " >'" + streams.path("out") + "' 2>'" + streams.path("err") + "'";
+  // NOLINTNEXTLINE(cert-env33-c): the tests use the program as a user's shell does.
+  int const status = std::system(command.c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(streams.path("out")),
+          contents(streams.path("err"))};
+}
+
+}  // namespace infall::test
