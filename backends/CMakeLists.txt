@@ -1,0 +1,1 @@
+infall_device_sources(${INFALL_BACKEND}/vendor.cpp)

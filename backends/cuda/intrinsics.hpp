@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <kokkos_compat.hpp>
+#include <type_traits>
+
+// nvcc also parses device functions for the host, where they are never called.
+#ifdef __CUDA_ARCH__
+#define INFALL_ON_DEVICE(device, host) device
+#else
+#define INFALL_ON_DEVICE(device, host) host
+#endif
+
+#define INFALL_FLATTEN
+#define INFALL_NO_UNROLL _Pragma("unroll 1")
+
+namespace infall::intrinsics {
+
+inline constexpr int warp_size = 32;
+using Ballot = std::uint32_t;
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T min(T a, T b) {
+  return INFALL_ON_DEVICE(::min(a, b), b < a ? b : a);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T max(T a, T b) {
+  return INFALL_ON_DEVICE(::max(a, b), a < b ? b : a);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T rsqrt(T x) {
+  if constexpr (std::is_same_v<T, float>) {
+    return INFALL_ON_DEVICE(::rsqrtf(x), 1 / std::sqrt(x));
+  } else {
+    return INFALL_ON_DEVICE(::rsqrt(x), 1 / std::sqrt(x));
+  }
+}
+
+KOKKOS_FORCEINLINE_FUNCTION int leading_zeros(std::uint64_t bits) {
+  return INFALL_ON_DEVICE(__clzll(static_cast<long long>(bits)), __builtin_clzll(bits));
+}
+
+KOKKOS_FORCEINLINE_FUNCTION int population(Ballot bits) {
+  return INFALL_ON_DEVICE(__popc(bits), __builtin_popcount(bits));
+}
+
+KOKKOS_FORCEINLINE_FUNCTION int lane() {
+  return INFALL_ON_DEVICE(static_cast<int>(threadIdx.x), 0);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION Ballot ballot(bool vote) {
+  return INFALL_ON_DEVICE(__ballot_sync(~0U, vote), vote);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T shuffle(T value, [[maybe_unused]] int source) {
+  return INFALL_ON_DEVICE(__shfl_sync(~0U, value, source), value);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T shuffle_xor(T value, [[maybe_unused]] int mask) {
+  return INFALL_ON_DEVICE(__shfl_xor_sync(~0U, value, mask), value);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void sync_warp() { INFALL_ON_DEVICE(__syncwarp(), void()); }
+
+/// Launch bounds under which a thread of a block of `Threads` gets `Registers` registers.
+template <int Threads, int Registers>
+using LaunchBounds = Kokkos::LaunchBounds<Threads, 65536 / (Threads * Registers)>;
+
+}  // namespace infall::intrinsics

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#include <cmath>
+#include <cstdint>
+#include <kokkos_compat.hpp>
+#include <type_traits>
+
+// hipcc also parses device functions for the host, where they are never called.
+#ifdef __HIP_DEVICE_COMPILE__
+#define INFALL_ON_DEVICE(device, host) device
+#else
+#define INFALL_ON_DEVICE(device, host) host
+#endif
+
+#define INFALL_FLATTEN
+#define INFALL_NO_UNROLL _Pragma("unroll 1")
+
+namespace infall::intrinsics {
+
+inline constexpr int warp_size = Kokkos::Impl::HIPTraits::WarpSize;
+using Ballot = std::uint64_t;
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T min(T a, T b) {
+  return INFALL_ON_DEVICE(::min(a, b), b < a ? b : a);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T max(T a, T b) {
+  return INFALL_ON_DEVICE(::max(a, b), a < b ? b : a);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T rsqrt(T x) {
+  if constexpr (std::is_same_v<T, float>) {
+    return INFALL_ON_DEVICE(__builtin_amdgcn_rsqf(x), 1 / std::sqrt(x));
+  } else {
+    return INFALL_ON_DEVICE(::rsqrt(x), 1 / std::sqrt(x));
+  }
+}
+
+KOKKOS_FORCEINLINE_FUNCTION int leading_zeros(std::uint64_t bits) { return __builtin_clzll(bits); }
+
+KOKKOS_FORCEINLINE_FUNCTION int population(Ballot bits) { return __builtin_popcountll(bits); }
+
+KOKKOS_FORCEINLINE_FUNCTION int lane() {
+  return INFALL_ON_DEVICE(static_cast<int>(threadIdx.x), 0);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION Ballot ballot(bool vote) {
+  return INFALL_ON_DEVICE(__ballot(vote), vote);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T shuffle(T value, [[maybe_unused]] int source) {
+  return INFALL_ON_DEVICE(__shfl(value, source), value);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T shuffle_xor(T value, [[maybe_unused]] int mask) {
+  return INFALL_ON_DEVICE(__shfl_xor(value, mask), value);
+}
+
+/// A wavefront runs in lock step, so only the order of its memory accesses needs fixing.
+KOKKOS_FORCEINLINE_FUNCTION void sync_warp() {
+#ifdef __HIP_DEVICE_COMPILE__
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#endif
+}
+
+/// HIP counts occupancy in wavefronts an execution unit; the choice is left to the compiler.
+template <int Threads, int Registers>
+using LaunchBounds = Kokkos::LaunchBounds<Threads, 1>;
+
+}  // namespace infall::intrinsics

@@ -1,0 +1,39 @@
+#pragma once
+
+// Kokkos, with the few newer names that Debian's 3.4 lacks. Delete this when distributions move on.
+
+#include <Kokkos_Core.hpp>
+
+#if KOKKOS_VERSION < 40000 && defined(KOKKOS_ENABLE_HIP)
+namespace Kokkos {
+using Experimental::HIP;
+namespace Impl {
+using Experimental::Impl::HIPTraits;
+}
+}  // namespace Kokkos
+#endif
+
+namespace infall {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+
+inline void fence(Exec const& exec) {
+#if KOKKOS_VERSION < 30700
+  exec.fence();
+#else
+  exec.fence("infall::fence");
+#endif
+}
+
+/// Starts Kokkos without its advice on thread binding, which is the job script's business.
+inline void initialize_kokkos() {
+#if KOKKOS_VERSION < 30700
+  Kokkos::InitArguments arguments;
+  arguments.disable_warnings = true;
+  Kokkos::initialize(arguments);
+#else
+  Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
+#endif
+}
+
+}  // namespace infall

@@ -1,0 +1,135 @@
+#pragma once
+
+// A lane group on a GPU: one warp. openmp/lanes.hpp has the same interface over SIMD registers.
+//
+// A kernel's plain variables are the same in all lanes, and its control flow depends on those
+// alone. A `Vec<T>` holds one T for each lane. Lanes part ways only inside `for_each_lane`.
+
+#include <intrinsics.hpp>
+#include <scalar.hpp>
+#include <tuning.hpp>
+
+namespace infall::lanes {
+
+inline constexpr int width = intrinsics::warp_size;
+
+template <class T>
+using Vec = T;
+
+/// One bit a lane.
+using Ballot = intrinsics::Ballot;
+
+inline constexpr Ballot all = ~Ballot{0} >> (8 * sizeof(Ballot) - width);
+
+INFALL_FUNCTION Vec<int> index() { return intrinsics::lane(); }
+
+/// Which of `Slices` equal runs of lanes each lane is in.
+template <int Slices>
+INFALL_FUNCTION Vec<int> slice() {
+  return static_cast<int>(static_cast<unsigned>(index()) / (width / Slices));
+}
+
+/// Each lane's place within its slice.
+template <int Slices>
+INFALL_FUNCTION Vec<int> place() {
+  return static_cast<int>(static_cast<unsigned>(index()) % (width / Slices));
+}
+
+INFALL_FUNCTION Ballot ballot(bool vote) { return intrinsics::ballot(vote); }
+
+INFALL_FUNCTION int count(Ballot lanes) { return intrinsics::population(lanes); }
+
+/// Makes what any lane has written visible to all.
+INFALL_FUNCTION void sync() { intrinsics::sync_warp(); }
+
+/// Calls `action(lane, rank)` for the chosen lanes, where rank counts the chosen lanes before it.
+template <class Action>
+INFALL_FUNCTION void for_each_lane(Ballot chosen, Action const& action) {
+  Ballot const own = Ballot{1} << index();
+  if ((chosen & own) != 0) action(index(), count(chosen & (own - 1)));
+}
+
+/// A lane's own element, inside `for_each_lane`.
+template <class T>
+INFALL_FUNCTION T& at(T& vector, int /*lane*/) {
+  return vector;
+}
+
+/// The value that `action` gives when one lane alone calls it.
+template <class Action>
+INFALL_FUNCTION int once(Action const& action) {
+  return intrinsics::shuffle(index() == 0 ? action() : 0, 0);
+}
+
+template <class T>
+INFALL_FUNCTION T load(T const* array, Vec<int> position) {
+  return array[position];
+}
+
+/// Writes the first `count` lanes to consecutive places.
+template <class T>
+INFALL_FUNCTION void store(T* array, T const& values, int count) {
+  if (index() < count) array[index()] = values;
+}
+
+template <class To, class From>
+INFALL_FUNCTION Vec<To> convert(From vector) {
+  return static_cast<To>(vector);
+}
+
+/// Gives each lane the sum over the lanes that have its place in any slice.
+template <int Slices, class T>
+INFALL_FUNCTION Vec<T> sum_slices(T vector) {
+  for (int step = width / 2; step >= width / Slices; step /= 2) {
+    vector += intrinsics::shuffle_xor(vector, step);
+  }
+  return vector;
+}
+
+template <class T>
+INFALL_FUNCTION T sum(T vector) {
+  return sum_slices<width>(vector);
+}
+
+template <class T>
+INFALL_FUNCTION T least(T vector) {
+  for (int step = width / 2; step > 0; step /= 2) {
+    vector = min(vector, intrinsics::shuffle_xor(vector, step));
+  }
+  return vector;
+}
+
+namespace detail {
+
+template <class Kernel>
+struct Teams {
+  Kernel kernel;
+  int groups;
+
+  template <class Member>
+  __device__ void operator()(Member const& member) const {
+    // Declared here, not taken from the team's scratch space, so that the compiler knows the
+    // address space.
+    __shared__ typename Kernel::Scratch scratch[tuning::warps_per_team];
+    int const group = member.league_rank() * tuning::warps_per_team + member.team_rank();
+    if (group < groups) kernel(group, scratch[member.team_rank()]);
+  }
+};
+
+}  // namespace detail
+
+/// Enqueues `kernel(group, scratch)` for each group, with a `Kernel::Scratch` of its own and about
+/// `Kernel::registers` registers a lane.
+template <class Kernel>
+void for_each_group(char const* label, Exec const& exec, int groups, Kernel const& kernel) {
+  constexpr int warps = tuning::warps_per_team;
+  using Bounds = intrinsics::LaunchBounds<warps * width, Kernel::registers>;
+  if (groups == 0) return;
+  Kokkos::TeamPolicy<Exec, Bounds> const policy(exec, (groups + warps - 1) / warps, warps, width);
+  Kokkos::parallel_for(
+      label,
+      Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+      detail::Teams<Kernel>{kernel, groups});
+}
+
+}  // namespace infall::lanes

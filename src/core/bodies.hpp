@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/vector.hpp"
+
+namespace infall {
+
+/// Quads in device memory, stored as floats or as doubles: exactly one pointer is set.
+struct QuadArray {
+  Quad<float> const* narrow = nullptr;
+  Quad<double> const* wide = nullptr;
+
+  QuadArray() = default;
+  explicit QuadArray(Quad<float> const* quads) : narrow(quads) {}
+  explicit QuadArray(Quad<double> const* quads) : wide(quads) {}
+
+  INFALL_FUNCTION Quad<double> operator[](int i) const {
+    if (narrow == nullptr) return wide[i];
+    Quad<float> const quad = narrow[i];
+    return as<double>(quad);
+  }
+};
+
+/// Particles on the device, in the user's order and units.
+struct Bodies {
+  int count = 0;
+  QuadArray position_mass{};
+  double const* softenings = nullptr;  ///< Null when all are equal.
+  double least_softening = 0;
+  double most_softening = 0;
+  double total_mass = 0;
+
+  [[nodiscard]] INFALL_FUNCTION Triple<double> position(int i) const {
+    return xyz(position_mass[i]);
+  }
+  [[nodiscard]] INFALL_FUNCTION double softening(int i) const {
+    return softenings != nullptr ? softenings[i] : most_softening;
+  }
+};
+
+}  // namespace infall

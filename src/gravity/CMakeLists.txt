@@ -1,0 +1,8 @@
+infall_host_sources(options.cpp percentiles.cpp)
+infall_device_sources(audit.cpp device_particles.cpp gravity.cpp solver.cpp tree.cpp tree_solver.cpp upward.cpp walker.cpp weights.cpp)
+infall_lane_sources(cells.cpp direct.cpp exact.cpp)
+foreach(stage far near)
+  foreach(instance float_newtonian float_softened double_newtonian double_softened)
+    infall_lane_sources(instances/${stage}_${instance}.cpp)
+  endforeach()
+endforeach()

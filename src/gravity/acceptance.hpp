@@ -1,0 +1,111 @@
+#pragma once
+
+// Acceptance by estimated error, after Dehnen (2014, Comput. Astrophys. Cosmol. 1, 1).
+
+#include <lanes.hpp>
+
+#include "gravity/walk.hpp"
+
+namespace infall {
+
+/// A source node for each lane.
+template <class V>
+struct SourceCell {
+  Triple<V> offset;  ///< Its origin, from the point that the target expands about.
+  V radius;
+  V mass;
+  V spread;
+  V least_softening;  ///< Over the pairs of its particles with the target's.
+  V most_softening;
+
+  /// What an expansion uses for all those pairs.
+  [[nodiscard]] INFALL_FUNCTION V softening() const {
+    return (least_softening + most_softening) * Scalar<V>(0.5);
+  }
+};
+
+template <class Real>
+struct TargetCell {
+  Triple<Real> leading;  ///< The two parts of the point that it expands about.
+  Triple<Real> trailing;
+  Real radius;
+  Real allowed_error;
+  Real least_softening;
+  Real most_softening;
+
+  /// As a point at the node's origin, to which the near field adds each particle's offset.
+  INFALL_FUNCTION TargetCell(Walk<Real> const& walk, int node)
+      : leading(xyz(walk.targets.origin[node])),
+        trailing(xyz(walk.targets.residual[node])),
+        radius(0),
+        allowed_error(walk.criterion.tolerance * walk.targets.half[node].w),
+        least_softening(walk.targets.detail[node].x),
+        most_softening(walk.targets.detail[node].y) {}
+
+  [[nodiscard]] INFALL_FUNCTION SourceCell<lanes::Vec<Real>> look_at(
+      Walk<Real> const& walk, lanes::Vec<int> const& node) const {
+    using V = lanes::Vec<Real>;
+    Quad<V> const origin = lanes::load(walk.sources.origin, node);
+    Quad<V> const residual = lanes::load(walk.sources.residual, node);
+    Quad<V> const detail = lanes::load(walk.sources.detail, node);
+    return {(xyz(origin) - as<V>(leading)) + (xyz(residual) - as<V>(trailing)),
+            origin.w,
+            residual.w,
+            detail.z,
+            walk.law.of_pair(detail.x, V(least_softening)),
+            walk.law.of_pair(detail.y, V(most_softening))};
+  }
+};
+
+/// The lanes whose source is well enough represented by a series whose first missing term in the
+/// force is of degree `missing`.
+template <bool Softened, class Real, class V>
+INFALL_FUNCTION lanes::Ballot accepts(Walk<Real> const& walk, int missing,
+                                      TargetCell<Real> const& target, SourceCell<V> const& source,
+                                      V const& distance2) {
+  Criterion<Real> const& criterion = walk.criterion;
+  bool const spline = walk.law.is_spline();
+
+  // A softened kernel varies on no shorter scale than about its softening, so that even cells which
+  // overlap can be accepted.
+  V const least2 = Softened ? source.least_softening * source.least_softening : V(0);
+  V scale2 = distance2;
+  if constexpr (Softened) scale2 = spline ? max(scale2, least2 * Real(3.6)) : scale2 + least2;
+  V const inverse = rsqrt(scale2);
+  V const inverse2 = inverse * inverse;
+  V const radii = source.radius + target.radius;
+  V const opening = radii * inverse;
+
+  // The truncation error, relative to mass / scale^2. Terms up to the fourth degree follow the
+  // source's spread of mass, and higher ones grow as its radius allows. The two sizes add in
+  // quadrature because the source has no dipole.
+  Real const target2 = target.radius * target.radius;
+  V const size2 = (source.spread * source.spread * criterion.a2 + target2 * criterion.b2) * inverse2;
+  V const fourth = size2 * size2;
+  V truncation = fourth;
+  if (missing < 4) truncation = missing == 2 ? size2 : fourth * rsqrt(size2 + Real(1e-30));
+  if (missing > 4) {
+    V const extent2 = (source.radius * source.radius + target2) * criterion.g2 * inverse2;
+    for (int degree = 6; degree <= missing; degree += 2) truncation *= extent2;
+    if (missing % 2 == 1) truncation *= extent2 * rsqrt(extent2 + Real(1e-30));
+  }
+
+  // The error from using one softening, or none, for all pairs.
+  V const most2 = source.most_softening * source.most_softening;
+  V mismatch = (most2 - least2) * inverse2 * Real((Softened ? 0.5 : 1) * 1.5);
+  if (spline) {
+    V const reach = radii + source.most_softening * Real(spline_support);
+    auto const softened = distance2 < reach * reach;
+    mismatch = select(softened, mismatch * Real(4), V(0));
+    // The spline's fifth derivative jumps, which no higher order makes up for.
+    if (Softened && missing > 4) truncation += select(softened, fourth * Real(0.2), V(0));
+  }
+
+  V const error = truncation * criterion.truncation_weight + mismatch;
+  V const margin = Real(1) - opening * criterion.w;
+  return lanes::ballot(opening < V(criterion.opening)) &
+         (lanes::ballot(error * source.mass * inverse2 < margin * target.allowed_error) |
+          lanes::ballot(error < V(criterion.negligible)));
+}
+
+}  // namespace infall

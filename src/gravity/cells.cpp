@@ -1,0 +1,209 @@
+#include "gravity/cells.hpp"
+
+#include <lanes.hpp>
+
+namespace infall {
+namespace {
+
+using lanes::Vec;
+
+/// A point as the sum of two Reals.
+template <class Real>
+struct Origin {
+  Triple<Real> leading;
+  Triple<Real> trailing;
+
+  /// The point at a small `offset` from `base`.
+  INFALL_FUNCTION Origin(Triple<double> const& base, Triple<Real> const& offset)
+      : leading(as<Real>(base + as<double>(offset))),
+        trailing(as<Real>((base - as<double>(leading)) + as<double>(offset))) {}
+
+  [[nodiscard]] INFALL_FUNCTION Triple<Real> offset_from(Triple<double> const& base) const {
+    return as<Real>((as<double>(leading) - base) + as<double>(trailing));
+  }
+};
+
+/// Gathers a bucket's particles into curve order and measures them, a lane for each.
+template <class Real>
+struct MeasureBucket {
+  using V = Vec<Real>;
+  struct Scratch {};
+  static constexpr int registers = sizeof(Real) == 4 ? 48 : 96;
+
+  Cells<Real> cells;
+
+  INFALL_FUNCTION void operator()(int bucket, Scratch& /*scratch*/) const {
+    Span const span = cells.contents[bucket];
+    Triple<double> const anchor = cells.bodies.position(cells.rows[span.first]) * cells.units.length;
+    gather(span, anchor);
+
+    // Lanes past the end repeat the last particle, without its mass.
+    auto const for_each_batch = [&](auto const& action) {
+      for (int done = 0; done < span.count; done += lanes::width) {
+        Vec<int> const place = lanes::index() + done;
+        Vec<int> const particle = min(place, Vec<int>(span.count - 1)) + span.first;
+        Quad<V> const quad = lanes::load(cells.particles, particle);
+        action(done, particle, xyz(quad), select(place < Vec<int>(span.count), quad.w, V(0)));
+      }
+    };
+
+    Box<V> bounds = Box<V>::around({V(0), V(0), V(0)});
+    Quad<V> weighted{V(0), V(0), V(0), V(0)};
+    for_each_batch([&](int, Vec<int> const&, Triple<V> const& offset, V const& mass) {
+      bounds.include(Box<V>::around(offset));
+      weighted = weighted + join(offset * mass, mass);
+    });
+    Box<Real> const box{{lanes::least(bounds.low.x), lanes::least(bounds.low.y), lanes::least(bounds.low.z)},
+                        {most(bounds.high.x), most(bounds.high.y), most(bounds.high.z)}};
+    Real const mass = lanes::sum(weighted.w);
+    Real const per_mass = mass > 0 ? 1 / mass : 0;
+    Triple<Real> const moment{lanes::sum(weighted.x), lanes::sum(weighted.y), lanes::sum(weighted.z)};
+    Origin<Real> const origin(anchor, moment * per_mass);
+    Triple<Real> const shift = origin.offset_from(anchor);
+    Triple<Real> const centre = box.centre() - shift;
+    Real const size = max(box.longest_side(), least_radius<Real>);
+
+    V source_radius2 = Real(0);
+    V target_radius2 = Real(0);
+    V fourth_moment = Real(0);
+    Real const shared_softening = static_cast<Real>(cells.bodies.most_softening * cells.units.length);
+    V least_softening = shared_softening;
+    V most_softening = cells.softenings != nullptr ? Real(0) : shared_softening;
+    for_each_batch([&](int done, Vec<int> const& particle, Triple<V> const& from_anchor, V const& m) {
+      Triple<V> const offset = from_anchor - as<V>(shift);
+      V const r2 = norm2(offset);
+      V const relative2 = r2 * (1 / (size * size));
+      source_radius2 = max(source_radius2, select(m > V(0), r2, V(0)));
+      target_radius2 = max(target_radius2, norm2(offset - as<V>(centre)));
+      fourth_moment += m * relative2 * relative2;
+      if (cells.softenings != nullptr) {
+        V const softening = lanes::load(cells.softenings, particle);
+        least_softening = min(least_softening, softening);
+        most_softening = max(most_softening, softening);
+      }
+      lanes::sync();
+      lanes::store(cells.particles + span.first + done, join(offset, m), span.count - done);
+    });
+
+    Real const source_radius = max(sqrt(most(source_radius2)), least_radius<Real>);
+    Real const target_radius = max(sqrt(most(target_radius2)), least_radius<Real>);
+    Real const spread = size * sqrt(sqrt(lanes::sum(fourth_moment) * per_mass));
+    Quad<Real> const detail{lanes::least(least_softening), most(most_softening), spread, 0};
+    lanes::for_each_lane(1, [&](int, int) {
+      cells.origin[bucket] = join(origin.leading, source_radius);
+      cells.residual[bucket] = join(origin.trailing, mass);
+      cells.centre[bucket] = join(centre, target_radius);
+      cells.half[bucket] = join(box.half(), 0);
+      cells.detail[bucket] = detail;
+    });
+  }
+
+  INFALL_FUNCTION static Real most(V const& values) { return -lanes::least(-values); }
+
+  INFALL_FUNCTION void gather(Span span, Triple<double> const& anchor) const {
+    for (int done = 0; done < span.count; done += lanes::width) {
+      Vec<int> const place = lanes::index() + done;
+      lanes::for_each_lane(lanes::ballot(place < Vec<int>(span.count)), [&](int lane, int) {
+        int const particle = span.first + done + lane;
+        int const row = cells.rows[particle];
+        Quad<double> const body = cells.bodies.position_mass[row];
+        cells.particles[particle] =
+            as<Real>(join(xyz(body) * cells.units.length - anchor, body.w * cells.units.mass));
+        if (cells.softenings != nullptr) {
+          cells.softenings[particle] = static_cast<Real>(cells.bodies.softenings[row] * cells.units.length);
+        }
+      });
+    }
+    lanes::sync();
+  }
+};
+
+/// Measures a node from its children, a thread for each node.
+template <class Real>
+struct MeasureNode {
+  Cells<Real> cells;
+  int first_node;
+
+  INFALL_FUNCTION void operator()(int i) const {
+    int const node = first_node + i;
+    int const first = cells.contents[node].first;
+    int const end = first + cells.contents[node].count;
+
+    // Offsets from the heaviest child lose least when a light one is far away.
+    int heaviest = first;
+    for (int child = first; child < end; ++child) {
+      if (cells.residual[child].w > cells.residual[heaviest].w) heaviest = child;
+    }
+    Real mass = 0;
+    Triple<Real> moment{};
+    for (int child = first; child < end; ++child) {
+      mass += cells.residual[child].w;
+      moment = moment + cells.separation(heaviest, child) * cells.residual[child].w;
+    }
+    Real const per_mass = mass > 0 ? 1 / mass : 0;
+    Origin<Real> const origin(as<double>(xyz(cells.origin[heaviest])),
+                              xyz(cells.residual[heaviest]) + moment * per_mass);
+    auto const offset_of = [&](int child) {
+      return (xyz(cells.origin[child]) - origin.leading) +
+             (xyz(cells.residual[child]) - origin.trailing);
+    };
+    auto const box_of = [&](int child) {
+      Triple<Real> const centre = offset_of(child) + xyz(cells.centre[child]);
+      return Box<Real>{centre - xyz(cells.half[child]), centre + xyz(cells.half[child])};
+    };
+
+    Box<Real> box = box_of(first);
+    for (int child = first + 1; child < end; ++child) box.include(box_of(child));
+    Real const size = max(box.longest_side(), least_radius<Real>);
+
+    // A child reaches no further than its sphere does, nor than its box's far corner.
+    auto const corner_distance = [](Box<Real> const& of, Triple<Real> const& from) {
+      return sqrt(norm2(magnitudes(of.centre() - from) + of.half()));
+    };
+    Real source_radius = least_radius<Real>;
+    Real target_radius = least_radius<Real>;
+    Real fourth_moment = 0;
+    Quad<Real> detail = cells.detail[first];
+    for (int child = first; child < end; ++child) {
+      Box<Real> const inner = box_of(child);
+      Real const distance = sqrt(norm2(offset_of(child)));
+      Real const child_mass = cells.residual[child].w;
+      Quad<Real> const child_detail = cells.detail[child];
+      if (child_mass > 0) {
+        source_radius =
+            max(source_radius, min(distance + cells.origin[child].w, corner_distance(inner, {})));
+        Real const distance2 = (distance / size) * (distance / size);
+        Real const spread2 = (child_detail.z / size) * (child_detail.z / size);
+        fourth_moment += child_mass * (distance2 * (distance2 + 3 * spread2) + spread2 * spread2);
+      }
+      Real const reach = sqrt(norm2(inner.centre() - box.centre())) + cells.centre[child].w;
+      target_radius = max(target_radius, min(reach, corner_distance(inner, box.centre())));
+      detail.x = min(detail.x, child_detail.x);
+      detail.y = max(detail.y, child_detail.y);
+    }
+    detail.z = size * sqrt(sqrt(fourth_moment * per_mass));
+
+    cells.origin[node] = join(origin.leading, source_radius);
+    cells.residual[node] = join(origin.trailing, mass);
+    cells.centre[node] = join(box.centre(), target_radius);
+    cells.half[node] = join(box.half(), 0);
+    cells.detail[node] = detail;
+  }
+};
+
+}  // namespace
+
+template <class Real>
+void measure_cells(Exec const& exec, Cells<Real> const& cells, std::vector<Span> const& levels) {
+  lanes::for_each_group("infall::gravity::measure_buckets", exec, cells.buckets,
+                        MeasureBucket<Real>{cells});
+  for (std::size_t level = 1; level < levels.size(); ++level) {
+    for_each_index("infall::gravity::measure_nodes", exec, levels[level].count,
+                   MeasureNode<Real>{cells, levels[level].first});
+  }
+}
+
+template void measure_cells(Exec const&, Cells<float> const&, std::vector<Span> const&);
+template void measure_cells(Exec const&, Cells<double> const&, std::vector<Span> const&);
+
+}  // namespace infall

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/bodies.hpp"
+#include "gravity/field.hpp"
+#include "tree/hierarchy.hpp"
+
+namespace infall {
+
+/// Radii are at least this, in the solver's units, so that they can scale expansions.
+template <class Real>
+inline constexpr Real least_radius = sizeof(Real) == 4 ? 1e-12 : 1e-90;
+
+/// A tree with its geometry and moments, as kernels see it, in the solver's units.
+///
+/// A node's origin is its centre of mass, held as the sum of two Reals. Everything else about the
+/// node, and each particle of a bucket, is an offset from that origin, so that floats resolve the
+/// node's own size wherever it lies. As a source a node expands about its origin, and as a target
+/// about the centre of its box.
+template <class Real>
+struct Cells : Topology {
+  Bodies bodies;
+  Units units;
+
+  Quad<Real>* particles = nullptr;  ///< Offset and mass, in curve order.
+  Real* softenings = nullptr;       ///< In curve order. Null when all are equal.
+
+  Quad<Real>* origin = nullptr;    ///< Leading part; the radius that holds all mass.
+  Quad<Real>* residual = nullptr;  ///< Trailing part; the mass.
+  Quad<Real>* centre = nullptr;    ///< Of the box; the radius about it that holds all particles.
+  Quad<Real>* half = nullptr;      ///< Half the box's sides; the acceleration that errors count against.
+  Quad<Real>* detail = nullptr;    ///< Least and most softening; <r^4>^(1/4) over the mass; unused.
+
+  /// Quad k of a node is at [k * nodes + node], so that siblings load together.
+  Quad<Real>* moments = nullptr;
+  /// `record_quads` quads for each node, as in multipole.hpp.
+  Quad<Real>* records = nullptr;
+  int record_quads = 0;
+
+  /// From one node's origin to another's.
+  [[nodiscard]] INFALL_FUNCTION Triple<Real> separation(int from, int to) const {
+    return (xyz(origin[to]) - xyz(origin[from])) + (xyz(residual[to]) - xyz(residual[from]));
+  }
+};
+
+/// Fills in the particles and the geometry, from the buckets up.
+template <class Real>
+void measure_cells(Exec const& exec, Cells<Real> const& cells, std::vector<Span> const& levels);
+
+/// Sets the acceleration that each node's errors count against, from an earlier `field` of the same
+/// particles. `sums` is scratch for one double a node.
+template <class Real>
+void weigh_cells(Exec const& exec, Cells<Real> const& cells, std::vector<Span> const& levels,
+                 Field const& field, double source_mass, double* sums);
+
+}  // namespace infall

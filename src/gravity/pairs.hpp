@@ -1,0 +1,219 @@
+#pragma once
+
+// Particle-particle forces from one bucket of sources on a row of targets.
+
+#include <lanes.hpp>
+
+#include "gravity/exact_pair.hpp"
+#include "gravity/terms.hpp"
+#include "gravity/walk.hpp"
+
+namespace infall {
+
+/// Which loop sums a bucket. All but the first leave out the target itself, and watch for pairs too
+/// close for Reals to resolve.
+enum class PairLoop : int {
+  plain,     ///< One Plummer softening, or none.
+  guarded,   ///< Likewise.
+  spline,    ///< One spline softening.
+  variable,  ///< A softening for each pair.
+};
+
+template <class Real>
+struct PairPlan {
+  Real softening;
+  /// A bucket with a pair closer than this is summed again, in double, from the input.
+  Real guard;
+  PairLoop loop;
+};
+
+/// Chooses the cheapest loop that is right. `gap2` is the squared distance between the boxes of the
+/// targets and the bucket, and `size` bounds the offsets from which distances will be computed.
+template <class Real>
+INFALL_FUNCTION PairPlan<Real> plan_pairs(Walk<Real> const& walk, Real gap2, Real size,
+                                          Real least_softening, Real most_softening) {
+  // Rounding moves a softened pair's force by at most mass * rounding / softening^3.
+  Real const relative = least_softening / size;
+  bool const is_smooth = relative * relative * relative > walk.resolution;
+  Real guard = is_smooth ? 0 : max(walk.resolution * size, least_radius<Real>);
+  Real softening = most_softening;
+  if (walk.law.is_spline()) {
+    Real const support = Real(spline_support) * most_softening;
+    bool const is_rare = support < Real(0.01) * size;
+    if (is_rare) guard = max(guard, support);
+    if (is_rare || gap2 > support * support) {
+      softening = 0;
+    } else {
+      return {softening, guard, least_softening < most_softening ? PairLoop::variable : PairLoop::spline};
+    }
+  } else if (least_softening < most_softening) {
+    return {softening, guard, PairLoop::variable};
+  }
+  return {softening, guard, gap2 > guard * guard ? PairLoop::plain : PairLoop::guarded};
+}
+
+/// Up to `size` consecutive targets and their fields. Each of `Slices` runs of lanes holds them all,
+/// `PerLane` in a lane, and takes every `Slices`-th source.
+template <class Real, int PerLane, int Slices>
+class TargetRow {
+ public:
+  using V = lanes::Vec<Real>;
+  using Index = lanes::Vec<int>;
+  using Positions = Triple<V>[PerLane];
+  static constexpr int places = lanes::width / Slices;
+  static constexpr int size = PerLane * places;
+
+  Quad<V> fields[PerLane];
+
+  INFALL_FUNCTION explicit TargetRow(Span targets) : targets_(targets) { clear(); }
+
+  template <class Action>
+  INFALL_FUNCTION static void for_each_target(Action const& action) {
+    terms::ascending<0, PerLane>([&]<int K>() { action(K); });
+  }
+
+  /// Each lane's k-th target. Places past the end repeat the last.
+  [[nodiscard]] INFALL_FUNCTION Index particle(int k) const {
+    return min(lanes::place<Slices>() + k * places, Index(targets_.count - 1)) + targets_.first;
+  }
+
+  INFALL_FUNCTION void clear() {
+    for_each_target([&](int k) { fields[k] = {V(0), V(0), V(0), V(0)}; });
+  }
+
+  /// `positions` are the targets' offsets from the bucket's origin.
+  INFALL_FUNCTION void add_bucket(Walk<Real> const& walk, Span bucket, Positions const& positions,
+                                  PairPlan<Real> const& plan) {
+    V const softening2 = plan.softening * plan.softening;
+    if (plan.loop == PairLoop::plain) {
+      for_each_source<true>(walk, bucket, [&](auto const& /*index*/, Quad<V> const& source) {
+        for_each_target([&](int k) {
+          Triple<V> const offset = xyz(source) - positions[k];
+          add_pull(fields[k], plummer_pull(source.w, norm2(offset, softening2)), offset);
+        });
+      });
+      return;
+    }
+
+    Quad<V> before[PerLane];
+    for_each_target([&](int k) { before[k] = fields[k]; });
+    V closest2;
+    if (plan.loop == PairLoop::guarded) {
+      closest2 = add_guarded(walk, bucket, positions, [&](int, auto const&, V const& mass, V const& r2) {
+        return plummer_pull(mass, r2 + softening2);
+      });
+    } else if (plan.loop == PairLoop::spline) {
+      V const inverse_h = inverse_support(plan.softening);
+      closest2 = add_guarded(walk, bucket, positions, [&](int, auto const&, V const& mass, V const& r2) {
+        return spline_pull(mass, r2, inverse_h);
+      });
+    } else {
+      V own[PerLane];
+      for_each_target([&](int k) { own[k] = softening_of(walk.targets, particle(k)); });
+      closest2 = add_guarded(walk, bucket, positions, [&](int k, auto const& index, V const& mass, V const& r2) {
+        return pull(walk.law, mass, r2, walk.law.of_pair(own[k], softening_of(walk.sources, index)));
+      });
+    }
+    if (lanes::ballot(closest2 < V(plan.guard * plan.guard)) != 0) {
+      for_each_target([&](int k) { fields[k] = before[k] + exact_field(walk, bucket, particle(k)); });
+    }
+  }
+
+  /// Sums the slices, and calls `write(particle, field)` for each target.
+  template <class Write>
+  INFALL_FUNCTION void finish(Write const& write) const {
+    for_each_target([&](int k) {
+      Quad<V> const total{lanes::sum_slices<Slices>(fields[k].x), lanes::sum_slices<Slices>(fields[k].y),
+                          lanes::sum_slices<Slices>(fields[k].z), lanes::sum_slices<Slices>(fields[k].w)};
+      int const count = min(targets_.count - k * places, int{places});
+      lanes::for_each_lane(lanes::ballot(lanes::index() < Index(count)), [&](int lane, int) {
+        write(targets_.first + k * places + lane, lanes::at(total, lane));
+      });
+    });
+  }
+
+ private:
+  template <class Indices>
+  INFALL_FUNCTION static V softening_of(Cells<Real> const& cells, Indices const& particle) {
+    if (cells.softenings != nullptr) return lanes::load(cells.softenings, particle);
+    return static_cast<Real>(cells.bodies.most_softening * cells.units.length);
+  }
+
+  /// Calls `action(index, source)`, with a source for each slice. Slices past the end repeat the
+  /// last, without its mass.
+  template <bool Unrolled, class Action>
+  INFALL_FUNCTION static void for_each_source(Walk<Real> const& walk, Span bucket,
+                                              Action const& action) {
+    auto const slice = lanes::slice<Slices>();
+    auto index = slice + bucket.first;
+    int left = bucket.count;
+    auto const take = [&]<int Steps>() {
+      terms::ascending<0, Steps>([&]<int K>() {
+        action(index + K * Slices, lanes::load(walk.sources.particles + K * Slices, index));
+      });
+      index = index + Steps * Slices;
+      left -= Steps * Slices;
+    };
+    constexpr int steps = Unrolled ? tuning::pair_loop_unroll : 1;
+    INFALL_NO_UNROLL
+    while (left >= steps * Slices) take.template operator()<steps>();
+    if constexpr (steps > 2) {
+      if (left >= 2 * Slices) take.template operator()<2>();
+    }
+    if constexpr (steps > 1) {
+      if (left >= Slices) take.template operator()<1>();
+    }
+    if constexpr (Slices > 1) {
+      if (left == 0) return;
+      index = min(index, Index(bucket.first + bucket.count - 1));
+      Quad<V> source = lanes::load(walk.sources.particles, index);
+      source.w = select(slice < Index(left), source.w, V(0));
+      action(index, source);
+    }
+  }
+
+  /// `law(k, index, mass, r2)` gives a pair's pull. Returns each lane's least squared distance.
+  template <class Law>
+  INFALL_FUNCTION V add_guarded(Walk<Real> const& walk, Span bucket, Positions const& positions,
+                                Law const& law) {
+    constexpr Real far_away2 = 1e20;
+    Index itself[PerLane];
+    for_each_target([&](int k) { itself[k] = walk.targets_are_sources ? particle(k) : Index(-1); });
+    V closest2 = far_away2;
+    for_each_source<false>(walk, bucket, [&](auto const& index, Quad<V> const& source) {
+      for_each_target([&](int k) {
+        auto const is_itself = itself[k] == index;
+        Triple<V> const offset = xyz(source) - positions[k];
+        V const r2 = select(is_itself, V(far_away2), norm2(offset));
+        closest2 = min(closest2, r2);
+        add_pull(fields[k], law(k, index, select(is_itself, V(0), source.w), r2), offset);
+      });
+    });
+    return closest2;
+  }
+
+  INFALL_FUNCTION static Quad<V> exact_field(Walk<Real> const& walk, Span bucket,
+                                             Index const& target) {
+    ExactPairs const exact{walk.sources.bodies, walk.targets.bodies, walk.targets_are_sources,
+                           walk.law,            walk.sources.units,  walk.tally};
+    auto const slice = lanes::slice<Slices>();
+    Quad<V> field;
+    lanes::for_each_lane(lanes::all, [&](int lane, int) {
+      int const row = walk.targets.rows[lanes::at(target, lane)];
+      Quad<double> sum{};
+      INFALL_NO_UNROLL
+      for (int j = lanes::at(slice, lane); j < bucket.count; j += Slices) {
+        exact.add(sum, row, walk.sources.rows[bucket.first + j]);
+      }
+      lanes::at(field.x, lane) = static_cast<Real>(sum.x);
+      lanes::at(field.y, lane) = static_cast<Real>(sum.y);
+      lanes::at(field.z, lane) = static_cast<Real>(sum.z);
+      lanes::at(field.w, lane) = static_cast<Real>(sum.w);
+    });
+    return field;
+  }
+
+  Span targets_;
+};
+
+}  // namespace infall

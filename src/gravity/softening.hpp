@@ -1,0 +1,87 @@
+#pragma once
+
+// The force between two particles. A kernel is f(r), which is 1 / r without softening: a source of
+// mass m at offset d from a target adds m f to the target's (sign-reversed) potential, and m g d to
+// its acceleration, where g = -f' / r.
+
+#include <infall/solver.hpp>
+
+#include "core/vector.hpp"
+
+namespace infall {
+
+/// The spline kernel is Newtonian beyond this many Plummer-equivalent lengths.
+inline constexpr double spline_support = 2.8;
+
+struct SofteningLaw {
+  Kernel kernel = Kernel::spline;
+  PairSoftening rule = PairSoftening::max;
+
+  [[nodiscard]] INFALL_FUNCTION bool is_spline() const { return kernel == Kernel::spline; }
+
+  template <class V>
+  [[nodiscard]] INFALL_FUNCTION V of_pair(V const& a, V const& b) const {
+    return rule == PairSoftening::max ? max(a, b) : (a + b) * Scalar<V>(0.5);
+  }
+};
+
+/// m f and m g.
+template <class V>
+struct Pull {
+  V potential;
+  V force;
+};
+
+/// Plummer's kernel, from r^2 + eps^2.
+template <class V>
+INFALL_FUNCTION Pull<V> plummer_pull(V const& mass, V const& softened_r2) {
+  V const inverse = rsqrt(softened_r2);
+  V const potential = mass * inverse;
+  return {potential, potential * (inverse * inverse)};
+}
+
+/// The cubic spline of Monaghan and Lattanzio (1985) with support h, which may be zero if r is not.
+template <class V>
+INFALL_FUNCTION Pull<V> spline_pull(V const& mass, V const& r2, V const& inverse_h) {
+  using Real = Scalar<V>;
+  constexpr Real tiny = sizeof(Real) == 4 ? 1e-36 : 1e-300;
+  V const inverse_r = rsqrt(max(r2, V(tiny)));
+  V const q = r2 * inverse_r * inverse_h;
+  V const q2 = q * q;
+  V const inverse_q = min(inverse_r / inverse_h, V(2));
+
+  V const inner_f = Real(2.8) + q2 * (Real(-16.0 / 3) + q2 * (Real(9.6) - Real(6.4) * q));
+  V const inner_g = Real(32.0 / 3) + q2 * (Real(-38.4) + Real(32) * q);
+  V const outer_f = Real(3.2) - Real(1.0 / 15) * inverse_q +
+                    q2 * (Real(-32.0 / 3) + q * (Real(16) + q * (Real(-9.6) + Real(32.0 / 15) * q)));
+  V const outer_g = Real(64.0 / 3) - Real(1.0 / 15) * inverse_q * inverse_q * inverse_q +
+                    q * (Real(-48) + q * (Real(38.4) - Real(32.0 / 3) * q));
+
+  auto const inner = q < V(0.5);
+  auto const softened = q < V(1);
+  V const inverse = select(softened, inverse_h, inverse_r);
+  V const f = select(softened, select(inner, inner_f, outer_f), V(1));
+  V const g = select(softened, select(inner, inner_g, outer_g), V(1));
+  return {mass * inverse * f, mass * inverse * (inverse * inverse) * g};
+}
+
+template <class V>
+INFALL_FUNCTION V inverse_support(V const& softening) {
+  return Scalar<V>(1 / spline_support) / softening;
+}
+
+template <class V>
+INFALL_FUNCTION Pull<V> pull(SofteningLaw law, V const& mass, V const& r2, V const& softening) {
+  if (law.is_spline()) return spline_pull(mass, r2, inverse_support(softening));
+  return plummer_pull(mass, r2 + softening * softening);
+}
+
+template <class V>
+INFALL_FUNCTION void add_pull(Quad<V>& field, Pull<V> const& pull, Triple<V> const& offset) {
+  field.x += pull.force * offset.x;
+  field.y += pull.force * offset.y;
+  field.z += pull.force * offset.z;
+  field.w += pull.potential;
+}
+
+}  // namespace infall

@@ -1,0 +1,1 @@
+infall_device_sources(hierarchy.cpp ordering.cpp)

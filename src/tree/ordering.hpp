@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/bodies.hpp"
+#include "core/parallel.hpp"
+#include "primitives/plans.hpp"
+#include "primitives/reduce.hpp"
+
+namespace infall {
+
+/// How deep in the binary tree of the keys two neighbours part. Deeper is larger; 0 is above the
+/// root.
+using Depth = std::uint16_t;
+
+/// Particles sorted along a Hilbert curve, to any depth.
+///
+/// Where more than a bucket's worth share a key, they are sorted again along a curve through their
+/// own bounding box, and so on. Particles at one point are told apart by their number.
+class Ordering {
+ public:
+  /// With `by_softening`, particles of unlike softening part at the root, so that each kind gets a
+  /// subtree of its own. Needs at least one particle.
+  void sort(Exec const& exec, Bodies const& bodies, int bucket_size, bool by_softening, CompactPlan& crowd_starts);
+
+  [[nodiscard]] int count() const { return count_; }
+  /// The input row of each particle, in curve order.
+  [[nodiscard]] int const* rows() const { return whole_.values(); }
+  /// Where each particle parts from the one before it.
+  [[nodiscard]] Depth const* depths() const { return depths_.data(); }
+  [[nodiscard]] Box<double> const& bounds() const { return bounds_; }
+
+  /// A box whose corners are integers that order as the doubles do, for atomic updates.
+  struct OrderedBox {
+    long long low[3], high[3];
+  };
+
+ private:
+  int refine(Exec const& exec, Bodies const& bodies, int round, int sorted, int crowds,
+             int bucket_size, CompactPlan& crowd_starts);
+
+  int count_ = 0;
+  Box<double> bounds_{};
+  ReducePlan<Box<double>> bounder_;
+  SortPlan whole_;
+  SortPlan crowded_;
+  ScanPlan scan_;
+  Buffer<Depth> depths_{"infall::tree::depths"};
+  Buffer<int> crowd_shifts_{"infall::tree::crowd_shifts"};
+  Buffer<int> crowd_slots_{"infall::tree::crowd_slots"};
+  Buffer<int> crowd_offsets_{"infall::tree::crowd_offsets"};
+  Buffer<OrderedBox> crowd_boxes_{"infall::tree::crowd_boxes"};
+};
+
+}  // namespace infall
