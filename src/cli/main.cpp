@@ -113,17 +113,17 @@ int report_error(char const* message, int status) {
 }  // namespace infall::cli
 
 int main(int argc, char** argv) {
-  using namespace infall::cli;
+  namespace cli = infall::cli;
   // A limit on file size then fails the write, which is reported and cleaned up.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return run_program(argc, argv);
+    return cli::run_program(argc, argv);
   } catch (infall::InputError const& error) {
-    return report_error(error.what(), status_bad_input);
+    return cli::report_error(error.what(), cli::status_bad_input);
   } catch (std::bad_alloc const&) {
-    return report_error("the host is out of memory; use fewer particles or a larger machine",
-                        status_failure);
+    return cli::report_error("the host is out of memory; use fewer particles or a larger machine",
+                             cli::status_failure);
   } catch (std::exception const& error) {
-    return report_error(error.what(), status_failure);
+    return cli::report_error(error.what(), cli::status_failure);
   }
 }

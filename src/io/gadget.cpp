@@ -10,7 +10,7 @@ namespace infall::io {
 namespace {
 
 constexpr std::size_t type_count = 6;
-constexpr std::uint32_t header_bytes = 256;
+constexpr std::uint32_t head_block_bytes = 256;
 constexpr std::uint32_t label_bytes = 8;
 
 /// Byte offsets in the header block.
@@ -30,8 +30,8 @@ std::optional<Framing> find_framing(std::string_view head) {
     auto const marker_at = [&](std::size_t at) { return decode<std::uint32_t>(&head[at], order); };
     if (marker_at(0) == label_bytes && head.substr(4, 4) == "HEAD") return Framing{order, true};
     bool const closed =
-        head.size() < header_bytes + 8 || marker_at(header_bytes + 4) == header_bytes;
-    if (marker_at(0) == header_bytes && closed) return Framing{order, false};
+        head.size() < head_block_bytes + 8 || marker_at(head_block_bytes + 4) == head_block_bytes;
+    if (marker_at(0) == head_block_bytes && closed) return Framing{order, false};
   }
   return std::nullopt;
 }
@@ -40,12 +40,13 @@ std::optional<Framing> find_framing(std::string_view head) {
 class Piece {
  public:
   explicit Piece(std::filesystem::path const& path) : file_(path) {
-    auto const framing = find_framing(file_.head(header_bytes + 8));
+    auto const framing = find_framing(file_.head(head_block_bytes + 8));
     if (!framing) refuse("it is not a GADGET file");
     framing_ = *framing;
     index_blocks();
-    if (blocks_["HEAD"].bytes != header_bytes) refuse("the GADGET header is not 256 bytes long");
-    header_ = file_.read(blocks_["HEAD"].offset, header_bytes);
+    if (blocks_["HEAD"].bytes != head_block_bytes)
+      refuse("the GADGET header is not 256 bytes long");
+    header_ = file_.read(blocks_["HEAD"].offset, head_block_bytes);
 
     std::uint64_t all = 0;
     std::uint64_t with_own_mass = 0;

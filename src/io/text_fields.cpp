@@ -62,8 +62,9 @@ void split_fields(std::string_view line, char separator, std::vector<std::string
 std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
-  char const* const last = text.data() + text.size();
-  auto const [end, error] = fast_float::from_chars(text.data(), last, value);
+  char const* const first = text.data();
+  char const* const last = first + text.size();
+  auto const [end, error] = fast_float::from_chars(first, last, value);
   if (error == std::errc::invalid_argument || end != last) return std::nullopt;
   return value;
 }
@@ -86,8 +87,9 @@ std::optional<double> parse_table_number(std::string_view text) {
 
 std::optional<std::uint64_t> parse_integer(std::string_view text) {
   std::uint64_t value = 0;
-  char const* const last = text.data() + text.size();
-  auto const [end, error] = std::from_chars(text.data(), last, value);
+  char const* const first = text.data();
+  char const* const last = first + text.size();
+  auto const [end, error] = std::from_chars(first, last, value);
   if (error != std::errc{} || end != last) return std::nullopt;
   return value;
 }

@@ -219,7 +219,8 @@ TEST_CASE("A binary file cut short at any byte is refused") {
   for (std::size_t size = 0; size < whole.size(); ++size) {
     if (refusal(folder.write("a", whole.substr(0, size))).empty()) accepted.push_back(size);
   }
-  CHECK(accepted == std::vector<std::size_t>{});
+  CAPTURE(accepted);
+  CHECK(accepted.empty());
 }
 
 TEST_CASE("A Tipsy file that lacks four bytes is not taken for one with no padding") {
