@@ -1,9 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Tests.cmake)
 
 foreach(folder solver io models cli)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 find_package(Python3 3.11 COMPONENTS Interpreter)
