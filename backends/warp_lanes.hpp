@@ -72,6 +72,30 @@ INFALL_FUNCTION void store(T* array, T const& values, int count) {
   if (index() < count) array[index()] = values;
 }
 
+/// Brings arrays of up to `Capacity` quads into scratch, one ahead of the one in use. Reading them
+/// where they are would wait on the L2 cache at every step.
+template <class Real, int Capacity>
+struct Stage {
+  Quad<Real> slots[2][Capacity];
+
+  /// Starts a copy into the slot of an even or odd `turn`.
+  INFALL_FUNCTION void request(int turn, Quad<Real> const* array, int count) {
+    sync();
+    for (int first = 0; first < Capacity; first += width) {
+      int const k = first + index();
+      if (k < count) intrinsics::copy_async(&slots[turn & 1][k], array + k);
+    }
+    intrinsics::commit_copies();
+  }
+
+  /// The copy of `array`, which was the last request but one.
+  INFALL_FUNCTION Quad<Real> const* receive(int turn, Quad<Real> const* /*array*/) {
+    intrinsics::await_earlier_copies();
+    sync();
+    return slots[turn & 1];
+  }
+};
+
 template <class To, class From>
 INFALL_FUNCTION Vec<To> convert(From vector) {
   return static_cast<To>(vector);
@@ -126,10 +150,10 @@ void for_each_group(char const* label, Exec const& exec, int groups, Kernel cons
   using Bounds = intrinsics::LaunchBounds<warps * width, Kernel::registers>;
   if (groups == 0) return;
   Kokkos::TeamPolicy<Exec, Bounds> const policy(exec, (groups + warps - 1) / warps, warps, width);
-  Kokkos::parallel_for(
-      label,
-      Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-      detail::Teams<Kernel>{kernel, groups});
+  Kokkos::parallel_for(label,
+                       Kokkos::Experimental::require(
+                           policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                       detail::Teams<Kernel>{kernel, groups});
 }
 
 }  // namespace infall::lanes

@@ -52,6 +52,7 @@ function(infall_add_test)
   if(arg_SOURCES)
     add_library(${arg_NAME}_host_objects OBJECT ${arg_SOURCES})
     target_link_libraries(${arg_NAME}_host_objects PRIVATE infall_test_options infall_host_options)
+    set_target_properties(${arg_NAME}_host_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     # Optimising Catch2's macros further costs more in compiling than it saves in running.
     target_compile_options(${arg_NAME}_host_objects PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
   endif()

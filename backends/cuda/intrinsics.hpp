@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuda_pipeline_primitives.h>
+
 #include <cmath>
 #include <cstdint>
 #include <kokkos_compat.hpp>
@@ -66,6 +68,25 @@ KOKKOS_FORCEINLINE_FUNCTION T shuffle_xor(T value, [[maybe_unused]] int mask) {
 }
 
 KOKKOS_FORCEINLINE_FUNCTION void sync_warp() { INFALL_ON_DEVICE(__syncwarp(), void()); }
+
+/// From global to shared memory, of a multiple of 16 bytes. Before Ampere it is an ordinary copy.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void copy_async([[maybe_unused]] T* to,
+                                            [[maybe_unused]] T const* from) {
+#ifdef __CUDA_ARCH__
+  for (std::size_t done = 0; done < sizeof(T); done += 16) {
+    __pipeline_memcpy_async(reinterpret_cast<char*>(to) + done,
+                            reinterpret_cast<char const*>(from) + done, 16);
+  }
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void commit_copies() { INFALL_ON_DEVICE(__pipeline_commit(), void()); }
+
+/// Waits for all but the copies of the last commit.
+KOKKOS_FORCEINLINE_FUNCTION void await_earlier_copies() {
+  INFALL_ON_DEVICE(__pipeline_wait_prior(1), void());
+}
 
 /// Launch bounds under which a thread of a block of `Threads` gets `Registers` registers.
 template <int Threads, int Registers>

@@ -72,6 +72,16 @@ KOKKOS_FORCEINLINE_FUNCTION void sync_warp() {
 #endif
 }
 
+/// These GPUs copy to shared memory through registers, so there is nothing to wait for.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void copy_async(T* to, T const* from) {
+  *to = *from;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void commit_copies() {}
+
+KOKKOS_FORCEINLINE_FUNCTION void await_earlier_copies() {}
+
 /// HIP counts occupancy in wavefronts an execution unit; the choice is left to the compiler.
 template <int Threads, int Registers>
 using LaunchBounds = Kokkos::LaunchBounds<Threads, 1>;

@@ -120,6 +120,20 @@ void store(T* array, Vector const& values, int count) {
   for (int lane = 0; lane < min(count, width); ++lane) array[lane] = at(values, lane);
 }
 
+/// A CPU's caches look far enough ahead by themselves. Emulated warps copy, as real ones do.
+template <class Real, int Capacity>
+struct Stage {
+  static constexpr bool copies = width > 16;
+  Quad<Real> slots[2][copies ? Capacity : 1];
+
+  void request(int turn, Quad<Real> const* array, int count) {
+    if (copies) std::copy_n(array, count, slots[turn & 1]);
+  }
+  Quad<Real> const* receive(int turn, Quad<Real> const* array) {
+    return copies ? slots[turn & 1] : array;
+  }
+};
+
 template <class To, class From>
 Vec<To> convert(Vec<From> const& vector) {
   return detail::generate<To>([&](int lane) { return static_cast<To>(at(vector, lane)); });

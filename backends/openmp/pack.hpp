@@ -68,18 +68,18 @@ struct Mask : Layout<T> {
   }
 };
 
-#define INFALL_PACK_BINARY(Result, name, operation)                         \
-  friend INFALL_PACK_FUNCTION Result name(Pack const& a, Pack const& b) {   \
-    Result result;                                                          \
+#define INFALL_PACK_BINARY(Result, name, operation)                                   \
+  friend INFALL_PACK_FUNCTION Result name(Pack const& a, Pack const& b) {             \
+    Result result;                                                                    \
     for (int k = 0; k < parts; ++k) result.part[k] = operation(a.part[k], b.part[k]); \
-    return result;                                                          \
+    return result;                                                                    \
   }
 
-#define INFALL_PACK_UNARY(name, operation)                                  \
-  friend INFALL_PACK_FUNCTION Pack name(Pack const& a) {                    \
-    Pack result;                                                            \
-    for (int k = 0; k < parts; ++k) result.part[k] = operation(a.part[k]);  \
-    return result;                                                          \
+#define INFALL_PACK_UNARY(name, operation)                                 \
+  friend INFALL_PACK_FUNCTION Pack name(Pack const& a) {                   \
+    Pack result;                                                           \
+    for (int k = 0; k < parts; ++k) result.part[k] = operation(a.part[k]); \
+    return result;                                                         \
   }
 
 template <class T>
@@ -157,7 +157,8 @@ struct Pack {
 
 /// A register whose k-th 128 bits are `array[positions[4 k]]`.
 template <class Tag>
-HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, Quad<float> const* array, Pack<int>::Element const* positions) {
+HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, Quad<float> const* array,
+                                    Pack<int>::Element const* positions) {
   if constexpr (hn::MaxLanes(Tag()) == 4) {
     return hn::Load(tag, &array[positions[0]].x);
   } else {

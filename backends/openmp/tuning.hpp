@@ -7,10 +7,11 @@ namespace infall::tuning {
 inline constexpr bool interleave_threads = false;
 inline constexpr int bucket_size = 64;
 /// One register of targets; emulated warps split as real ones do.
-constexpr int row_size(int lanes) { return lanes <= 16 ? lanes : 8; }
-inline constexpr int near_targets_per_lane = 1;
-inline constexpr int pair_loop_unroll = 1;
-constexpr int far_field_registers(int /*real_bytes*/, int /*order*/, bool /*softened*/) { return 0; }
+constexpr int row_size(int lanes) { return lanes < 16 ? lanes : 16; }
+constexpr int pair_loop_unroll(int lanes) { return lanes <= 16 ? 1 : 4; }
+constexpr int far_field_registers(int /*real_bytes*/, int /*order*/, bool /*softened*/) {
+  return 0;
+}
 constexpr int near_field_registers(int /*real_bytes*/, bool /*softened*/) { return 0; }
 inline constexpr int direct_targets_per_lane = 2;
 inline constexpr int exact_sum_limit = 128;

@@ -24,7 +24,8 @@ double copy_bandwidth() {
   double best = 0;
   Stopwatch watch(exec);
   for (int repeat = 0; repeat < repeats; ++repeat) {
-    for_each_index("infall::bandwidth::copy", exec, count, KOKKOS_LAMBDA(int i) { to[i] = from[i]; });
+    for_each_index(
+        "infall::bandwidth::copy", exec, count, KOKKOS_LAMBDA(int i) { to[i] = from[i]; });
     best = std::max(best, 2.0 * count * sizeof(Quad<float>) / watch.lap());
   }
   return best;

@@ -8,10 +8,10 @@ namespace infall {
 template <class Body>
 void for_each_index(char const* label, Exec const& exec, int count, Body const& body) {
   Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>> const policy(exec, 0, count);
-  Kokkos::parallel_for(
-      label,
-      Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-      body);
+  Kokkos::parallel_for(label,
+                       Kokkos::Experimental::require(
+                           policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                       body);
 }
 
 /// A run of consecutive indices.

@@ -19,7 +19,8 @@ struct Phase {
 void kick(Exec const& exec, Phase const& phase, Field const& field, double kick);
 
 /// v += a `kick`, and then x += v `drift`, in one pass over memory.
-void kick_and_drift(Exec const& exec, Phase const& phase, Field const& field, double kick, double drift);
+void kick_and_drift(Exec const& exec, Phase const& phase, Field const& field, double kick,
+                    double drift);
 
 /// Sums over the particles. Each waits for the device, and needs at least one particle.
 class Diagnostician {

@@ -47,7 +47,8 @@ struct Simulation::State {
     if (options.time_step) {
       time_step = *options.time_step;
     } else if (phase.count > 0) {
-      time_step = step_for(diagnostician.shortest_time(exec, device.bodies(), gravity->field(), g()));
+      time_step =
+          step_for(diagnostician.shortest_time(exec, device.bodies(), gravity->field(), g()));
     }
   }
 
@@ -56,11 +57,15 @@ struct Simulation::State {
   /// Counted from the start, so that rounding does not build up.
   [[nodiscard]] double next_time(double goal) const {
     double const direction = goal > time ? 1 : -1;
-    auto const in_steps = [&](double t) { return direction * (t - options.start_time) / time_step; };
-    double const slack = step_slack + 1e-15 * (std::abs(time) + std::abs(options.start_time)) / time_step;
+    auto const in_steps = [&](double t) {
+      return direction * (t - options.start_time) / time_step;
+    };
+    double const slack =
+        step_slack + 1e-15 * (std::abs(time) + std::abs(options.start_time)) / time_step;
     if (slack > 0.01) throw InputError("--dt is too small to advance the time; give a larger one");
     double const next = std::floor(in_steps(time) + slack) + 1;
-    return next >= in_steps(goal) - slack ? goal : options.start_time + direction * next * time_step;
+    return next >= in_steps(goal) - slack ? goal
+                                          : options.start_time + direction * next * time_step;
   }
 
   void step_to(double end) {
@@ -124,7 +129,9 @@ Diagnostics Simulation::diagnostics() const {
 
 Evaluation const& Simulation::last_evaluation() const { return state_->evaluation; }
 
-ErrorPercentiles Simulation::check(std::size_t samples) const { return state_->gravity->check(samples); }
+ErrorPercentiles Simulation::check(std::size_t samples) const {
+  return state_->gravity->check(samples);
+}
 
 Particles Simulation::particles() const {
   State const& state = *state_;
@@ -134,16 +141,19 @@ Particles Simulation::particles() const {
   particles.positions.resize(count);
   particles.masses.resize(count);
   particles.velocities.resize(count);
-  download_each(state.exec, state.phase.position_mass, count, [&](std::size_t row, Quad<double> const& body) {
-    particles.positions[row] = {body.x, body.y, body.z};
-    particles.masses[row] = body.w;
-  });
-  download_each(state.exec, state.phase.velocity, count, [&](std::size_t row, Triple<double> const& v) {
-    particles.velocities[row] = {v.x, v.y, v.z};
-  });
+  download_each(state.exec, state.phase.position_mass, count,
+                [&](std::size_t row, Quad<double> const& body) {
+                  particles.positions[row] = {body.x, body.y, body.z};
+                  particles.masses[row] = body.w;
+                });
+  download_each(state.exec, state.phase.velocity, count,
+                [&](std::size_t row, Triple<double> const& v) {
+                  particles.velocities[row] = {v.x, v.y, v.z};
+                });
   if (bodies.most_softening > 0) particles.softenings.assign(count, bodies.most_softening);
   if (bodies.softenings != nullptr) {
-    copy_to_host(state.exec, particles.softenings.data(), bodies.softenings, count * sizeof(double));
+    copy_to_host(state.exec, particles.softenings.data(), bodies.softenings,
+                 count * sizeof(double));
   }
   return particles;
 }

@@ -1,4 +1,4 @@
-infall_host_sources(options.cpp percentiles.cpp)
+infall_host_sources(options.cpp percentiles.cpp tolerance_search.cpp walk_settings.cpp)
 infall_device_sources(audit.cpp device_particles.cpp gravity.cpp solver.cpp tree.cpp tree_solver.cpp upward.cpp walker.cpp weights.cpp)
 infall_lane_sources(cells.cpp direct.cpp exact.cpp)
 foreach(stage far near)

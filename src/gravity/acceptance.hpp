@@ -78,14 +78,15 @@ INFALL_FUNCTION lanes::Ballot accepts(Walk<Real> const& walk, int missing,
 
   // The truncation error, relative to mass / scale^2. Terms up to the fourth degree follow the
   // source's spread of mass, and higher ones grow as its radius allows. The two sizes add in
-  // quadrature because the source has no dipole.
+  // quadrature because the source has no dipole. The factors were fitted for least time at equal
+  // error, which hardly depends on them.
   Real const target2 = target.radius * target.radius;
-  V const size2 = (source.spread * source.spread * criterion.a2 + target2 * criterion.b2) * inverse2;
+  V const size2 = (source.spread * source.spread + target2) * inverse2 * Real(0.6);
   V const fourth = size2 * size2;
   V truncation = fourth;
   if (missing < 4) truncation = missing == 2 ? size2 : fourth * rsqrt(size2 + Real(1e-30));
   if (missing > 4) {
-    V const extent2 = (source.radius * source.radius + target2) * criterion.g2 * inverse2;
+    V const extent2 = (source.radius * source.radius + target2) * inverse2 * Real(0.7);
     for (int degree = 6; degree <= missing; degree += 2) truncation *= extent2;
     if (missing % 2 == 1) truncation *= extent2 * rsqrt(extent2 + Real(1e-30));
   }
@@ -102,7 +103,8 @@ INFALL_FUNCTION lanes::Ballot accepts(Walk<Real> const& walk, int missing,
   }
 
   V const error = truncation * criterion.truncation_weight + mismatch;
-  V const margin = Real(1) - opening * criterion.w;
+  // The terms after the first missing one count for more as the spheres come to touch.
+  V const margin = Real(1) - opening * Real(0.45);
   return lanes::ballot(opening < V(criterion.opening)) &
          (lanes::ballot(error * source.mass * inverse2 < margin * target.allowed_error) |
           lanes::ballot(error < V(criterion.negligible)));

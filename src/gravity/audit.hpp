@@ -11,7 +11,8 @@ INFALL_FUNCTION int sample_index(int k, int samples, int count, std::uint64_t se
   auto const edge = [&](std::int64_t run) { return run * count / samples; };
   std::uint64_t bits = (seed << 32 | static_cast<std::uint64_t>(k)) + 1;
   for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 29) * 0x9e3779b97f4a7c15ULL;
-  return static_cast<int>(edge(k) + static_cast<std::int64_t>(bits >> 32) % (edge(k + 1) - edge(k)));
+  return static_cast<int>(edge(k) +
+                          static_cast<std::int64_t>(bits >> 32) % (edge(k + 1) - edge(k)));
 }
 
 /// |got - exact| / |exact| of two accelerations, where |exact| counts as at least `least`.

@@ -34,7 +34,8 @@ struct MeasureBucket {
 
   INFALL_FUNCTION void operator()(int bucket, Scratch& /*scratch*/) const {
     Span const span = cells.contents[bucket];
-    Triple<double> const anchor = cells.bodies.position(cells.rows[span.first]) * cells.units.length;
+    Triple<double> const anchor =
+        cells.bodies.position(cells.rows[span.first]) * cells.units.length;
     gather(span, anchor);
 
     // Lanes past the end repeat the last particle, without its mass.
@@ -53,11 +54,13 @@ struct MeasureBucket {
       bounds.include(Box<V>::around(offset));
       weighted = weighted + join(offset * mass, mass);
     });
-    Box<Real> const box{{lanes::least(bounds.low.x), lanes::least(bounds.low.y), lanes::least(bounds.low.z)},
-                        {most(bounds.high.x), most(bounds.high.y), most(bounds.high.z)}};
+    Box<Real> const box{
+        {lanes::least(bounds.low.x), lanes::least(bounds.low.y), lanes::least(bounds.low.z)},
+        {most(bounds.high.x), most(bounds.high.y), most(bounds.high.z)}};
     Real const mass = lanes::sum(weighted.w);
     Real const per_mass = mass > 0 ? 1 / mass : 0;
-    Triple<Real> const moment{lanes::sum(weighted.x), lanes::sum(weighted.y), lanes::sum(weighted.z)};
+    Triple<Real> const moment{lanes::sum(weighted.x), lanes::sum(weighted.y),
+                              lanes::sum(weighted.z)};
     Origin<Real> const origin(anchor, moment * per_mass);
     Triple<Real> const shift = origin.offset_from(anchor);
     Triple<Real> const centre = box.centre() - shift;
@@ -66,24 +69,26 @@ struct MeasureBucket {
     V source_radius2 = Real(0);
     V target_radius2 = Real(0);
     V fourth_moment = Real(0);
-    Real const shared_softening = static_cast<Real>(cells.bodies.most_softening * cells.units.length);
+    Real const shared_softening =
+        static_cast<Real>(cells.bodies.most_softening * cells.units.length);
     V least_softening = shared_softening;
     V most_softening = cells.softenings != nullptr ? Real(0) : shared_softening;
-    for_each_batch([&](int done, Vec<int> const& particle, Triple<V> const& from_anchor, V const& m) {
-      Triple<V> const offset = from_anchor - as<V>(shift);
-      V const r2 = norm2(offset);
-      V const relative2 = r2 * (1 / (size * size));
-      source_radius2 = max(source_radius2, select(m > V(0), r2, V(0)));
-      target_radius2 = max(target_radius2, norm2(offset - as<V>(centre)));
-      fourth_moment += m * relative2 * relative2;
-      if (cells.softenings != nullptr) {
-        V const softening = lanes::load(cells.softenings, particle);
-        least_softening = min(least_softening, softening);
-        most_softening = max(most_softening, softening);
-      }
-      lanes::sync();
-      lanes::store(cells.particles + span.first + done, join(offset, m), span.count - done);
-    });
+    for_each_batch(
+        [&](int done, Vec<int> const& particle, Triple<V> const& from_anchor, V const& m) {
+          Triple<V> const offset = from_anchor - as<V>(shift);
+          V const r2 = norm2(offset);
+          V const relative2 = r2 * (1 / (size * size));
+          source_radius2 = max(source_radius2, select(m > V(0), r2, V(0)));
+          target_radius2 = max(target_radius2, norm2(offset - as<V>(centre)));
+          fourth_moment += m * relative2 * relative2;
+          if (cells.softenings != nullptr) {
+            V const softening = lanes::load(cells.softenings, particle);
+            least_softening = min(least_softening, softening);
+            most_softening = max(most_softening, softening);
+          }
+          lanes::sync();
+          lanes::store(cells.particles + span.first + done, join(offset, m), span.count - done);
+        });
 
     Real const source_radius = max(sqrt(most(source_radius2)), least_radius<Real>);
     Real const target_radius = max(sqrt(most(target_radius2)), least_radius<Real>);
@@ -110,7 +115,8 @@ struct MeasureBucket {
         cells.particles[particle] =
             as<Real>(join(xyz(body) * cells.units.length - anchor, body.w * cells.units.mass));
         if (cells.softenings != nullptr) {
-          cells.softenings[particle] = static_cast<Real>(cells.bodies.softenings[row] * cells.units.length);
+          cells.softenings[particle] =
+              static_cast<Real>(cells.bodies.softenings[row] * cells.units.length);
         }
       });
     }

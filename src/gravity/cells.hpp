@@ -27,8 +27,9 @@ struct Cells : Topology {
   Quad<Real>* origin = nullptr;    ///< Leading part; the radius that holds all mass.
   Quad<Real>* residual = nullptr;  ///< Trailing part; the mass.
   Quad<Real>* centre = nullptr;    ///< Of the box; the radius about it that holds all particles.
-  Quad<Real>* half = nullptr;      ///< Half the box's sides; the acceleration that errors count against.
-  Quad<Real>* detail = nullptr;    ///< Least and most softening; <r^4>^(1/4) over the mass; unused.
+  Quad<Real>* half =
+      nullptr;  ///< Half the box's sides; the acceleration that errors count against.
+  Quad<Real>* detail = nullptr;  ///< Least and most softening; <r^4>^(1/4) over the mass; unused.
 
   /// Quad k of a node is at [k * nodes + node], so that siblings load together.
   Quad<Real>* moments = nullptr;

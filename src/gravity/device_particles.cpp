@@ -16,12 +16,14 @@ int checked_count(std::size_t count) {
 }
 
 bool fits_float(double value) {
-  return value == 0 || (std::abs(value) > 1e-37 && std::abs(value) < 1e38 && static_cast<float>(value) == value);
+  return value == 0 ||
+         (std::abs(value) > 1e-37 && std::abs(value) < 1e38 && static_cast<float>(value) == value);
 }
 
 }  // namespace
 
-double softening_in_force(Particles const& particles, SolverOptions const& options, std::size_t row) {
+double softening_in_force(Particles const& particles, SolverOptions const& options,
+                          std::size_t row) {
   auto const of_type = options.type_softening.find(particles.type(row));
   if (of_type != options.type_softening.end()) return of_type->second;
   return options.softening.value_or(particles.softenings.empty() ? 0 : particles.softenings[row]);
@@ -37,7 +39,9 @@ void DeviceParticles::upload(Exec const& exec, Particles const& particles,
     auto const [x, y, z] = particles.positions[row];
     return Quad<double>{x, y, z, particles.masses[row]};
   };
-  auto const softening = [&](std::size_t row) { return softening_in_force(particles, options, row); };
+  auto const softening = [&](std::size_t row) {
+    return softening_in_force(particles, options, row);
+  };
 
   bool is_narrow = !will_move;
   bodies.least_softening = bodies.count > 0 ? softening(0) : 0;
@@ -48,10 +52,12 @@ void DeviceParticles::upload(Exec const& exec, Particles const& particles,
     bodies.least_softening = std::min(bodies.least_softening, softening(row));
     bodies.most_softening = std::max(bodies.most_softening, softening(row));
   }
-  if (!std::isfinite(bodies.total_mass)) throw InputError("the total mass overflows; use a larger unit of mass");
+  if (!std::isfinite(bodies.total_mass))
+    throw InputError("the total mass overflows; use a larger unit of mass");
 
   if (is_narrow) {
-    upload_each(exec, narrow_.reserve(bodies.count), bodies.count, [&](std::size_t row) { return as<float>(quad(row)); });
+    upload_each(exec, narrow_.reserve(bodies.count), bodies.count,
+                [&](std::size_t row) { return as<float>(quad(row)); });
     bodies.position_mass = QuadArray(narrow_.data());
   } else {
     upload_each(exec, wide_.reserve(bodies.count), bodies.count, quad);
@@ -69,7 +75,8 @@ void DeviceParticles::upload(Exec const& exec, std::span<Vector3 const> points) 
   upload_each(exec, wide_.reserve(count), count, [&](std::size_t row) {
     auto const [x, y, z] = points[row];
     if (!std::isfinite(x) || !std::isfinite(y) || !std::isfinite(z)) {
-      throw InputError("row " + std::to_string(row + 1) + " of the points is not finite; mend or remove it");
+      throw InputError("row " + std::to_string(row + 1) +
+                       " of the points is not finite; mend or remove it");
     }
     return Quad<double>{x, y, z, 0};
   });

@@ -10,7 +10,8 @@
 namespace infall {
 
 /// The softening that the options give a particle.
-double softening_in_force(Particles const& particles, SolverOptions const& options, std::size_t row);
+double softening_in_force(Particles const& particles, SolverOptions const& options,
+                          std::size_t row);
 
 /// Owns what Bodies points to.
 class DeviceParticles {

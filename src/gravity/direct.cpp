@@ -8,17 +8,20 @@ namespace {
 template <class Real>
 struct DirectSum {
   using V = lanes::Vec<Real>;
-  using Row = TargetRow<Real, tuning::direct_targets_per_lane, lanes::width <= 16 ? 1 : lanes::width / 16>;
+  using Row =
+      TargetRow<Real, tuning::direct_targets_per_lane, lanes::width <= 16 ? 1 : lanes::width / 16>;
   static constexpr int per_lane = tuning::direct_targets_per_lane;
-  struct Scratch {};
+  static constexpr int run_size = 128;
+  struct Scratch {
+    lanes::Stage<Real, run_size> stage;
+    Quad<Real> totals[per_lane][lanes::width];
+  };
   static constexpr int registers = sizeof(Real) == 4 ? 128 : 255;
-  /// Adding to the totals only now and then keeps rounding errors from piling up.
-  static constexpr int buckets_per_subtotal = 32;
 
   Walk<Real> walk;
   Quad<Real>* fields;
 
-  INFALL_FUNCTION void operator()(int group, Scratch& /*scratch*/) const {
+  INFALL_FUNCTION void operator()(int group, Scratch& scratch) const {
     Cells<Real> const& cells = walk.sources;
     int const first = group * Row::size;
     Row row({first, min(int{Row::size}, cells.bodies.count - first)});
@@ -26,18 +29,18 @@ struct DirectSum {
     // A row may straddle buckets, so each target is placed by the input, as the sum of two Reals.
     Triple<V> leading[per_lane];
     Triple<V> trailing[per_lane];
-    Quad<V> totals[per_lane];
     V least = static_cast<Real>(cells.bodies.most_softening * cells.units.length);
     V most = Real(0);
     Row::for_each_target([&](int k) {
       auto const particle = row.particle(k);
-      totals[k] = row.fields[k];
+      lanes::store(scratch.totals[k], row.fields[k], lanes::width);
       lanes::for_each_lane(lanes::all, [&](int lane, int) {
         int const input = cells.rows[lanes::at(particle, lane)];
         Triple<double> const exact = cells.bodies.position(input) * cells.units.length;
         set(leading[k], lane, as<Real>(exact));
         set(trailing[k], lane, as<Real>(exact - as<double>(as<Real>(exact))));
-        Real const softening = static_cast<Real>(cells.bodies.softening(input) * cells.units.length);
+        Real const softening =
+            static_cast<Real>(cells.bodies.softening(input) * cells.units.length);
         lanes::at(least, lane) = min(lanes::at(least, lane), softening);
         lanes::at(most, lane) = max(lanes::at(most, lane), softening);
       });
@@ -45,38 +48,58 @@ struct DirectSum {
     Real const least_softening = lanes::least(least);
     Real const most_softening = -lanes::least(-most);
 
+    auto const total = [&](int k) { return lanes::load(scratch.totals[k], lanes::index()); };
     for (int bucket = 0; bucket < cells.buckets; ++bucket) {
       Quad<Real> const residual = cells.residual[bucket];
-      if (residual.w > 0) {
-        Quad<Real> const centre = cells.centre[bucket];
-        Quad<Real> const detail = cells.detail[bucket];
-        Triple<V> const half = as<V>(xyz(cells.half[bucket]));
-        typename Row::Positions positions;
-        V gap2 = Real(1e30);
-        Row::for_each_target([&](int k) {
-          positions[k] = (leading[k] - as<V>(xyz(cells.origin[bucket]))) + (trailing[k] - as<V>(xyz(residual)));
-          Triple<V> const outside = magnitudes(positions[k] - as<V>(xyz(centre))) - half;
-          gap2 = min(gap2, norm2(upper(outside, {V(0), V(0), V(0)})));
-        });
-        Span const span = cells.contents[bucket];
-        bool const meets_itself = span.first < first + Row::size && first < span.first + span.count;
-        row.add_bucket(walk, span, positions,
-                       plan_pairs(walk, meets_itself ? 0 : lanes::least(gap2), 2 * centre.w,
-                                  walk.law.of_pair(detail.x, least_softening),
-                                  walk.law.of_pair(detail.y, most_softening)));
-      }
-      if (bucket % buckets_per_subtotal == buckets_per_subtotal - 1) {
-        if (lanes::once([&] { return walk.tally->has_coincident() ? 1 : 0; }) != 0) return;
-        Row::for_each_target([&](int k) { totals[k] = totals[k] + row.fields[k]; });
-        row.clear();
-      }
+      if (residual.w == 0) continue;
+      Quad<Real> const centre = cells.centre[bucket];
+      Quad<Real> const detail = cells.detail[bucket];
+      Triple<V> const half = as<V>(xyz(cells.half[bucket]));
+      typename Row::Positions positions;
+      V gap2 = Real(1e30);
+      Row::for_each_target([&](int k) {
+        positions[k] =
+            (leading[k] - as<V>(xyz(cells.origin[bucket]))) + (trailing[k] - as<V>(xyz(residual)));
+        Triple<V> const outside = magnitudes(positions[k] - as<V>(xyz(centre))) - half;
+        gap2 = min(gap2, norm2(upper(outside, {V(0), V(0), V(0)})));
+      });
+      Span const span = cells.contents[bucket];
+      bool const meets_itself = span.first < first + Row::size && first < span.first + span.count;
+      add_bucket(row, span, positions,
+                 plan_pairs(walk, meets_itself ? 0 : lanes::least(gap2), 2 * centre.w,
+                            walk.law.of_pair(detail.x, least_softening),
+                            walk.law.of_pair(detail.y, most_softening)),
+                 scratch);
+
+      // Summing a bucket at a time keeps rounding errors from piling up.
+      Row::for_each_target(
+          [&](int k) { lanes::store(scratch.totals[k], total(k) + row.fields[k], lanes::width); });
+      row.clear();
+      if (lanes::once([&] { return walk.tally->has_coincident() ? 1 : 0; }) != 0) return;
     }
 
-    Row::for_each_target([&](int k) { row.fields[k] = totals[k] + row.fields[k]; });
+    Row::for_each_target([&](int k) { row.fields[k] = total(k); });
     row.finish([&](int particle, Quad<Real> const& field) {
       walk.tally->check_finite(field);
       fields[cells.rows[particle]] = field;
     });
+  }
+
+  INFALL_FUNCTION void add_bucket(Row& row, Span bucket, typename Row::Positions const& positions,
+                                  PairPlan<Real> const& plan, Scratch& scratch) const {
+    Quad<Real> const* const particles = walk.sources.particles;
+    auto const run_of = [&](int turn) {
+      int const done = min(turn * run_size, bucket.count);
+      return Span{bucket.first + done, min(int{run_size}, bucket.count - done)};
+    };
+    scratch.stage.request(0, particles + bucket.first, run_of(0).count);
+    INFALL_NO_UNROLL
+    for (int turn = 0; turn * run_size < bucket.count; ++turn) {
+      Span const run = run_of(turn);
+      scratch.stage.request(turn + 1, particles + run.first + run.count, run_of(turn + 1).count);
+      row.add_sources(walk, {run, scratch.stage.receive(turn, particles + run.first)}, positions,
+                      plan);
+    }
   }
 
   INFALL_FUNCTION static void set(Triple<V>& vectors, int lane, Triple<Real> const& value) {

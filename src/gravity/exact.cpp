@@ -37,11 +37,13 @@ struct ExactSum {
       Index const index = min(place, Index(sources.count - 1));
       Quad<V> const source = load_sources(index);
       V const mass = select(place == index, source.w * pairs.units.mass, V(0));
-      V const source_softening =
-          sources.softenings != nullptr ? lanes::load(sources.softenings, index) : sources.most_softening;
+      V const source_softening = sources.softenings != nullptr
+                                     ? lanes::load(sources.softenings, index)
+                                     : sources.most_softening;
       for (int k = 0; k < group_size; ++k) {
         Triple<V> const offset = (xyz(source) - as<V>(position[k])) * V(pairs.units.length);
-        V const pair_softening = pairs.law.of_pair(source_softening, V(softening[k])) * pairs.units.length;
+        V const pair_softening =
+            pairs.law.of_pair(source_softening, V(softening[k])) * pairs.units.length;
         add(sums[k], row[k], place, mass, offset, pair_softening);
       }
     }
@@ -81,7 +83,8 @@ struct ExactSum {
     }
     V const support = softening * spline_support;
     bool const is_newtonian = pairs.law.is_spline() && lanes::ballot(r2 < support * support) == 0;
-    add_pull(sum, is_newtonian ? plummer_pull(mass, r2) : pull(pairs.law, mass, r2, softening), offset);
+    add_pull(sum, is_newtonian ? plummer_pull(mass, r2) : pull(pairs.law, mass, r2, softening),
+             offset);
   }
 };
 

@@ -158,8 +158,8 @@ struct Expansion {
     return d;
   }
 
-  /// Multipole to local: L_n += (mass / R) (target radius / R)^|n| sum_k M_k (source radius / R)^|k|
-  /// D_(n + k).
+  /// Multipole to local: L_n += (mass / R) (target radius / R)^|n| sum_k M_k (source radius /
+  /// R)^|k| D_(n + k).
   template <class V>
   INFALL_FUNCTION static void translate(Local<V>& local, Moments<V> moments, Local<V> const& d,
                                         V const& mass_over_r, V const& source_ratio,

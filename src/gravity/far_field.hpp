@@ -6,7 +6,6 @@
 #include "gravity/expansion.hpp"
 #include "gravity/radial.hpp"
 #include "gravity/traversal.hpp"
-#include "gravity/tune.hpp"
 
 namespace infall {
 
@@ -26,7 +25,7 @@ struct FarField {
   static constexpr int registers = tuning::far_field_registers(sizeof(Real), Order, Softened);
 
   /// A source smaller than this many target radii is left to the target's children.
-  Real opened_size;
+  static constexpr Real opened_size = 1.4;
 
   Walk<Real> walk;
   FarStep<Real> step;
@@ -128,7 +127,8 @@ struct FarField {
     Quad<Real> const to = targets.centre[node];
     Real const per_radius = 1 / from.w;
     Series::unfold(local);
-    Series::shift_local(local, (targets.separation(parent, node) + xyz(to) - xyz(from)) * per_radius);
+    Series::shift_local(local,
+                        (targets.separation(parent, node) + xyz(to) - xyz(from)) * per_radius);
     Series::rescale(local, to.w * per_radius);
     return local;
   }
@@ -142,7 +142,8 @@ struct FarField {
     INFALL_NO_UNROLL
     for (int done = 0; done < span.count; done += lanes::width) {
       Index const particle = min(lanes::index() + done, Index(span.count - 1)) + span.first;
-      Triple<V> const offset = xyz(lanes::load(walk.targets.particles, particle)) - as<V>(xyz(centre));
+      Triple<V> const offset =
+          xyz(lanes::load(walk.targets.particles, particle)) - as<V>(xyz(centre));
       Local<V> there;
       terms::of_degrees<0, Order>([&]<int N>() { there[N] = local[N]; });
       Series::shift_local(there, offset * per_radius);
@@ -157,7 +158,7 @@ template <class Real, bool Softened>
 void far_field(Exec const& exec, Walk<Real> const& walk, int order, FarStep<Real> const& step) {
   with_order(Orders<Real>(), order, [&]<int Order>() {
     lanes::for_each_group("infall::gravity::far_field", exec, step.own.level.count,
-                          FarField<Real, Order, Softened>{Real(tune("OPEN", 1.4)), walk, step});
+                          FarField<Real, Order, Softened>{walk, step});
   });
 }
 

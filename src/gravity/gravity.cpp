@@ -9,15 +9,20 @@
 namespace infall {
 namespace {
 
-double sum_energy(Exec const& exec, ReducePlan<Sums<1>>& plan, Bodies const& bodies, Field const& field) {
+double sum_energy(Exec const& exec, ReducePlan<Sums<1>>& plan, Bodies const& bodies,
+                  Field const& field) {
   return plan
-      .reduce("infall::gravity::potential_energy", exec, bodies.count,
-              KOKKOS_LAMBDA(int i) { return Sums<1>{0.5 * bodies.position_mass[i].w * field[i].w}; })
+      .reduce(
+          "infall::gravity::potential_energy", exec, bodies.count,
+          KOKKOS_LAMBDA(int i) { return Sums<1>{0.5 * bodies.position_mass[i].w * field[i].w}; })
       .values[0];
 }
 
-void pick_rows(Exec const& exec, Field const& field, int const* rows, int count, Quad<double>* picked) {
-  for_each_index("infall::gravity::pick_rows", exec, count, KOKKOS_LAMBDA(int k) { picked[k] = field[rows[k]]; });
+void pick_rows(Exec const& exec, Field const& field, int const* rows, int count,
+               Quad<double>* picked) {
+  for_each_index(
+      "infall::gravity::pick_rows", exec, count,
+      KOKKOS_LAMBDA(int k) { picked[k] = field[rows[k]]; });
 }
 
 }  // namespace
@@ -36,14 +41,16 @@ Evaluation Gravity::evaluate(bool review) {
   // A tree's cost grows with the accuracy asked of it, and a direct sum's does not.
   double const direct_limit = tuning::direct_sum_limit * std::pow(1e-3 / options_.accuracy, 0.3);
   bool const is_free = options_.method == Method::automatic && !options_.theta && !options_.order;
-  bool const is_direct = options_.method == Method::direct || count == 0 || (is_free && count <= direct_limit);
+  bool const is_direct =
+      options_.method == Method::direct || count == 0 || (is_free && count <= direct_limit);
 
   bool const is_exact = is_direct && count <= tuning::exact_sum_limit;
   if (is_exact) {
     field_ = sound_field(sum_exactly(nullptr, nullptr, count, exact_fields_));
   } else {
     field_ = in_enough_precision(needs_double_, [&](auto& solver) {
-      return is_direct ? solver.sum_directly(bodies_, report) : solver.evaluate(bodies_, review, report);
+      return is_direct ? solver.sum_directly(bodies_, report)
+                       : solver.evaluate(bodies_, review, report);
     });
   }
   if (is_direct) report.pair_interactions = std::uint64_t{1} * count * std::max(count - 1, 0);
@@ -74,8 +81,9 @@ Field Gravity::sound_field(Outcome const& outcome) const {
     auto const name = [&](std::size_t row) {
       return "id " + std::to_string(id_of_(row - 1)) + " (row " + std::to_string(row) + ")";
     };
-    throw InputError("the particles with " + name(both & 0xffffffffU) + " and " + name(both >> 32) +
-                     " are at the same position, with no softening; give --softening or remove one");
+    throw InputError(
+        "the particles with " + name(both & 0xffffffffU) + " and " + name(both >> 32) +
+        " are at the same position, with no softening; give --softening or remove one");
   }
   if (!outcome.is_sound()) {
     throw Error("a force is too large for a double; give --softening, or use other units");
@@ -84,9 +92,13 @@ Field Gravity::sound_field(Outcome const& outcome) const {
 }
 
 /// At `points`, or at the particles themselves if that is null.
-Outcome Gravity::sum_exactly(Bodies const* points, int const* rows, int count, Buffer<Quad<double>>& fields) {
-  SofteningLaw const law{options_.kernel, points != nullptr ? PairSoftening::max : options_.pair_softening};
-  ExactPairs const pairs{bodies_, points != nullptr ? *points : bodies_, points == nullptr, law, Units{}, tally_.reset(exec_)};
+Outcome Gravity::sum_exactly(Bodies const* points, int const* rows, int count,
+                             Buffer<Quad<double>>& fields) {
+  SofteningLaw const law{options_.kernel,
+                         points != nullptr ? PairSoftening::max : options_.pair_softening};
+  ExactPairs const pairs{bodies_,           points != nullptr ? *points : bodies_,
+                         points == nullptr, law,
+                         Units{},           tally_.reset(exec_)};
   exact_field(exec_, pairs, rows, count, fields.reserve(count));
   return {{QuadArray(fields.data()), pairs.units}, tally_.read(exec_)};
 }
@@ -104,7 +116,8 @@ Field Gravity::field_at(Bodies const& points) {
     return sound_field(sum_exactly(&points, nullptr, points.count, other_fields_));
   }
   bool needs_double = needs_double_;
-  return in_enough_precision(needs_double, [&](auto& solver) { return solver.evaluate_at(bodies_, points); });
+  return in_enough_precision(needs_double,
+                             [&](auto& solver) { return solver.evaluate_at(bodies_, points); });
 }
 
 ErrorPercentiles Gravity::check(std::size_t samples) {
@@ -135,7 +148,8 @@ ErrorPercentiles Gravity::compare(Bodies const* points, std::vector<Quad<double>
   std::vector<double> errors(count);
   download_each(exec_, other_fields_.data(), count, [&](std::size_t k, Quad<double> const& stored) {
     Quad<double> const right = exact.in_user_units(stored);
-    errors[k] = relative_error(found[k], right, 1e-12 * natural_acceleration(right.w, bodies_.total_mass));
+    errors[k] =
+        relative_error(found[k], right, 1e-12 * natural_acceleration(right.w, bodies_.total_mass));
   });
   return percentiles(std::move(errors));
 }

@@ -39,7 +39,8 @@ class Gravity {
  private:
   template <class Attempt>
   Field in_enough_precision(bool& needs_double, Attempt const& attempt);
-  Outcome sum_exactly(Bodies const* points, int const* rows, int count, Buffer<Quad<double>>& fields);
+  Outcome sum_exactly(Bodies const* points, int const* rows, int count,
+                      Buffer<Quad<double>>& fields);
   std::vector<int> choose_rows(int count, std::size_t samples);
   ErrorPercentiles compare(Bodies const* points, std::vector<Quad<double>> const& found);
   [[nodiscard]] Field sound_field(Outcome const& outcome) const;

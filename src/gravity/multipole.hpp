@@ -74,7 +74,7 @@ class Evaluation {
   terms::Powers<V, Highest> ratio_;
   terms::Series<V, (Highest > 0 ? Highest - 1 : 0)> monomials_;
   V potential_;
-  V along_;            ///< The acceleration along the direction...
+  V along_;             ///< The acceleration along the direction...
   Triple<V> across_{};  ///< ...and the rest of it.
 };
 

@@ -6,9 +6,9 @@
 namespace infall {
 namespace {
 
-void check_softening(double softening) {
+void check_softening(char const* option, double softening) {
   if (std::isfinite(softening) && softening >= 0) return;
-  throw InputError(fmt::format("--softening is {}; give a length that is 0 or more", softening));
+  throw InputError(fmt::format("{} is {}; give a length that is 0 or more", option, softening));
 }
 
 void check_accuracy(SolverOptions const& options) {
@@ -16,20 +16,22 @@ void check_accuracy(SolverOptions const& options) {
   double const finest = is_mixed ? 1e-5 : 1e-8;
   if (options.accuracy >= finest && options.accuracy <= 0.1) return;
   bool const needs_double = is_mixed && options.accuracy >= 1e-8 && options.accuracy < finest;
-  throw InputError(fmt::format("--accuracy is {}; give one from {} to 0.1{}", options.accuracy, finest,
-                               needs_double ? ", or add --precision double" : ""));
+  throw InputError(fmt::format("--accuracy is {}; give one from {} to 0.1{}", options.accuracy,
+                               finest, needs_double ? ", or add --precision double" : ""));
 }
 
 void check_method(SolverOptions const& options) {
   if (options.method == Method::direct && (options.theta || options.order)) {
     throw InputError("--method direct takes neither --theta nor --order; remove one or the other");
   }
-  bool const is_tree = options.method == Method::tree || (options.method == Method::automatic && options.theta);
+  bool const is_tree =
+      options.method == Method::tree || (options.method == Method::automatic && options.theta);
   if (options.theta && !(*options.theta > 0 && *options.theta <= 1)) {
-    throw InputError(fmt::format("--theta is {}; give an angle above 0 and at most 1", *options.theta));
+    throw InputError(
+        fmt::format("--theta is {}; give an angle above 0 and at most 1", *options.theta));
   }
   int const lowest = is_tree ? 0 : 3;
-  int const highest = is_tree ? 4 : (options.precision == Precision::mixed ? 6 : 8);
+  int const highest = is_tree ? 4 : (options.precision == Precision::mixed ? 6 : 7);
   if (options.order && (*options.order < lowest || *options.order > highest)) {
     throw InputError(fmt::format("--order is {}; the {} method takes {} to {}", *options.order,
                                  is_tree ? "tree" : "fmm", lowest, highest));
@@ -41,10 +43,13 @@ void check_method(SolverOptions const& options) {
 void validate(SolverOptions const& options) {
   check_accuracy(options);
   check_method(options);
-  check_softening(options.softening.value_or(0));
-  for (auto const& [type, softening] : options.type_softening) check_softening(softening);
+  check_softening("--softening", options.softening.value_or(0));
+  for (auto const& [type, softening] : options.type_softening) {
+    check_softening("--type-softening", softening);
+  }
   if (!(std::isfinite(options.gravitational_constant) && options.gravitational_constant > 0)) {
-    throw InputError(fmt::format("-G is {}; give a positive number", options.gravitational_constant));
+    throw InputError(
+        fmt::format("-G is {}; give a positive number", options.gravitational_constant));
   }
 }
 

@@ -14,8 +14,9 @@ struct ExpansionKind {
 
 /// The orders that are compiled. Each costs build time, so the lists are short.
 template <class Real>
-using Orders = std::conditional_t<std::is_same_v<Real, float>, std::integer_sequence<int, 3, 4, 5, 6>,
-                                  std::integer_sequence<int, 5>>;
+using Orders =
+    std::conditional_t<std::is_same_v<Real, float>, std::integer_sequence<int, 3, 4, 5, 6>,
+                       std::integer_sequence<int, 5, 7>>;
 
 /// Calls `action<Order>()` with the lowest of `orders` that is at least `wanted`, else the highest.
 template <int Lowest, int... Higher, class Action>

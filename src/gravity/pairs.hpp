@@ -10,13 +10,14 @@
 
 namespace infall {
 
-/// Which loop sums a bucket. All but the first leave out the target itself, and watch for pairs too
+/// Which loop sums a bucket. The guarded ones leave out the target itself, and watch for pairs too
 /// close for Reals to resolve.
 enum class PairLoop : int {
-  plain,     ///< One Plummer softening, or none.
-  guarded,   ///< Likewise.
-  spline,    ///< One spline softening.
-  variable,  ///< A softening for each pair.
+  plummer,  ///< One softening, which may be zero.
+  spline,   ///< One softening.
+  guarded_plummer,
+  guarded_spline,
+  guarded_variable,  ///< A softening for each pair.
 };
 
 template <class Real>
@@ -32,28 +33,33 @@ struct PairPlan {
 template <class Real>
 INFALL_FUNCTION PairPlan<Real> plan_pairs(Walk<Real> const& walk, Real gap2, Real size,
                                           Real least_softening, Real most_softening) {
-  // Rounding moves a softened pair's force by at most mass * rounding / softening^3.
-  Real const relative = least_softening / size;
-  bool const is_smooth = relative * relative * relative > walk.resolution;
+  bool const is_smooth = least_softening > walk.smooth_share * size;
   Real guard = is_smooth ? 0 : max(walk.resolution * size, least_radius<Real>);
-  Real softening = most_softening;
-  if (walk.law.is_spline()) {
+  bool is_spline = walk.law.is_spline();
+  if (is_spline) {
+    // A pair within a small support is so rare that it may as well be summed again.
     Real const support = Real(spline_support) * most_softening;
     bool const is_rare = support < Real(0.01) * size;
     if (is_rare) guard = max(guard, support);
-    if (is_rare || gap2 > support * support) {
-      softening = 0;
-    } else {
-      return {softening, guard, least_softening < most_softening ? PairLoop::variable : PairLoop::spline};
-    }
-  } else if (least_softening < most_softening) {
-    return {softening, guard, PairLoop::variable};
+    is_spline = !is_rare && gap2 <= support * support;
+    if (!is_spline) least_softening = most_softening = 0;
   }
-  return {softening, guard, gap2 > guard * guard ? PairLoop::plain : PairLoop::guarded};
+  PairLoop loop = is_spline ? PairLoop::spline : PairLoop::plummer;
+  if (gap2 <= guard * guard)
+    loop = is_spline ? PairLoop::guarded_spline : PairLoop::guarded_plummer;
+  return {most_softening, guard,
+          least_softening < most_softening ? PairLoop::guarded_variable : loop};
 }
 
-/// Up to `size` consecutive targets and their fields. Each of `Slices` runs of lanes holds them all,
-/// `PerLane` in a lane, and takes every `Slices`-th source.
+/// Consecutive particles of one bucket.
+template <class Real>
+struct SourceRun {
+  Span span;
+  Quad<Real> const* particles;  ///< The first of them, in the tree or staged.
+};
+
+/// Up to `size` consecutive targets and their fields. Each of `Slices` runs of lanes holds them
+/// all, `PerLane` in a lane, and takes every `Slices`-th source.
 template <class Real, int PerLane, int Slices>
 class TargetRow {
  public:
@@ -81,41 +87,48 @@ class TargetRow {
     for_each_target([&](int k) { fields[k] = {V(0), V(0), V(0), V(0)}; });
   }
 
-  /// `positions` are the targets' offsets from the bucket's origin.
-  INFALL_FUNCTION void add_bucket(Walk<Real> const& walk, Span bucket, Positions const& positions,
-                                  PairPlan<Real> const& plan) {
+  /// `positions` are the targets' offsets from the origin of the run's bucket.
+  INFALL_FUNCTION void add_sources(Walk<Real> const& walk, SourceRun<Real> const& run,
+                                   Positions const& positions, PairPlan<Real> const& plan) {
     V const softening2 = plan.softening * plan.softening;
-    if (plan.loop == PairLoop::plain) {
-      for_each_source<true>(walk, bucket, [&](auto const& /*index*/, Quad<V> const& source) {
-        for_each_target([&](int k) {
-          Triple<V> const offset = xyz(source) - positions[k];
-          add_pull(fields[k], plummer_pull(source.w, norm2(offset, softening2)), offset);
-        });
-      });
-      return;
-    }
+    auto const plummer = [&](V const& mass, Triple<V> const& offset) {
+      return plummer_pull(mass, norm2(offset, softening2));
+    };
+    if (plan.loop == PairLoop::plummer) return add_unguarded<unrolled>(run, positions, plummer);
+
+    V const inverse_h =
+        plan.loop == PairLoop::guarded_plummer ? 0 : inverse_support(plan.softening);
+    auto const spline = [&](V const& mass, Triple<V> const& offset) {
+      return spline_pull(mass, norm2(offset), inverse_h);
+    };
+    if (plan.loop == PairLoop::spline) return add_unguarded<half_unrolled>(run, positions, spline);
 
     Quad<V> before[PerLane];
     for_each_target([&](int k) { before[k] = fields[k]; });
     V closest2;
-    if (plan.loop == PairLoop::guarded) {
-      closest2 = add_guarded(walk, bucket, positions, [&](int, auto const&, V const& mass, V const& r2) {
-        return plummer_pull(mass, r2 + softening2);
-      });
-    } else if (plan.loop == PairLoop::spline) {
-      V const inverse_h = inverse_support(plan.softening);
-      closest2 = add_guarded(walk, bucket, positions, [&](int, auto const&, V const& mass, V const& r2) {
-        return spline_pull(mass, r2, inverse_h);
-      });
+    if (plan.loop == PairLoop::guarded_plummer) {
+      closest2 = add_guarded<half_unrolled>(walk, run, positions,
+                                            [&](int, auto const&, V const& mass, V const& r2) {
+                                              return plummer_pull(mass, r2 + softening2);
+                                            });
+    } else if (plan.loop == PairLoop::guarded_spline) {
+      closest2 =
+          add_guarded<1>(walk, run, positions, [&](int, auto const&, V const& mass, V const& r2) {
+            return spline_pull(mass, r2, inverse_h);
+          });
     } else {
       V own[PerLane];
       for_each_target([&](int k) { own[k] = softening_of(walk.targets, particle(k)); });
-      closest2 = add_guarded(walk, bucket, positions, [&](int k, auto const& index, V const& mass, V const& r2) {
-        return pull(walk.law, mass, r2, walk.law.of_pair(own[k], softening_of(walk.sources, index)));
-      });
+      closest2 = add_guarded<1>(
+          walk, run, positions, [&](int k, auto const& index, V const& mass, V const& r2) {
+            return pull(
+                walk.law, mass, r2,
+                walk.law.of_pair(own[k], softening_of(walk.sources, index + run.span.first)));
+          });
     }
     if (lanes::ballot(closest2 < V(plan.guard * plan.guard)) != 0) {
-      for_each_target([&](int k) { fields[k] = before[k] + exact_field(walk, bucket, particle(k)); });
+      for_each_target(
+          [&](int k) { fields[k] = before[k] + exact_field(walk, run.span, particle(k)); });
     }
   }
 
@@ -123,8 +136,9 @@ class TargetRow {
   template <class Write>
   INFALL_FUNCTION void finish(Write const& write) const {
     for_each_target([&](int k) {
-      Quad<V> const total{lanes::sum_slices<Slices>(fields[k].x), lanes::sum_slices<Slices>(fields[k].y),
-                          lanes::sum_slices<Slices>(fields[k].z), lanes::sum_slices<Slices>(fields[k].w)};
+      Quad<V> const total{
+          lanes::sum_slices<Slices>(fields[k].x), lanes::sum_slices<Slices>(fields[k].y),
+          lanes::sum_slices<Slices>(fields[k].z), lanes::sum_slices<Slices>(fields[k].w)};
       int const count = min(targets_.count - k * places, int{places});
       lanes::for_each_lane(lanes::ballot(lanes::index() < Index(count)), [&](int lane, int) {
         write(targets_.first + k * places + lane, lanes::at(total, lane));
@@ -133,54 +147,68 @@ class TargetRow {
   }
 
  private:
+  static constexpr int unrolled = tuning::pair_loop_unroll(lanes::width);
+  static constexpr int half_unrolled = PerLane > 1 ? 1 : (unrolled + 1) / 2;
+
   template <class Indices>
   INFALL_FUNCTION static V softening_of(Cells<Real> const& cells, Indices const& particle) {
     if (cells.softenings != nullptr) return lanes::load(cells.softenings, particle);
     return static_cast<Real>(cells.bodies.most_softening * cells.units.length);
   }
 
-  /// Calls `action(index, source)`, with a source for each slice. Slices past the end repeat the
-  /// last, without its mass.
-  template <bool Unrolled, class Action>
-  INFALL_FUNCTION static void for_each_source(Walk<Real> const& walk, Span bucket,
-                                              Action const& action) {
+  /// Calls `action(place in the run, source)`, with a source for each slice. Slices past the end
+  /// repeat the last, without its mass.
+  template <int Unroll, class Action>
+  INFALL_FUNCTION static void for_each_source(SourceRun<Real> const& run, Action const& action) {
     auto const slice = lanes::slice<Slices>();
-    auto index = slice + bucket.first;
-    int left = bucket.count;
+    Quad<Real> const* next = run.particles;
+    int left = run.span.count;
     auto const take = [&]<int Steps>() {
       terms::ascending<0, Steps>([&]<int K>() {
-        action(index + K * Slices, lanes::load(walk.sources.particles + K * Slices, index));
+        action(slice + (run.span.count - left + K * Slices), lanes::load(next + K * Slices, slice));
       });
-      index = index + Steps * Slices;
+      next += Steps * Slices;
       left -= Steps * Slices;
     };
-    constexpr int steps = Unrolled ? tuning::pair_loop_unroll : 1;
     INFALL_NO_UNROLL
-    while (left >= steps * Slices) take.template operator()<steps>();
-    if constexpr (steps > 2) {
+    while (left >= Unroll * Slices) take.template operator()<Unroll>();
+    if constexpr (Unroll > 2) {
       if (left >= 2 * Slices) take.template operator()<2>();
     }
-    if constexpr (steps > 1) {
+    if constexpr (Unroll > 1) {
       if (left >= Slices) take.template operator()<1>();
     }
     if constexpr (Slices > 1) {
       if (left == 0) return;
-      index = min(index, Index(bucket.first + bucket.count - 1));
-      Quad<V> source = lanes::load(walk.sources.particles, index);
+      Index const place = min(slice, Index(left - 1));
+      Quad<V> source = lanes::load(next, place);
       source.w = select(slice < Index(left), source.w, V(0));
-      action(index, source);
+      action(place + (run.span.count - left), source);
     }
   }
 
+  template <int Unroll, class Law>
+  INFALL_FUNCTION void add_unguarded(SourceRun<Real> const& run, Positions const& positions,
+                                     Law const& law) {
+    for_each_source<Unroll>(run, [&](auto const& /*index*/, Quad<V> const& source) {
+      for_each_target([&](int k) {
+        Triple<V> const offset = xyz(source) - positions[k];
+        add_pull(fields[k], law(source.w, offset), offset);
+      });
+    });
+  }
+
   /// `law(k, index, mass, r2)` gives a pair's pull. Returns each lane's least squared distance.
-  template <class Law>
-  INFALL_FUNCTION V add_guarded(Walk<Real> const& walk, Span bucket, Positions const& positions,
-                                Law const& law) {
+  template <int Unroll, class Law>
+  INFALL_FUNCTION V add_guarded(Walk<Real> const& walk, SourceRun<Real> const& run,
+                                Positions const& positions, Law const& law) {
     constexpr Real far_away2 = 1e20;
     Index itself[PerLane];
-    for_each_target([&](int k) { itself[k] = walk.targets_are_sources ? particle(k) : Index(-1); });
+    for_each_target([&](int k) {
+      itself[k] = walk.targets_are_sources ? particle(k) - run.span.first : Index(-1);
+    });
     V closest2 = far_away2;
-    for_each_source<false>(walk, bucket, [&](auto const& index, Quad<V> const& source) {
+    for_each_source<Unroll>(run, [&](auto const& index, Quad<V> const& source) {
       for_each_target([&](int k) {
         auto const is_itself = itself[k] == index;
         Triple<V> const offset = xyz(source) - positions[k];
@@ -194,8 +222,9 @@ class TargetRow {
 
   INFALL_FUNCTION static Quad<V> exact_field(Walk<Real> const& walk, Span bucket,
                                              Index const& target) {
-    ExactPairs const exact{walk.sources.bodies, walk.targets.bodies, walk.targets_are_sources,
-                           walk.law,            walk.sources.units,  walk.tally};
+    ExactPairs const exact{walk.sources.bodies,      walk.targets.bodies,
+                           walk.targets_are_sources, walk.law,
+                           walk.sources.units,       walk.tally};
     auto const slice = lanes::slice<Slices>();
     Quad<V> field;
     lanes::for_each_lane(lanes::all, [&](int lane, int) {

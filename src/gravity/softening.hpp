@@ -44,25 +44,26 @@ INFALL_FUNCTION Pull<V> plummer_pull(V const& mass, V const& softened_r2) {
 template <class V>
 INFALL_FUNCTION Pull<V> spline_pull(V const& mass, V const& r2, V const& inverse_h) {
   using Real = Scalar<V>;
-  constexpr Real tiny = sizeof(Real) == 4 ? 1e-36 : 1e-300;
-  V const inverse_r = rsqrt(max(r2, V(tiny)));
-  V const q = r2 * inverse_r * inverse_h;
-  V const q2 = q * q;
-  V const inverse_q = min(inverse_r / inverse_h, V(2));
+  constexpr Real tiny = sizeof(Real) == 4 ? 1e-24 : 1e-200;
+  V const nonzero_r2 = max(r2, V(tiny));
+  V const inverse_r = rsqrt(nonzero_r2);
+  V const q = min(nonzero_r2 * inverse_r * inverse_h, V(1));
 
-  V const inner_f = Real(2.8) + q2 * (Real(-16.0 / 3) + q2 * (Real(9.6) - Real(6.4) * q));
-  V const inner_g = Real(32.0 / 3) + q2 * (Real(-38.4) + Real(32) * q);
-  V const outer_f = Real(3.2) - Real(1.0 / 15) * inverse_q +
-                    q2 * (Real(-32.0 / 3) + q * (Real(16) + q * (Real(-9.6) + Real(32.0 / 15) * q)));
-  V const outer_g = Real(64.0 / 3) - Real(1.0 / 15) * inverse_q * inverse_q * inverse_q +
-                    q * (Real(-48) + q * (Real(38.4) - Real(32.0 / 3) * q));
+  // The potential and the force as shares of Newton's. Beyond h they are exactly 1.
+  V const q2 = q * q;
+  V const inner_potential =
+      q * (Real(2.8) + q2 * (Real(-16.0 / 3) + q2 * (Real(9.6) - Real(6.4) * q)));
+  V const inner_force = q2 * q * (Real(32.0 / 3) + q2 * (Real(-38.4) + Real(32) * q));
+  V const rest2 = (Real(1) - q) * (Real(1) - q);
+  V const rest4 = rest2 * rest2;
+  constexpr Real c = 16.0 / 15;
+  V const outer_potential = Real(1) - rest4 * (c + q * (c - 2 * c * q));
+  V const outer_force = Real(1) - rest4 * (c + q * (4 * c + 10 * c * q));
 
   auto const inner = q < V(0.5);
-  auto const softened = q < V(1);
-  V const inverse = select(softened, inverse_h, inverse_r);
-  V const f = select(softened, select(inner, inner_f, outer_f), V(1));
-  V const g = select(softened, select(inner, inner_g, outer_g), V(1));
-  return {mass * inverse * f, mass * inverse * (inverse * inverse) * g};
+  V const newtonian = mass * inverse_r;
+  return {newtonian * select(inner, inner_potential, outer_potential),
+          newtonian * (inverse_r * inverse_r) * select(inner, inner_force, outer_force)};
 }
 
 template <class V>

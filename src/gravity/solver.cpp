@@ -61,8 +61,9 @@ void Solver::set_particles(Particles const& particles) {
   state.gravity.reset();
   state.has_forces = false;
   state.particles.upload(state.exec, particles, state.options, false);
-  state.gravity.emplace(state.exec, state.options, state.particles.bodies(),
-                        [ids = particles.ids](std::size_t row) { return ids.empty() ? row : ids[row]; });
+  state.gravity.emplace(
+      state.exec, state.options, state.particles.bodies(),
+      [ids = particles.ids](std::size_t row) { return ids.empty() ? row : ids[row]; });
 }
 
 Evaluation Solver::evaluate() { return state_->evaluate(); }

@@ -13,7 +13,8 @@ struct Tally {
   Count cell_cell;
   Count cell_particle;
   Count pairs;
-  /// Two rows at one point without softening, plus one each, in the two halves; 0 if there are none.
+  /// Two rows at one point without softening, plus one each, in the two halves; 0 if there are
+  /// none.
   Count coincident;
   int not_finite;
   /// The blocks that each level's lists asked for, beyond one a node.

@@ -53,7 +53,8 @@ class Traversal {
       int const taken = min(unread_, lanes::width - filled);
       unread_ -= taken;
       Index const place = min(max(lane - filled, Index(0)), Index(taken - 1));
-      node = select(lane < Index(filled), node, lanes::load(blocks_[block_].nodes + unread_, place));
+      node =
+          select(lane < Index(filled), node, lanes::load(blocks_[block_].nodes + unread_, place));
       filled += taken;
       if (unread_ == 0 && blocks_[block_].next >= 0) enter(blocks_[block_].next);
     }
@@ -86,8 +87,8 @@ class Traversal {
   int unread_ = 0;
 };
 
-/// Writes a node's list. If the extra blocks run out, the list is cut short and `asked` shows by how
-/// much, so that the host can make room and walk again.
+/// Writes a node's list. If the extra blocks run out, the list is cut short and `asked` shows by
+/// how much, so that the host can make room and walk again.
 class ListWriter {
  public:
   INFALL_FUNCTION ListWriter(Lists const& lists, int node, int* asked)

@@ -28,13 +28,15 @@ void Tree<Real>::build(Exec const& exec, Bodies const& bodies, TreeSettings cons
 
   static_cast<Topology&>(cells_) = hierarchy_.topology();
   cells_.bodies = bodies;
-  double const extent = std::max({bounds().longest_side(), bodies.most_softening, settings.least_extent});
+  double const extent =
+      std::max({bounds().longest_side(), bodies.most_softening, settings.least_extent});
   cells_.units = settings.units.value_or(Units::fitting(extent, bodies.total_mass));
   cells_.particles = particles_.reserve(bodies.count);
   cells_.softenings = bodies.softenings != nullptr ? softenings_.reserve(bodies.count) : nullptr;
   std::size_t const nodes = cells_.nodes;
   Quad<Real>* next = geometry_.reserve_with_headroom(5 * nodes);
-  for (Quad<Real>** array : {&cells_.origin, &cells_.residual, &cells_.centre, &cells_.half, &cells_.detail}) {
+  for (Quad<Real>** array :
+       {&cells_.origin, &cells_.residual, &cells_.centre, &cells_.half, &cells_.detail}) {
     *array = std::exchange(next, next + nodes);
   }
   measure_cells(exec, cells_, levels());
@@ -42,13 +44,13 @@ void Tree<Real>::build(Exec const& exec, Bodies const& bodies, TreeSettings cons
 
 template <class Real>
 void Tree<Real>::expand(Exec const& exec, ExpansionKind kind) {
-  kind_ = kind;
   compute_moments(exec, cells_, levels(), kind, moments_, records_);
 }
 
 template <class Real>
 void Tree<Real>::weigh(Exec const& exec, Field const& field, double source_mass) {
-  weigh_cells(exec, cells_, levels(), field, source_mass, weights_.reserve_with_headroom(cells_.nodes));
+  weigh_cells(exec, cells_, levels(), field, source_mass,
+              weights_.reserve_with_headroom(cells_.nodes));
 }
 
 template <class Real>

@@ -35,14 +35,12 @@ class Tree {
   [[nodiscard]] Cells<Real> const& cells() const { return cells_; }
   [[nodiscard]] std::vector<Span> const& levels() const { return hierarchy_.levels(); }
   [[nodiscard]] Box<double> const& bounds() const { return ordering_.bounds(); }
-  [[nodiscard]] ExpansionKind kind() const { return kind_; }
 
  private:
   Ordering ordering_;
   Hierarchy hierarchy_;
   CompactPlan compact_;
   Cells<Real> cells_;
-  ExpansionKind kind_;
   Buffer<Quad<Real>> particles_{"infall::gravity::particles"};
   Buffer<Real> softenings_{"infall::gravity::softenings"};
   Buffer<Quad<Real>> geometry_{"infall::gravity::geometry"};

@@ -2,27 +2,22 @@
 
 #include <limits>
 #include <tuning.hpp>
-#include <cstdio>
 
 #include "core/stopwatch.hpp"
-#include "gravity/record.hpp"
-#include "gravity/tune.hpp"
+#include "gravity/tolerance_search.hpp"
 
 namespace infall {
 namespace {
 
-/// The order that is fastest at an accuracy.
-int order_for(double accuracy) {
-  if (accuracy >= 4e-3) return 3;
-  if (accuracy >= 5e-4) return 4;
-  if (accuracy >= 5e-5) return 5;
-  return accuracy >= 5e-7 ? 6 : 8;
-}
+/// A multipole's estimated error overstates its true one more than a local expansion's does.
+constexpr double near_field_allowance = 4;
+/// The audit's walk allows this share of the tolerance.
+constexpr double audit_strictness = 0.15;
 
 template <class Real>
-Criterion<Real> by_error(double tolerance) {
-  return {static_cast<Real>(tolerance), static_cast<Real>(tune("NEG", 1e-3) * tolerance), Real(tune("THMAX", 0.95)), 1,
-          Real(tune("A2", 0.6)), Real(tune("B2", 0.6)), Real(tune("G2", 0.7)), Real(tune("W", 0.5))};
+Criterion<Real> by_error(double tolerance, double opening) {
+  return {static_cast<Real>(tolerance), static_cast<Real>(3e-4 * tolerance),
+          static_cast<Real>(opening), 1};
 }
 
 /// `mismatch` bounds the error from approximating the softening.
@@ -31,74 +26,28 @@ Criterion<Real> by_angle(double opening, double mismatch) {
   return {0, static_cast<Real>(mismatch), static_cast<Real>(opening), 0};
 }
 
-/// Moves a tolerance towards the loosest that passes its audit.
-class ToleranceSearch {
- public:
-  /// Returns the next tolerance to try, or nothing to keep this one.
-  std::optional<double> after(double tolerance, double excess, double accuracy) {
-    // The error grows about as the tolerance does.
-    double const factor = std::clamp(aim / excess, 1.0 / 30, 5.0);
-    if (excess <= 1) {
-      bool const is_free_to_loosen = !has_failed_ && loosenings_ < 2 && tolerance < 30 * accuracy;
-      if (excess >= wasteful || !is_free_to_loosen) return {};
-      ++loosenings_;
-      return tolerance * factor;
-    }
-    // An error that no longer falls with the tolerance is one of rounding.
-    bool const has_stalled = has_failed_ && last_factor_ < 0.2 && excess > 0.8 * last_excess_;
-    stalls_ = has_stalled ? stalls_ + 1 : 0;
-    if (stalls_ == 2 || ++failures_ == 10) return {};
-    last_factor_ = has_failed_ ? factor * 0.85 : factor;
-    last_excess_ = excess;
-    has_failed_ = true;
-    return tolerance * last_factor_;
-  }
-
- private:
-  static constexpr double aim = 0.9;
-  static constexpr double wasteful = 0.72;
-
-  bool has_failed_ = false;
-  int loosenings_ = 0;
-  int failures_ = 0;
-  int stalls_ = 0;
-  double last_factor_ = 1;
-  double last_excess_ = 0;
-};
-
 }  // namespace
 
 template <class Real>
 TreeSolver<Real>::TreeSolver(Exec const& exec, SolverOptions const& options)
-    : exec_(exec),
-      options_(options),
-      uses_locals_(options.method == Method::fmm || (options.method != Method::tree && !options.theta)),
-      tolerance_(tune("TOL", 1) * options.accuracy) {
-  if (uses_locals_) {
-    kind_.order = compiled_order<Real>(options.order.value_or(order_for(options.accuracy)));
-    multipole_degree_ = tune("DEG", std::clamp(kind_.order - 2, 2, multipole::max_degree));
-  } else {
-    multipole_degree_ = options.order.value_or(multipole::max_degree);
-    // The audit needs at least octupoles to be quick.
-    kind_.order = compiled_order<Real>(std::max(multipole_degree_, 3) + 1);
-  }
-}
+    : exec_(exec), options_(options) {}
 
 template <class Real>
 Outcome TreeSolver<Real>::evaluate(Bodies const& bodies, bool review, Evaluation& report) {
   review = review || !last_field_;
-  report.method = uses_locals_ ? Method::fmm : Method::tree;
-  report.order = uses_locals_ ? kind_.order : multipole_degree_;
   build_sources(bodies, review, 0, report);
-  Outcome const outcome =
-      solve(sources_, std::exchange(last_field_, {}), review, tolerance_, fields_.reserve(bodies.count), report);
+  report.method = uses_locals(options_) ? Method::fmm : Method::tree;
+  report.order = uses_locals(options_) ? settings_.kind.order : settings_.multipole_degree;
+  Outcome const outcome = solve(sources_, std::exchange(last_field_, {}), review, tolerance_,
+                                fields_.reserve(bodies.count), report);
   if (outcome.is_sound()) last_field_ = outcome.field;
   return outcome;
 }
 
 template <class Real>
 Outcome TreeSolver<Real>::sum_directly(Bodies const& bodies, Evaluation& report) {
-  constexpr int bucket_size = 256;
+  // Large buckets cost less to visit, and small ones keep offsets small.
+  int const bucket_size = std::clamp(bodies.count / 128, 256, 4096);
   Stopwatch watch(exec_);
   has_sources_ = false;
   sources_.build(exec_, bodies, {bucket_size});
@@ -116,7 +65,7 @@ template <class Real>
 Outcome TreeSolver<Real>::evaluate_at(Bodies const& sources, Bodies const& points) {
   Evaluation report;
   if (!has_sources_) build_sources(sources, true, 0, report);
-  TreeSettings settings{tuning::bucket_size, false, 0, sources_.cells().units};
+  TreeSettings settings{settings_.bucket_size, false, 0, sources_.cells().units};
   points_.build(exec_, points, settings);
 
   Box<double> both = sources_.bounds();
@@ -136,19 +85,27 @@ void TreeSolver<Real>::build_sources(Bodies const& bodies, bool review, double l
                                      Evaluation& report) {
   Stopwatch watch(exec_);
   has_sources_ = false;
-  int const bucket = tune("BUCKET", tuning::bucket_size);
-  sources_.build(exec_, bodies, {bucket, kind_.softened, least_extent});
+  auto const adopt = [&](bool softened) {
+    settings_ = choose_settings(options_, bodies.count, softened, tuning::bucket_size);
+    settings_.kind.order = compiled_order<Real>(settings_.kind.order);
+    tolerance_ = settings_.first_tolerance;
+  };
+  auto const build = [&] {
+    sources_.build(exec_, bodies, {settings_.bucket_size, settings_.kind.softened, least_extent});
+  };
+  if (tolerance_ == 0) adopt(false);
+  build();
   if (review) {
-    // Unsoftened expansions are cheaper, but leave all pairs within this reach to be summed.
-    double const reach =
-        options_.kernel == Kernel::spline ? spline_support : 0.4 / std::sqrt(options_.accuracy);
-    bool const softened = tune("SOFT", sources_.softened_neighbours(exec_, reach) > 100) != 0;
-    if (std::exchange(kind_.softened, softened) != softened && bodies.softenings != nullptr) {
-      sources_.build(exec_, bodies, {bucket, softened, least_extent});
+    // Changing back takes a clear margin, so that a run does not swing between the two.
+    double const limit = most_softened_neighbours / (settings_.kind.softened ? 2 : 1);
+    bool const softened = sources_.softened_neighbours(exec_, softening_reach(options_)) > limit;
+    if (softened != settings_.kind.softened) {
+      adopt(softened);
+      build();
     }
   }
   report.tree_seconds = watch.lap();
-  sources_.expand(exec_, kind_);
+  sources_.expand(exec_, settings_.kind);
   report.upward_seconds = watch.lap();
   has_sources_ = true;
 }
@@ -158,16 +115,25 @@ Walk<Real> TreeSolver<Real>::walk_to(Tree<Real> const& targets) const {
   bool const is_self = &targets == &sources_;
   // Points have no softening, so the larger of a pair's is the source's.
   SofteningLaw const law{options_.kernel, is_self ? options_.pair_softening : PairSoftening::max};
-  auto const resolution = static_cast<Real>(std::numeric_limits<Real>::epsilon() / options_.accuracy);
-  return {sources_.cells(), targets.cells(), is_self, law, {}, resolution, nullptr};
+  auto const resolution =
+      static_cast<Real>(std::numeric_limits<Real>::epsilon() / options_.accuracy);
+  // Rounding moves a softened pair's force by at most mass * rounding / softening^3.
+  return {sources_.cells(), targets.cells(),       is_self, law, {},
+          resolution,       std::cbrt(resolution), nullptr};
 }
 
 template <class Real>
-Outcome TreeSolver<Real>::run_pass(Tree<Real> const& targets, Criterion<Real> const& far,
-                                   Criterion<Real> const& near, Quad<Real>* fields,
-                                   Evaluation& report) {
-  Pass<Real> pass{walk_to(targets), kind_, uses_locals_, multipole_degree_, near};
+Pass<Real> TreeSolver<Real>::pass_to(Tree<Real> const& targets, Criterion<Real> const& far,
+                                     Criterion<Real> const& near) const {
+  Pass<Real> pass{walk_to(targets), settings_.kind, uses_locals(options_),
+                  settings_.multipole_degree, near};
   pass.walk.criterion = far;
+  return pass;
+}
+
+template <class Real>
+Outcome TreeSolver<Real>::run(Pass<Real> const& pass, Tree<Real> const& targets, Quad<Real>* fields,
+                              Evaluation& report) {
   return {{QuadArray(fields), sources_.cells().units},
           walker_.run(exec_, pass, targets.levels(), fields, report)};
 }
@@ -179,39 +145,46 @@ Outcome TreeSolver<Real>::run_within(double tolerance, Tree<Real>& targets, Fiel
   targets.weigh(exec_, estimate, sources_.cells().bodies.total_mass);
   report.upward_seconds += watch.lap();
   report.tolerance = tolerance;
-  auto near = by_error<Real>(tolerance * tune("NEAR", 1));
-  near.w = tune("WN", 0.5);
-  return run_pass(targets, by_error<Real>(tolerance), near, fields, report);
+  // The openings keep a gap between the spheres: a stray particle in it would spoil the estimate.
+  return run(pass_to(targets, by_error<Real>(tolerance, 0.95),
+                     by_error<Real>(near_field_allowance * tolerance, 0.88)),
+             targets, fields, report);
 }
 
+/// Without an `estimate` of the field, starts with a rough pass to get one.
 template <class Real>
 Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estimate, bool review,
                                 double& tolerance, Quad<Real>* fields, Evaluation& report) {
   if (options_.theta) {
     // For a full cube, the tree method's angle is its side over its distance.
-    auto const angle = by_angle<Real>(*options_.theta * (uses_locals_ ? 1 : std::sqrt(0.75)), 0.1 * options_.accuracy);
-    return run_pass(targets, angle, angle, fields, report);
+    double const opening = *options_.theta * (uses_locals(options_) ? 1 : std::sqrt(0.75));
+    auto const angle = by_angle<Real>(opening, 0.1 * options_.accuracy);
+    return run(pass_to(targets, angle, angle), targets, fields, report);
   }
   if (!estimate) {
-    Outcome const rough = run_pass(targets, by_angle<Real>(1, 0.3), by_angle<Real>(1, 0.3), fields, report);
-    if (!rough.is_sound()) return rough;
-    estimate = rough.field;
+    Pass<Real> rough = pass_to(targets, by_angle<Real>(1, 0.3), by_angle<Real>(1.2, 0.3));
+    rough.multipole_degree = 0;
+    Outcome const outcome = run(rough, targets, fields, report);
+    if (!outcome.is_sound()) return outcome;
+    estimate = outcome.field;
   }
 
-  ToleranceSearch search;
+  ToleranceSearch search(30 * options_.accuracy);
   while (true) {
     Outcome outcome = run_within(tolerance, targets, *estimate, fields, report);
     if (!review || !outcome.is_sound()) return outcome;
 
-    Stopwatch watch(exec_);
     Walk<Real> strict = walk_to(targets);
-    strict.criterion = by_error<Real>(std::min(tolerance, options_.accuracy) * tune("STRICT", 0.01));
-    Audit const audit = auditor_.audit(exec_, strict, kind_, fields, options_.accuracy);
-    if (tune("VERBOSE", 0)) std::printf("   tol %.3g excess %.3f p99 %.3g soft %d far %.4f near %.4f audit %.4f\n", tolerance/options_.accuracy, audit.excess, audit.errors.p99, kind_.softened, report.far_seconds, report.near_seconds, watch.lap());
+    strict.criterion =
+        by_error<Real>(audit_strictness * std::min(tolerance, options_.accuracy), 0.7);
+    Audit const audit = auditor_.audit(exec_, strict, settings_.kind, fields, options_.accuracy);
     report.audit = audit.errors;
     outcome.is_accurate = audit.excess <= 1;
-    std::optional<double> next = search.after(tolerance, audit.excess, options_.accuracy);
-    if (double n = tune("EXACT", 0); n > 0) { static int it = 0; next = tolerance * 0.95 / audit.excess; if (++it >= n || std::abs(audit.excess - 0.95) < 0.02) { it = 0; next = {}; } outcome.is_accurate = true; }
+    if (getenv("VERBOSE"))
+      printf("   tol %.3g excess %.3f p99 %.3g soft %d far %.4f near %.4f\n",
+             tolerance / options_.accuracy, audit.excess, audit.errors.p99, settings_.kind.softened,
+             report.far_seconds, report.near_seconds);
+    std::optional<double> const next = search.after(tolerance, audit.excess);
     if (!next) return outcome;
     tolerance = *next;
     estimate = outcome.field;

@@ -3,6 +3,7 @@
 #include <infall/solver.hpp>
 
 #include "gravity/audit.hpp"
+#include "gravity/walk_settings.hpp"
 #include "gravity/walker.hpp"
 
 namespace infall {
@@ -32,8 +33,10 @@ class TreeSolver {
  private:
   void build_sources(Bodies const& bodies, bool review, double least_extent, Evaluation& report);
   [[nodiscard]] Walk<Real> walk_to(Tree<Real> const& targets) const;
-  Outcome run_pass(Tree<Real> const& targets, Criterion<Real> const& far, Criterion<Real> const& near,
-                   Quad<Real>* fields, Evaluation& report);
+  [[nodiscard]] Pass<Real> pass_to(Tree<Real> const& targets, Criterion<Real> const& far,
+                                   Criterion<Real> const& near) const;
+  Outcome run(Pass<Real> const& pass, Tree<Real> const& targets, Quad<Real>* fields,
+              Evaluation& report);
   Outcome run_within(double tolerance, Tree<Real>& targets, Field const& estimate,
                      Quad<Real>* fields, Evaluation& report);
   Outcome solve(Tree<Real>& targets, std::optional<Field> estimate, bool review, double& tolerance,
@@ -41,10 +44,8 @@ class TreeSolver {
 
   Exec exec_;
   SolverOptions options_;
-  bool uses_locals_;
-  int multipole_degree_;
-  ExpansionKind kind_;
-  double tolerance_;
+  WalkSettings settings_;
+  double tolerance_ = 0;
   std::optional<Field> last_field_;
   bool has_sources_ = false;
 

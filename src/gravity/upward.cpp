@@ -32,7 +32,8 @@ struct Upward {
       terms::of_degrees<2, degree>([&]<int K>() { sum[K] += share * part[K]; });
     }
 
-    multipole::write_record<Softened>(sum, cells.records + std::ptrdiff_t{node} * cells.record_quads);
+    multipole::write_record<Softened>(sum,
+                                      cells.records + std::ptrdiff_t{node} * cells.record_quads);
     Series::fold(sum);
     Series::pack(sum, [&](std::ptrdiff_t k, Quad<Real> const& quad) {
       cells.moments[k * cells.nodes + node] = quad;

@@ -22,7 +22,6 @@ struct Criterion {
   Real opening;
   /// Zero leaves truncation errors out of the estimate, and so to `opening` alone.
   Real truncation_weight;
-  Real a2, b2, g2, w;
 };
 
 template <class Real>
@@ -34,6 +33,8 @@ struct Walk {
   Criterion<Real> criterion;
   /// Offsets of size s resolve distances above this times s well enough.
   Real resolution;
+  /// With a softening above this times s, they resolve every distance.
+  Real smooth_share;
   Tally* tally;
 };
 
@@ -64,8 +65,8 @@ struct FarStep {
 template <class Real, bool Softened>
 void far_field(Exec const& exec, Walk<Real> const& walk, int order, FarStep<Real> const& step);
 
-/// Adds the near field to `far` (if not null), with multipoles up to `degree`, and writes the sums to
-/// `fields` in input order.
+/// Adds the near field to `far` (if not null), with multipoles up to `degree`, and writes the sums
+/// to `fields` in input order.
 template <class Real, bool Softened>
 void near_field(Exec const& exec, Walk<Real> const& walk, int degree, Lists const& lists,
                 Quad<Real> const* far, Quad<Real>* fields);

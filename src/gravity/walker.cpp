@@ -15,7 +15,8 @@ Tally Walker<Real>::run(Exec const& exec, Pass<Real> pass, std::vector<Span> con
 
   pass.walk.criterion = pass.near_criterion;
   auto* const near = pass.kind.softened ? near_field<Real, true> : near_field<Real, false>;
-  near(exec, pass.walk, pass.multipole_degree, lists, pass.uses_locals ? far_.data() : nullptr, fields);
+  near(exec, pass.walk, pass.multipole_degree, lists, pass.uses_locals ? far_.data() : nullptr,
+       fields);
   Tally const tally = tally_.read(exec);
   report.near_seconds = watch.lap();
   report.cell_cell_interactions = tally.cell_cell;

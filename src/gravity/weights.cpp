@@ -1,12 +1,11 @@
 #include "gravity/cells.hpp"
-#include "gravity/tune.hpp"
 
 namespace infall {
 namespace {
 
-/// An error e in a node's field adds e^2 sum(1 / a^2) to the sum of its particles' squared relative
-/// errors. So errors count against sum(1 / a^2)^(-1/2), which is smaller for a node with more
-/// particles, and is near the least acceleration where that is far below the rest.
+/// An error e in a node's field gives its particles the relative errors e / a. The sum of their
+/// cubes measures the tail, so errors count against sum(1 / a^3)^(-1/3). That is smaller for a node
+/// with more particles, and is near the least acceleration where that is far below the rest.
 template <class Real>
 struct Weigh {
   Cells<Real> cells;
@@ -14,7 +13,6 @@ struct Weigh {
   double source_mass;
   double* sums;
   int first_node;
-  double q, e;
 
   INFALL_FUNCTION void operator()(int i) const {
     int const node = first_node + i;
@@ -24,18 +22,15 @@ struct Weigh {
       sum += node < cells.buckets ? weight_of(cells.rows[k]) : sums[k];
     }
     sums[node] = sum;
-    int lo = node, hi = node;
-    while (lo >= cells.buckets) { lo = cells.contents[lo].first; hi = cells.contents[hi].first + cells.contents[hi].count - 1; }
-    double n = cells.contents[hi].first + cells.contents[hi].count - cells.contents[lo].first;
-    cells.half[node].w = static_cast<Real>(pow(sum / n, -1 / q) * pow(n / 44, -e));
+    cells.half[node].w = static_cast<Real>(1 / std::cbrt(sum));
   }
 
   [[nodiscard]] INFALL_FUNCTION double weight_of(int row) const {
     double const unit = cells.units.mass / cells.units.length / cells.units.length;
     Quad<double> const last = field[row];
     double const vanishing = 1e-3 * natural_acceleration(last.w, source_mass) * unit;
-    double w = 1 / (norm2(xyz(last) * unit, vanishing * vanishing) + 1e-100);
-    return q == 2 ? w : q == 4 ? w * w : pow(w, q / 2);
+    double const inverse = rsqrt(norm2(xyz(last) * unit, vanishing * vanishing) + 1e-180);
+    return inverse * inverse * inverse;
   }
 };
 
@@ -46,7 +41,7 @@ void weigh_cells(Exec const& exec, Cells<Real> const& cells, std::vector<Span> c
                  Field const& field, double source_mass, double* sums) {
   for (Span const level : levels) {
     for_each_index("infall::gravity::weigh", exec, level.count,
-                   Weigh<Real>{cells, field, source_mass, sums, level.first, tune("Q", 2), tune("NE", 0.5)});
+                   Weigh<Real>{cells, field, source_mass, sums, level.first});
   }
 }
 

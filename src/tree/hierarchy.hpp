@@ -6,8 +6,8 @@
 
 namespace infall {
 
-/// The most levels that a hierarchy has: enough for 2^31 particles.
-inline constexpr int max_levels = 10;
+/// The most levels that a hierarchy has. Past 10^8 particles, the root takes more children.
+inline constexpr int max_levels = 8;
 
 /// The shape of a tree, as kernels see it. Nodes are numbered level by level from the buckets up,
 /// along the curve within a level, so a node's children are consecutive and the root is last.

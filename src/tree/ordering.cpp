@@ -12,7 +12,8 @@ namespace infall {
 namespace {
 
 // A crowd is a run of particles with equal keys that is longer than a bucket. Each round after the
-// first lists the members of all crowds, and sorts them by the crowd's number and then by a new key.
+// first lists the members of all crowds, and sorts them by the crowd's number and then by a new
+// key.
 
 constexpr int first_levels = 16;
 constexpr int first_bits = 3 * first_levels;
@@ -83,7 +84,8 @@ void make_first_keys(Exec const& exec, Bodies const& bodies, Box<double> const& 
   // Kinds are equal steps in the logarithm, over at most a factor of 256 below the largest.
   constexpr int last_kind = (1 << softening_bits) - 1;
   double const least = std::max(bodies.least_softening, bodies.most_softening / 256);
-  double const kinds_per_log = by_softening ? last_kind / std::log(bodies.most_softening / least) : 0;
+  double const kinds_per_log =
+      by_softening ? last_kind / std::log(bodies.most_softening / least) : 0;
   for_each_index(
       "infall::tree::keys", exec, bodies.count, KOKKOS_LAMBDA(int i) {
         std::uint64_t key = grid.key(bodies.position(i));
@@ -115,9 +117,11 @@ void measure_crowds(Exec const& exec, std::uint64_t const* keys, int sorted, int
         if (crowd == crowds) return;
         int const start = starts[crowd];
         std::uint64_t const key = keys[start];
-        sizes[crowd] = partition_point(start, sorted, [&](int i) { return keys[i] == key; }) - start;
+        sizes[crowd] =
+            partition_point(start, sorted, [&](int i) { return keys[i] == key; }) - start;
         slots[crowd] = start + (shifts != nullptr ? shifts[key >> crowd_bits] : 0);
-        boxes[crowd] = to_ordered({{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}});
+        boxes[crowd] =
+            to_ordered({{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}});
       });
 }
 
@@ -185,7 +189,8 @@ void merge_crowds(Exec const& exec, SortPlan const& sorted, Crowds const& crowds
 
 }  // namespace
 
-void Ordering::sort(Exec const& exec, Bodies const& bodies, int bucket_size, bool by_softening, CompactPlan& crowd_starts) {
+void Ordering::sort(Exec const& exec, Bodies const& bodies, int bucket_size, bool by_softening,
+                    CompactPlan& crowd_starts) {
   count_ = bodies.count;
   bounds_ = bound(exec, bounder_, bodies);
   if (!std::isfinite(bounds_.longest_side())) {
@@ -206,15 +211,15 @@ void Ordering::sort(Exec const& exec, Bodies const& bodies, int bucket_size, boo
   }
 }
 
-/// Sorts the crowds that the last round found among its `sorted` keys; returns their members' number.
+/// Sorts the crowds that the last round found among its `sorted` keys; returns their members'
+/// number.
 int Ordering::refine(Exec const& exec, Bodies const& bodies, int round, int sorted, int crowds,
                      int bucket_size, CompactPlan& crowd_starts) {
   int* const slots = crowd_slots_.reserve_with_headroom(crowds);
   int* const offsets = crowd_offsets_.reserve_with_headroom(crowds + 1);
   OrderedBox* const boxes = crowd_boxes_.reserve_with_headroom(crowds);
-  measure_crowds(exec, round == 1 ? whole_.keys() : crowded_.keys(), sorted,
-                 crowd_starts.indices(), crowds, round == 1 ? nullptr : crowd_shifts_.data(), slots,
-                 offsets, boxes);
+  measure_crowds(exec, round == 1 ? whole_.keys() : crowded_.keys(), sorted, crowd_starts.indices(),
+                 crowds, round == 1 ? nullptr : crowd_shifts_.data(), slots, offsets, boxes);
   scan_.exclusive_sum(exec, offsets, offsets, crowds + 1);
   int const members = fetch(exec, offsets + crowds);
   Crowds const table{crowds, slots, offsets};

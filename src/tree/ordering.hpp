@@ -21,7 +21,8 @@ class Ordering {
  public:
   /// With `by_softening`, particles of unlike softening part at the root, so that each kind gets a
   /// subtree of its own. Needs at least one particle.
-  void sort(Exec const& exec, Bodies const& bodies, int bucket_size, bool by_softening, CompactPlan& crowd_starts);
+  void sort(Exec const& exec, Bodies const& bodies, int bucket_size, bool by_softening,
+            CompactPlan& crowd_starts);
 
   [[nodiscard]] int count() const { return count_; }
   /// The input row of each particle, in curve order.

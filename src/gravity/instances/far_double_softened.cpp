@@ -2,6 +2,7 @@
 
 namespace infall {
 
-template void far_field<double, true>(Exec const&, Walk<double> const&, int, FarStep<double> const&);
+template void far_field<double, true>(Exec const&, Walk<double> const&, int,
+                                      FarStep<double> const&);
 
 }  // namespace infall

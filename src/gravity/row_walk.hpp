@@ -1,0 +1,194 @@
+#pragma once
+
+#include "gravity/acceptance.hpp"
+#include "gravity/multipole.hpp"
+#include "gravity/pairs.hpp"
+#include "gravity/traversal.hpp"
+
+namespace infall {
+
+/// What one batch of sources leaves to be summed: first the cells, then the buckets.
+template <class Real, bool Softened>
+struct RowScratch {
+  struct alignas(16) Pairs {
+    Span bucket;
+    Real guard;
+    PairLoop loop;
+  };
+
+  TraversalStack stack;
+  lanes::Stage<Real, tuning::bucket_size> stage;
+  Quad<Real> targets[tuning::row_size(lanes::width)];
+  Quad<Real> origins[lanes::width];  ///< With a cell's mass, or a bucket's softening.
+  Pairs pairs[lanes::width];
+  int records[lanes::width];
+  Real radii[lanes::width];
+  Real softenings[Softened ? lanes::width : 1];
+};
+
+/// Walks the tree for one row of a bucket's particles. A source is judged by its distance to the
+/// nearest of them, and so passes as a multipole far sooner than it would for the whole bucket.
+template <class Real, bool Softened, int Slices>
+class RowWalk {
+ public:
+  using V = lanes::Vec<Real>;
+  using Index = lanes::Vec<int>;
+  using Row = TargetRow<Real, 1, Slices>;
+  using Scratch = RowScratch<Real, Softened>;
+
+  int multipoles = 0;  ///< Met by each target.
+  int pairs = 0;
+
+  INFALL_FUNCTION RowWalk(Walk<Real> const& walk, int degree, int bucket, Span targets,
+                          Scratch& scratch)
+      : walk_(walk), degree_(degree), bucket_(bucket), scratch_(scratch), row_(targets) {
+    Quad<V> const particle = lanes::load(walk.targets.particles, row_.particle(0));
+    position_ = xyz(particle);
+    lanes::sync();
+    lanes::store(scratch.targets, particle, Row::size);
+  }
+
+  /// Calls `write(particle, field)` for each target, with the field of the sources in `lists`.
+  template <class Write>
+  INFALL_FUNCTION void run(Lists const& lists, Write const& write) {
+    Traversal traversal(walk_.sources, lists, bucket_, scratch_.stack);
+    int const own_bucket = walk_.targets_are_sources ? bucket_ : -1;
+    bool met_itself = !walk_.targets_are_sources;
+    Index node;
+    while (lanes::Ballot live = traversal.next(node)) {
+      TargetCell<Real> const target(walk_, bucket_);
+      SourceCell<V> const source = target.look_at(walk_, node);
+      live &= lanes::ballot(source.mass > V(0));
+      lanes::Ballot const itself = live & lanes::ballot(node == Index(own_bucket));
+      lanes::Ballot const accepted = live & ~itself & judge(target, source);
+      lanes::Ballot const paired =
+          live & ~accepted & lanes::ballot(node < Index(walk_.sources.buckets));
+      met_itself = met_itself || itself != 0;
+
+      int const cells = lanes::count(accepted);
+      int const end = cells + lanes::count(paired);
+      traversal.open(live & ~accepted & ~paired, node);
+      queue_cells(accepted, node, source);
+      if (paired != 0) queue_pairs(paired, cells, node, source);
+      lanes::sync();
+      request_sources(cells, end);
+      add_cells(cells);
+      add_pairs(cells, end);
+    }
+    row_.finish([&](int particle, Quad<Real> field) {
+      if (Softened && !met_itself) field.w -= own_potential(particle);
+      write(particle, field);
+    });
+  }
+
+ private:
+  [[nodiscard]] INFALL_FUNCTION lanes::Ballot judge(TargetCell<Real> const& target,
+                                                    SourceCell<V> const& source) const {
+    V distance2 = norm2(source.offset - as<V>(xyz(scratch_.targets[0])));
+    for (int k = 1; k < Row::size; ++k) {
+      distance2 = min(distance2, norm2(source.offset - as<V>(xyz(scratch_.targets[k]))));
+    }
+    // The offsets of a wide bucket's particles are too coarse to place a very near source.
+    Real const unresolved = 2 * walk_.resolution * walk_.targets.centre[bucket_].w;
+    V const smoothed2 = Softened ? source.least_softening * source.least_softening : V(0);
+    return accepts<Softened>(walk_, max(degree_, 1) + 1, target, source, distance2) &
+           lanes::ballot(distance2 + smoothed2 > V(unresolved * unresolved));
+  }
+
+  INFALL_FUNCTION void queue_cells(lanes::Ballot chosen, Index const& node,
+                                   SourceCell<V> const& source) const {
+    Quad<V> const origin = join(source.offset, source.mass);
+    V const softening = source.softening();
+    lanes::for_each_lane(chosen, [&](int lane, int rank) {
+      scratch_.origins[rank] = lanes::at(origin, lane);
+      scratch_.records[rank] = lanes::at(node, lane) * walk_.sources.record_quads;
+      scratch_.radii[rank] = lanes::at(source.radius, lane);
+      if (Softened) scratch_.softenings[rank] = lanes::at(softening, lane);
+    });
+  }
+
+  INFALL_FUNCTION void queue_pairs(lanes::Ballot chosen, int first_entry, Index const& node,
+                                   SourceCell<V> const& source) const {
+    Quad<Real> const own_centre = walk_.targets.centre[bucket_];
+    Quad<V> const centre = lanes::load(walk_.sources.centre, node);
+    Triple<V> const gap = magnitudes(source.offset + xyz(centre) - as<V>(xyz(own_centre))) -
+                          xyz(lanes::load(walk_.sources.half, node)) -
+                          as<V>(xyz(walk_.targets.half[bucket_]));
+    Quad<V> const origin_gap2 = join(source.offset, norm2(upper(gap, {V(0), V(0), V(0)})));
+    lanes::for_each_lane(chosen, [&](int lane, int rank) {
+      Span const bucket = walk_.sources.contents[lanes::at(node, lane)];
+      Quad<Real> const own = lanes::at(origin_gap2, lane);
+      PairPlan<Real> const plan = plan_pairs(walk_, own.w, lanes::at(centre.w, lane) + own_centre.w,
+                                             lanes::at(source.least_softening, lane),
+                                             lanes::at(source.most_softening, lane));
+      scratch_.origins[first_entry + rank] = join(xyz(own), plan.softening);
+      scratch_.pairs[first_entry + rank] = {bucket, plan.guard, plan.loop};
+    });
+  }
+
+  INFALL_FUNCTION void add_cells(int count) {
+    multipoles += count;
+    if (degree_ == 4) return add_cells<4>(count);
+    if (degree_ == 3) return add_cells<3>(count);
+    if (degree_ == 2) return add_cells<2>(count);
+    add_cells<0>(count);
+  }
+
+  /// A cell for each slice. Slices past the end repeat the last, without its mass.
+  template <int Degree>
+  INFALL_FUNCTION void add_cells(int count) {
+    using Places = decltype(lanes::slice<Slices>());
+    INFALL_NO_UNROLL
+    for (int done = 0; done < count; done += Slices) {
+      Places const place = lanes::slice<Slices>() + done;
+      Places const entry = min(place, Places(count - 1));
+      Quad<V> const origin = lanes::load(scratch_.origins, entry);
+      Places const record = lanes::load(scratch_.records, entry);
+      auto const read = [&](int quad) { return lanes::load(walk_.sources.records + quad, record); };
+      multipole::Evaluation<V, Degree, Softened> evaluation(
+          walk_.law, position_ - xyz(origin), lanes::load(scratch_.radii, entry),
+          Softened ? V(lanes::load(scratch_.softenings, entry)) : V(0));
+      terms::ascending<2, Degree + 1>(
+          [&]<int K>() { evaluation.add(multipole::read_tensor<V, K>(read)); });
+      evaluation.finish(Slices == 1 ? origin.w : select(place == entry, origin.w, V(0)),
+                        row_.fields[0]);
+    }
+  }
+
+  INFALL_FUNCTION void request_sources(int entry, int end) const {
+    Span const bucket = entry < end ? scratch_.pairs[entry].bucket : Span{0, 0};
+    scratch_.stage.request(entry, walk_.sources.particles + bucket.first, bucket.count);
+  }
+
+  INFALL_FUNCTION void add_pairs(int begin, int end) {
+    INFALL_NO_UNROLL
+    for (int entry = begin; entry < end; ++entry) {
+      Quad<Real> const origin = scratch_.origins[entry];
+      auto const job = scratch_.pairs[entry];
+      request_sources(entry + 1, end);
+      SourceRun<Real> const run{
+          job.bucket, scratch_.stage.receive(entry, walk_.sources.particles + job.bucket.first)};
+      Triple<V> const shifted[] = {position_ - as<V>(xyz(origin))};
+      row_.add_sources(walk_, run, shifted, {origin.w, job.guard, job.loop});
+      pairs += job.bucket.count;
+    }
+  }
+
+  /// What a particle adds to its own potential, if a softened expansion holds it.
+  [[nodiscard]] INFALL_FUNCTION Real own_potential(int particle) const {
+    Cells<Real> const& cells = walk_.targets;
+    Real const mass = cells.particles[particle].w;
+    Real const softening =
+        cells.softenings != nullptr ? cells.softenings[particle] : cells.detail[bucket_].x;
+    return mass > 0 ? mass / softening : 0;
+  }
+
+  Walk<Real> const& walk_;
+  int degree_;
+  int bucket_;
+  Scratch& scratch_;
+  Row row_;
+  Triple<V> position_;
+};
+
+}  // namespace infall
