@@ -8,8 +8,6 @@
 #include <kokkos_compat.hpp>
 #include <type_traits>
 
-#define INFALL_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
-
 namespace infall {
 
 template <class T>

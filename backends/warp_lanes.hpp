@@ -72,6 +72,14 @@ INFALL_FUNCTION void store(T* array, T const& values, int count) {
   if (index() < count) array[index()] = values;
 }
 
+/// Room in scratch for a struct of `Vec`s.
+template <class T>
+struct Private {
+  T of_lane[width];
+
+  INFALL_FUNCTION T& own() { return of_lane[index()]; }
+};
+
 /// Brings arrays of up to `Capacity` quads into scratch, one ahead of the one in use. Reading them
 /// where they are would wait on the L2 cache at every step.
 template <class Real, int Capacity>

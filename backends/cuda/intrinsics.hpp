@@ -14,6 +14,7 @@
 #define INFALL_ON_DEVICE(device, host) host
 #endif
 
+#define INFALL_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
 #define INFALL_FLATTEN
 #define INFALL_NO_UNROLL _Pragma("unroll 1")
 

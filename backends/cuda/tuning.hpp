@@ -25,6 +25,6 @@ inline constexpr int direct_targets_per_lane = 4;
 /// Up to this many particles, a sum in double is done before a sort would be.
 inline constexpr int exact_sum_limit = 2048;
 /// Up to this many particles, the direct sum beats the multipole method at an accuracy of 1e-3.
-inline constexpr int direct_sum_limit = 30000;
+inline constexpr int direct_sum_limit = 16384;
 
 }  // namespace infall::tuning

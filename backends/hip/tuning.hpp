@@ -19,6 +19,6 @@ constexpr int near_field_registers(int real_bytes, bool softened) {
 }
 inline constexpr int direct_targets_per_lane = 4;
 inline constexpr int exact_sum_limit = 2048;
-inline constexpr int direct_sum_limit = 30000;
+inline constexpr int direct_sum_limit = 16384;
 
 }  // namespace infall::tuning

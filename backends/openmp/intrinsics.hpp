@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
+// Not forced inline: g++ 12 stops flattening at a function that is.
+#define INFALL_FUNCTION inline
 /// Inlines a whole kernel, as GPU compilers do, so that unrolled series stay in registers.
 #define INFALL_FLATTEN __attribute__((flatten))
 #define INFALL_NO_UNROLL

@@ -120,6 +120,13 @@ void store(T* array, Vector const& values, int count) {
   for (int lane = 0; lane < min(count, width); ++lane) array[lane] = at(values, lane);
 }
 
+template <class T>
+struct Private {
+  T of_all_lanes;
+
+  T& own() { return of_all_lanes; }
+};
+
 /// A CPU's caches look far enough ahead by themselves. Emulated warps copy, as real ones do.
 template <class Real, int Capacity>
 struct Stage {

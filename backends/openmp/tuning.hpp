@@ -13,8 +13,8 @@ constexpr int far_field_registers(int /*real_bytes*/, int /*order*/, bool /*soft
   return 0;
 }
 constexpr int near_field_registers(int /*real_bytes*/, bool /*softened*/) { return 0; }
-inline constexpr int direct_targets_per_lane = 2;
+inline constexpr int direct_targets_per_lane = 1;
 inline constexpr int exact_sum_limit = 128;
-inline constexpr int direct_sum_limit = 1500;
+inline constexpr int direct_sum_limit = 2500;
 
 }  // namespace infall::tuning

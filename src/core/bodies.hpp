@@ -18,6 +18,16 @@ struct QuadArray {
     Quad<float> const quad = narrow[i];
     return as<double>(quad);
   }
+
+  /// Starts both loads before it waits for either.
+  INFALL_FUNCTION void load_pair(int const (&places)[2], Quad<double> (&quads)[2]) const {
+    if (narrow == nullptr) {
+      for (int k = 0; k < 2; ++k) quads[k] = wide[places[k]];
+    } else {
+      Quad<float> const stored[] = {narrow[places[0]], narrow[places[1]]};
+      for (int k = 0; k < 2; ++k) quads[k] = as<double>(stored[k]);
+    }
+  }
 };
 
 /// Particles on the device, in the user's order and units.

@@ -106,21 +106,31 @@ struct MeasureBucket {
   INFALL_FUNCTION static Real most(V const& values) { return -lanes::least(-values); }
 
   INFALL_FUNCTION void gather(Span span, Triple<double> const& anchor) const {
-    for (int done = 0; done < span.count; done += lanes::width) {
-      Vec<int> const place = lanes::index() + done;
-      lanes::for_each_lane(lanes::ballot(place < Vec<int>(span.count)), [&](int lane, int) {
-        int const particle = span.first + done + lane;
-        int const row = cells.rows[particle];
-        Quad<double> const body = cells.bodies.position_mass[row];
-        cells.particles[particle] =
-            as<Real>(join(xyz(body) * cells.units.length - anchor, body.w * cells.units.mass));
-        if (cells.softenings != nullptr) {
-          cells.softenings[particle] =
-              static_cast<Real>(cells.bodies.softenings[row] * cells.units.length);
-        }
-      });
+    // The loads are scattered, so each lane has two under way before it uses either.
+    for (int done = 0; done < span.count; done += 2 * lanes::width) {
+      lanes::for_each_lane(
+          lanes::ballot(lanes::index() < Vec<int>(span.count - done)), [&](int lane, int) {
+            int const particles[] = {span.first + done + lane,
+                                     span.first + min(done + lanes::width + lane, span.count - 1)};
+            int const rows[] = {cells.rows[particles[0]], cells.rows[particles[1]]};
+            Quad<double> bodies[2];
+            cells.bodies.position_mass.load_pair(rows, bodies);
+            place(particles[0], rows[0], bodies[0], anchor);
+            if (done + lanes::width + lane < span.count)
+              place(particles[1], rows[1], bodies[1], anchor);
+          });
     }
     lanes::sync();
+  }
+
+  INFALL_FUNCTION void place(int particle, int row, Quad<double> const& body,
+                             Triple<double> const& anchor) const {
+    Units const units = cells.units;
+    cells.particles[particle] =
+        as<Real>(join(xyz(body) * units.length - anchor, body.w * units.mass));
+    if (cells.softenings != nullptr) {
+      cells.softenings[particle] = static_cast<Real>(cells.bodies.softenings[row] * units.length);
+    }
   }
 };
 

@@ -47,10 +47,4 @@ struct Cells : Topology {
 template <class Real>
 void measure_cells(Exec const& exec, Cells<Real> const& cells, std::vector<Span> const& levels);
 
-/// Sets the acceleration that each node's errors count against, from an earlier `field` of the same
-/// particles. `sums` is scratch for one double a node.
-template <class Real>
-void weigh_cells(Exec const& exec, Cells<Real> const& cells, std::vector<Span> const& levels,
-                 Field const& field, double source_mass, double* sums);
-
 }  // namespace infall

@@ -10,11 +10,15 @@ struct DirectSum {
   using V = lanes::Vec<Real>;
   using Row =
       TargetRow<Real, tuning::direct_targets_per_lane, lanes::width <= 16 ? 1 : lanes::width / 16>;
+  using Fields = typename Row::Fields;
   static constexpr int per_lane = tuning::direct_targets_per_lane;
   static constexpr int run_size = 128;
+
   struct Scratch {
     lanes::Stage<Real, run_size> stage;
-    Quad<Real> totals[per_lane][lanes::width];
+    // In scratch, since the pair loop has use for all the registers.
+    lanes::Private<Fields> bucket_sum;
+    lanes::Private<Fields> total;
   };
   static constexpr int registers = sizeof(Real) == 4 ? 128 : 255;
 
@@ -24,7 +28,7 @@ struct DirectSum {
   INFALL_FUNCTION void operator()(int group, Scratch& scratch) const {
     Cells<Real> const& cells = walk.sources;
     int const first = group * Row::size;
-    Row row({first, min(int{Row::size}, cells.bodies.count - first)});
+    Row const row({first, min(int{Row::size}, cells.bodies.count - first)});
 
     // A row may straddle buckets, so each target is placed by the input, as the sum of two Reals.
     Triple<V> leading[per_lane];
@@ -33,7 +37,6 @@ struct DirectSum {
     V most = Real(0);
     Row::for_each_target([&](int k) {
       auto const particle = row.particle(k);
-      lanes::store(scratch.totals[k], row.fields[k], lanes::width);
       lanes::for_each_lane(lanes::all, [&](int lane, int) {
         int const input = cells.rows[lanes::at(particle, lane)];
         Triple<double> const exact = cells.bodies.position(input) * cells.units.length;
@@ -48,7 +51,7 @@ struct DirectSum {
     Real const least_softening = lanes::least(least);
     Real const most_softening = -lanes::least(-most);
 
-    auto const total = [&](int k) { return lanes::load(scratch.totals[k], lanes::index()); };
+    scratch.total.own() = Row::no_fields();
     for (int bucket = 0; bucket < cells.buckets; ++bucket) {
       Quad<Real> const residual = cells.residual[bucket];
       if (residual.w == 0) continue;
@@ -65,40 +68,39 @@ struct DirectSum {
       });
       Span const span = cells.contents[bucket];
       bool const meets_itself = span.first < first + Row::size && first < span.first + span.count;
-      add_bucket(row, span, positions,
+      sum_bucket(row, span, positions,
                  plan_pairs(walk, meets_itself ? 0 : lanes::least(gap2), 2 * centre.w,
                             walk.law.of_pair(detail.x, least_softening),
                             walk.law.of_pair(detail.y, most_softening)),
                  scratch);
 
       // Summing a bucket at a time keeps rounding errors from piling up.
-      Row::for_each_target(
-          [&](int k) { lanes::store(scratch.totals[k], total(k) + row.fields[k], lanes::width); });
-      row.clear();
+      scratch.total.own().add(scratch.bucket_sum.own());
       if (lanes::once([&] { return walk.tally->has_coincident() ? 1 : 0; }) != 0) return;
     }
 
-    Row::for_each_target([&](int k) { row.fields[k] = total(k); });
-    row.finish([&](int particle, Quad<Real> const& field) {
+    row.finish(scratch.total.own(), [&](int particle, Quad<Real> const& field) {
       walk.tally->check_finite(field);
       fields[cells.rows[particle]] = field;
     });
   }
 
-  INFALL_FUNCTION void add_bucket(Row& row, Span bucket, typename Row::Positions const& positions,
+  INFALL_FUNCTION void sum_bucket(Row const& row, Span bucket,
+                                  typename Row::Positions const& positions,
                                   PairPlan<Real> const& plan, Scratch& scratch) const {
     Quad<Real> const* const particles = walk.sources.particles;
     auto const run_of = [&](int turn) {
       int const done = min(turn * run_size, bucket.count);
       return Span{bucket.first + done, min(int{run_size}, bucket.count - done)};
     };
+    scratch.bucket_sum.own() = Row::no_fields();
     scratch.stage.request(0, particles + bucket.first, run_of(0).count);
     INFALL_NO_UNROLL
     for (int turn = 0; turn * run_size < bucket.count; ++turn) {
       Span const run = run_of(turn);
       scratch.stage.request(turn + 1, particles + run.first + run.count, run_of(turn + 1).count);
-      row.add_sources(walk, {run, scratch.stage.receive(turn, particles + run.first)}, positions,
-                      plan);
+      scratch.bucket_sum.own().add(row.field_of(
+          walk, {run, scratch.stage.receive(turn, particles + run.first)}, positions, plan));
     }
   }
 

@@ -58,7 +58,7 @@ struct SourceRun {
   Quad<Real> const* particles;  ///< The first of them, in the tree or staged.
 };
 
-/// Up to `size` consecutive targets and their fields. Each of `Slices` runs of lanes holds them
+/// Up to `size` consecutive targets. Each of `Slices` runs of lanes holds them
 /// all, `PerLane` in a lane, and takes every `Slices`-th source.
 template <class Real, int PerLane, int Slices>
 class TargetRow {
@@ -69,9 +69,16 @@ class TargetRow {
   static constexpr int places = lanes::width / Slices;
   static constexpr int size = PerLane * places;
 
-  Quad<V> fields[PerLane];
+  /// Each slice's share of the field at each target.
+  struct Fields {
+    Quad<V> of[PerLane];
 
-  INFALL_FUNCTION explicit TargetRow(Span targets) : targets_(targets) { clear(); }
+    INFALL_FUNCTION void add(Fields const& more) {
+      for_each_target([&](int k) { of[k] = of[k] + more.of[k]; });
+    }
+  };
+
+  INFALL_FUNCTION explicit TargetRow(Span targets) : targets_(targets) {}
 
   template <class Action>
   INFALL_FUNCTION static void for_each_target(Action const& action) {
@@ -83,62 +90,66 @@ class TargetRow {
     return min(lanes::place<Slices>() + k * places, Index(targets_.count - 1)) + targets_.first;
   }
 
-  INFALL_FUNCTION void clear() {
-    for_each_target([&](int k) { fields[k] = {V(0), V(0), V(0), V(0)}; });
+  INFALL_FUNCTION static Fields no_fields() {
+    Fields fields;
+    for_each_target([&](int k) { fields.of[k] = {V(0), V(0), V(0), V(0)}; });
+    return fields;
   }
 
-  /// `positions` are the targets' offsets from the origin of the run's bucket.
-  INFALL_FUNCTION void add_sources(Walk<Real> const& walk, SourceRun<Real> const& run,
-                                   Positions const& positions, PairPlan<Real> const& plan) {
+  /// `positions` are the targets' offsets from the origin of the run's bucket. Summing a run apart
+  /// from the rest keeps its small terms from being rounded away.
+  [[nodiscard]] INFALL_FUNCTION Fields field_of(Walk<Real> const& walk, SourceRun<Real> const& run,
+                                                Positions const& positions,
+                                                PairPlan<Real> const& plan) const {
     V const softening2 = plan.softening * plan.softening;
     auto const plummer = [&](V const& mass, Triple<V> const& offset) {
       return plummer_pull(mass, norm2(offset, softening2));
     };
-    if (plan.loop == PairLoop::plummer) return add_unguarded<unrolled>(run, positions, plummer);
+    if (plan.loop == PairLoop::plummer) return sum_unguarded<unrolled>(run, positions, plummer);
 
     V const inverse_h =
         plan.loop == PairLoop::guarded_plummer ? 0 : inverse_support(plan.softening);
     auto const spline = [&](V const& mass, Triple<V> const& offset) {
       return spline_pull(mass, norm2(offset), inverse_h);
     };
-    if (plan.loop == PairLoop::spline) return add_unguarded<half_unrolled>(run, positions, spline);
+    if (plan.loop == PairLoop::spline) return sum_unguarded<half_unrolled>(run, positions, spline);
 
-    Quad<V> before[PerLane];
-    for_each_target([&](int k) { before[k] = fields[k]; });
+    Fields fields;
     V closest2;
     if (plan.loop == PairLoop::guarded_plummer) {
-      closest2 = add_guarded<half_unrolled>(walk, run, positions,
-                                            [&](int, auto const&, V const& mass, V const& r2) {
-                                              return plummer_pull(mass, r2 + softening2);
-                                            });
+      fields = sum_guarded<half_unrolled>(walk, run, positions, closest2,
+                                          [&](int, auto const&, V const& mass, V const& r2) {
+                                            return plummer_pull(mass, r2 + softening2);
+                                          });
     } else if (plan.loop == PairLoop::guarded_spline) {
-      closest2 =
-          add_guarded<1>(walk, run, positions, [&](int, auto const&, V const& mass, V const& r2) {
-            return spline_pull(mass, r2, inverse_h);
-          });
+      fields = sum_guarded<1>(walk, run, positions, closest2,
+                              [&](int, auto const&, V const& mass, V const& r2) {
+                                return spline_pull(mass, r2, inverse_h);
+                              });
     } else {
       V own[PerLane];
       for_each_target([&](int k) { own[k] = softening_of(walk.targets, particle(k)); });
-      closest2 = add_guarded<1>(
-          walk, run, positions, [&](int k, auto const& index, V const& mass, V const& r2) {
+      fields = sum_guarded<1>(
+          walk, run, positions, closest2,
+          [&](int k, auto const& index, V const& mass, V const& r2) {
             return pull(
                 walk.law, mass, r2,
                 walk.law.of_pair(own[k], softening_of(walk.sources, index + run.span.first)));
           });
     }
     if (lanes::ballot(closest2 < V(plan.guard * plan.guard)) != 0) {
-      for_each_target(
-          [&](int k) { fields[k] = before[k] + exact_field(walk, run.span, particle(k)); });
+      for_each_target([&](int k) { fields.of[k] = exact_field(walk, run.span, particle(k)); });
     }
+    return fields;
   }
 
   /// Sums the slices, and calls `write(particle, field)` for each target.
   template <class Write>
-  INFALL_FUNCTION void finish(Write const& write) const {
+  INFALL_FUNCTION void finish(Fields const& fields, Write const& write) const {
     for_each_target([&](int k) {
       Quad<V> const total{
-          lanes::sum_slices<Slices>(fields[k].x), lanes::sum_slices<Slices>(fields[k].y),
-          lanes::sum_slices<Slices>(fields[k].z), lanes::sum_slices<Slices>(fields[k].w)};
+          lanes::sum_slices<Slices>(fields.of[k].x), lanes::sum_slices<Slices>(fields.of[k].y),
+          lanes::sum_slices<Slices>(fields.of[k].z), lanes::sum_slices<Slices>(fields.of[k].w)};
       int const count = min(targets_.count - k * places, int{places});
       lanes::for_each_lane(lanes::ballot(lanes::index() < Index(count)), [&](int lane, int) {
         write(targets_.first + k * places + lane, lanes::at(total, lane));
@@ -188,36 +199,40 @@ class TargetRow {
   }
 
   template <int Unroll, class Law>
-  INFALL_FUNCTION void add_unguarded(SourceRun<Real> const& run, Positions const& positions,
-                                     Law const& law) {
+  INFALL_FUNCTION static Fields sum_unguarded(SourceRun<Real> const& run,
+                                              Positions const& positions, Law const& law) {
+    Fields fields = no_fields();
     for_each_source<Unroll>(run, [&](auto const& /*index*/, Quad<V> const& source) {
       for_each_target([&](int k) {
         Triple<V> const offset = xyz(source) - positions[k];
-        add_pull(fields[k], law(source.w, offset), offset);
+        add_pull(fields.of[k], law(source.w, offset), offset);
       });
     });
+    return fields;
   }
 
-  /// `law(k, index, mass, r2)` gives a pair's pull. Returns each lane's least squared distance.
+  /// `law(k, index, mass, r2)` gives a pair's pull. Finds each lane's least squared distance.
   template <int Unroll, class Law>
-  INFALL_FUNCTION V add_guarded(Walk<Real> const& walk, SourceRun<Real> const& run,
-                                Positions const& positions, Law const& law) {
+  INFALL_FUNCTION Fields sum_guarded(Walk<Real> const& walk, SourceRun<Real> const& run,
+                                     Positions const& positions, V& closest2,
+                                     Law const& law) const {
     constexpr Real far_away2 = 1e20;
     Index itself[PerLane];
     for_each_target([&](int k) {
       itself[k] = walk.targets_are_sources ? particle(k) - run.span.first : Index(-1);
     });
-    V closest2 = far_away2;
+    Fields fields = no_fields();
+    closest2 = far_away2;
     for_each_source<Unroll>(run, [&](auto const& index, Quad<V> const& source) {
       for_each_target([&](int k) {
         auto const is_itself = itself[k] == index;
         Triple<V> const offset = xyz(source) - positions[k];
         V const r2 = select(is_itself, V(far_away2), norm2(offset));
         closest2 = min(closest2, r2);
-        add_pull(fields[k], law(k, index, select(is_itself, V(0), source.w), r2), offset);
+        add_pull(fields.of[k], law(k, index, select(is_itself, V(0), source.w), r2), offset);
       });
     });
-    return closest2;
+    return fields;
   }
 
   INFALL_FUNCTION static Quad<V> exact_field(Walk<Real> const& walk, Span bucket,

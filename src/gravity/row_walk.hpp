@@ -75,7 +75,7 @@ class RowWalk {
       add_cells(cells);
       add_pairs(cells, end);
     }
-    row_.finish([&](int particle, Quad<Real> field) {
+    row_.finish({{field_}}, [&](int particle, Quad<Real> field) {
       if (Softened && !met_itself) field.w -= own_potential(particle);
       write(particle, field);
     });
@@ -150,8 +150,7 @@ class RowWalk {
           Softened ? V(lanes::load(scratch_.softenings, entry)) : V(0));
       terms::ascending<2, Degree + 1>(
           [&]<int K>() { evaluation.add(multipole::read_tensor<V, K>(read)); });
-      evaluation.finish(Slices == 1 ? origin.w : select(place == entry, origin.w, V(0)),
-                        row_.fields[0]);
+      evaluation.finish(Slices == 1 ? origin.w : select(place == entry, origin.w, V(0)), field_);
     }
   }
 
@@ -169,7 +168,7 @@ class RowWalk {
       SourceRun<Real> const run{
           job.bucket, scratch_.stage.receive(entry, walk_.sources.particles + job.bucket.first)};
       Triple<V> const shifted[] = {position_ - as<V>(xyz(origin))};
-      row_.add_sources(walk_, run, shifted, {origin.w, job.guard, job.loop});
+      field_ = field_ + row_.field_of(walk_, run, shifted, {origin.w, job.guard, job.loop}).of[0];
       pairs += job.bucket.count;
     }
   }
@@ -189,6 +188,7 @@ class RowWalk {
   Scratch& scratch_;
   Row row_;
   Triple<V> position_;
+  Quad<V> field_{V(0), V(0), V(0), V(0)};
 };
 
 }  // namespace infall

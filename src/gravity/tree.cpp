@@ -1,6 +1,7 @@
 #include "gravity/tree.hpp"
 
 #include "gravity/upward.hpp"
+#include "gravity/weights.hpp"
 
 namespace infall {
 namespace {
@@ -49,7 +50,7 @@ void Tree<Real>::expand(Exec const& exec, ExpansionKind kind) {
 
 template <class Real>
 void Tree<Real>::weigh(Exec const& exec, Field const& field, double source_mass) {
-  weigh_cells(exec, cells_, levels(), field, source_mass,
+  weigh_cells(exec, cells_, levels(), field, source_mass, lend<std::uint16_t>(),
               weights_.reserve_with_headroom(cells_.nodes));
 }
 

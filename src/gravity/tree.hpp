@@ -29,6 +29,12 @@ class Tree {
   /// Makes the tree a target: see weigh_cells.
   void weigh(Exec const& exec, Field const& field, double source_mass);
 
+  /// Room for a T for each particle, until the next call or build.
+  template <class T>
+  T* lend() {
+    return static_cast<T*>(ordering_.lend(sizeof(T) * cells_.bodies.count));
+  }
+
   /// About how many others a particle has within `reach` times its softening.
   double softened_neighbours(Exec const& exec, double reach);
 

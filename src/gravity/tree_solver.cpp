@@ -23,7 +23,8 @@ Criterion<Real> by_error(double tolerance, double opening) {
 /// `mismatch` bounds the error from approximating the softening.
 template <class Real>
 Criterion<Real> by_angle(double opening, double mismatch) {
-  return {0, static_cast<Real>(mismatch), static_cast<Real>(opening), 0};
+  // At exactly 1, rounding could let a cell pass for its own outermost particle.
+  return {0, static_cast<Real>(mismatch), static_cast<Real>(std::min(opening, 0.99)), 0};
 }
 
 }  // namespace
@@ -132,10 +133,10 @@ Pass<Real> TreeSolver<Real>::pass_to(Tree<Real> const& targets, Criterion<Real> 
 }
 
 template <class Real>
-Outcome TreeSolver<Real>::run(Pass<Real> const& pass, Tree<Real> const& targets, Quad<Real>* fields,
+Outcome TreeSolver<Real>::run(Pass<Real> const& pass, Tree<Real>& targets, Quad<Real>* fields,
                               Evaluation& report) {
   return {{QuadArray(fields), sources_.cells().units},
-          walker_.run(exec_, pass, targets.levels(), fields, report)};
+          walker_.run(exec_, pass, targets, fields, report)};
 }
 
 template <class Real>
@@ -162,7 +163,7 @@ Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estima
     return run(pass_to(targets, angle, angle), targets, fields, report);
   }
   if (!estimate) {
-    Pass<Real> rough = pass_to(targets, by_angle<Real>(1, 0.3), by_angle<Real>(1.2, 0.3));
+    Pass<Real> rough = pass_to(targets, by_angle<Real>(1, 0.3), by_angle<Real>(1, 0.3));
     rough.multipole_degree = 0;
     Outcome const outcome = run(rough, targets, fields, report);
     if (!outcome.is_sound()) return outcome;
@@ -180,10 +181,6 @@ Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estima
     Audit const audit = auditor_.audit(exec_, strict, settings_.kind, fields, options_.accuracy);
     report.audit = audit.errors;
     outcome.is_accurate = audit.excess <= 1;
-    if (getenv("VERBOSE"))
-      printf("   tol %.3g excess %.3f p99 %.3g soft %d far %.4f near %.4f\n",
-             tolerance / options_.accuracy, audit.excess, audit.errors.p99, settings_.kind.softened,
-             report.far_seconds, report.near_seconds);
     std::optional<double> const next = search.after(tolerance, audit.excess);
     if (!next) return outcome;
     tolerance = *next;

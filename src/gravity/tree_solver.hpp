@@ -35,8 +35,7 @@ class TreeSolver {
   [[nodiscard]] Walk<Real> walk_to(Tree<Real> const& targets) const;
   [[nodiscard]] Pass<Real> pass_to(Tree<Real> const& targets, Criterion<Real> const& far,
                                    Criterion<Real> const& near) const;
-  Outcome run(Pass<Real> const& pass, Tree<Real> const& targets, Quad<Real>* fields,
-              Evaluation& report);
+  Outcome run(Pass<Real> const& pass, Tree<Real>& targets, Quad<Real>* fields, Evaluation& report);
   Outcome run_within(double tolerance, Tree<Real>& targets, Field const& estimate,
                      Quad<Real>* fields, Evaluation& report);
   Outcome solve(Tree<Real>& targets, std::optional<Field> estimate, bool review, double& tolerance,

@@ -2,13 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 namespace infall {
-static double tune(char const* n, double v) {
-  char const* t = std::getenv(n);
-  return t ? std::atof(t) : v;
-}
 
 bool uses_locals(SolverOptions const& options) {
   return options.method == Method::fmm || (options.method != Method::tree && !options.theta);
@@ -34,11 +29,10 @@ WalkSettings choose_settings(SolverOptions const& options, int count, bool softe
     // The audit needs at least octupoles to be quick.
     settings.kind = {std::max(settings.multipole_degree, 3) + 1, softened};
   }
-  settings.multipole_degree = tune("DEG", settings.multipole_degree);
   // Smaller buckets trade pairs for cell-cell terms.
   bool const are_pairs_dear = softened || (count < (1 << 22) && difficulty < 1e-3);
-  settings.bucket_size = tune("BUCKET", are_pairs_dear ? largest_bucket * 3 / 4 : largest_bucket);
-  settings.first_tolerance = tune("TOL", 0.12) * options.accuracy * std::sqrt(scale);
+  settings.bucket_size = are_pairs_dear ? largest_bucket * 3 / 4 : largest_bucket;
+  settings.first_tolerance = 0.12 * options.accuracy * std::sqrt(scale);
   return settings;
 }
 

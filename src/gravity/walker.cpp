@@ -6,17 +6,17 @@
 namespace infall {
 
 template <class Real>
-Tally Walker<Real>::run(Exec const& exec, Pass<Real> pass, std::vector<Span> const& target_levels,
-                        Quad<Real>* fields, Evaluation& report) {
+Tally Walker<Real>::run(Exec const& exec, Pass<Real> pass, Tree<Real>& targets, Quad<Real>* fields,
+                        Evaluation& report) {
   Stopwatch watch(exec);
   pass.walk.tally = tally_.reset(exec);
-  Lists const lists = pass.uses_locals ? descend(exec, pass, target_levels) : Lists{};
+  Quad<Real>* const far = pass.uses_locals ? targets.template lend<Quad<Real>>() : nullptr;
+  Lists const lists = pass.uses_locals ? descend(exec, pass, targets.levels(), far) : Lists{};
   report.far_seconds = watch.lap();
 
   pass.walk.criterion = pass.near_criterion;
   auto* const near = pass.kind.softened ? near_field<Real, true> : near_field<Real, false>;
-  near(exec, pass.walk, pass.multipole_degree, lists, pass.uses_locals ? far_.data() : nullptr,
-       fields);
+  near(exec, pass.walk, pass.multipole_degree, lists, far, fields);
   Tally const tally = tally_.read(exec);
   report.near_seconds = watch.lap();
   report.cell_cell_interactions = tally.cell_cell;
@@ -28,12 +28,12 @@ Tally Walker<Real>::run(Exec const& exec, Pass<Real> pass, std::vector<Span> con
 /// The far field, from the root down. Returns the buckets' lists.
 template <class Real>
 Lists Walker<Real>::descend(Exec const& exec, Pass<Real> const& pass,
-                            std::vector<Span> const& levels) {
+                            std::vector<Span> const& levels, Quad<Real>* fields) {
   Cells<Real> const& targets = pass.walk.targets;
   std::size_t const upper_nodes = targets.nodes - targets.buckets;
   FarStep<Real> step{};
   step.locals = locals_.reserve_with_headroom(upper_nodes * terms::first(pass.kind.order + 1));
-  step.fields = far_.reserve(targets.bodies.count);
+  step.fields = fields;
   lists_[0].reserve_with_headroom(std::size_t{5} * targets.buckets / 4 + 256);
   lists_[1].reserve_with_headroom(2 * upper_nodes + 256);
   auto* const far = pass.kind.softened ? far_field<Real, true> : far_field<Real, false>;

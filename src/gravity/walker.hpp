@@ -23,18 +23,18 @@ template <class Real>
 class Walker {
  public:
   /// Writes `fields` in input order, and the times and counts to `report`. Waits for the device.
-  Tally run(Exec const& exec, Pass<Real> pass, std::vector<Span> const& target_levels,
-            Quad<Real>* fields, Evaluation& report);
+  Tally run(Exec const& exec, Pass<Real> pass, Tree<Real>& targets, Quad<Real>* fields,
+            Evaluation& report);
 
  private:
-  Lists descend(Exec const& exec, Pass<Real> const& pass, std::vector<Span> const& levels);
+  Lists descend(Exec const& exec, Pass<Real> const& pass, std::vector<Span> const& levels,
+                Quad<Real>* fields);
 
   TallyKeeper tally_;
   /// For even and odd levels.
   Buffer<ListBlock> lists_[2] = {Buffer<ListBlock>("infall::gravity::lists"),
                                  Buffer<ListBlock>("infall::gravity::lists")};
   Buffer<Real> locals_{"infall::gravity::locals"};
-  Buffer<Quad<Real>> far_{"infall::gravity::far_fields"};
 };
 
 }  // namespace infall

@@ -1,7 +1,26 @@
-#include "gravity/cells.hpp"
+#include "gravity/weights.hpp"
+
+#include <cstring>
 
 namespace infall {
 namespace {
+
+/// Keeps the top 16 bits of each particle's 1 / |a|. So small an array stays in the cache while it
+/// is gathered into curve order.
+void digest(Exec const& exec, Field const& field, int count, Units units, double source_mass,
+            std::uint16_t* digests) {
+  double const unit = units.mass / units.length / units.length;
+  double const vanishing_per_potential2 = 1e-3 * natural_acceleration(1, source_mass) * unit;
+  for_each_index(
+      "infall::gravity::digest", exec, count, KOKKOS_LAMBDA(int row) {
+        Quad<double> const last = field[row];
+        double const vanishing = vanishing_per_potential2 * last.w * last.w;
+        double const inverse = rsqrt(norm2(xyz(last) * unit, vanishing * vanishing) + 1e-180);
+        std::uint64_t bits = 0;
+        memcpy(&bits, &inverse, sizeof bits);
+        digests[row] = static_cast<std::uint16_t>((bits + (1ULL << 47)) >> 48);
+      });
+}
 
 /// An error e in a node's field gives its particles the relative errors e / a. The sum of their
 /// cubes measures the tail, so errors count against sum(1 / a^3)^(-1/3). That is smaller for a node
@@ -9,8 +28,7 @@ namespace {
 template <class Real>
 struct Weigh {
   Cells<Real> cells;
-  Field field;
-  double source_mass;
+  std::uint16_t const* digests;
   double* sums;
   int first_node;
 
@@ -18,18 +36,19 @@ struct Weigh {
     int const node = first_node + i;
     Span const span = cells.contents[node];
     double sum = 0;
-    for (int k = span.first; k < span.first + span.count; ++k) {
-      sum += node < cells.buckets ? weight_of(cells.rows[k]) : sums[k];
+    if (node < cells.buckets) {
+      for (int k = 0; k < span.count; ++k) sum += weight_of(cells.rows[span.first + k]);
+    } else {
+      for (int k = 0; k < span.count; ++k) sum += sums[span.first + k];
     }
     sums[node] = sum;
     cells.half[node].w = static_cast<Real>(1 / std::cbrt(sum));
   }
 
   [[nodiscard]] INFALL_FUNCTION double weight_of(int row) const {
-    double const unit = cells.units.mass / cells.units.length / cells.units.length;
-    Quad<double> const last = field[row];
-    double const vanishing = 1e-3 * natural_acceleration(last.w, source_mass) * unit;
-    double const inverse = rsqrt(norm2(xyz(last) * unit, vanishing * vanishing) + 1e-180);
+    std::uint64_t const bits = std::uint64_t{digests[row]} << 48;
+    double inverse = 0;
+    memcpy(&inverse, &bits, sizeof bits);
     return inverse * inverse * inverse;
   }
 };
@@ -38,16 +57,17 @@ struct Weigh {
 
 template <class Real>
 void weigh_cells(Exec const& exec, Cells<Real> const& cells, std::vector<Span> const& levels,
-                 Field const& field, double source_mass, double* sums) {
+                 Field const& field, double source_mass, std::uint16_t* digests, double* sums) {
+  digest(exec, field, cells.bodies.count, cells.units, source_mass, digests);
   for (Span const level : levels) {
     for_each_index("infall::gravity::weigh", exec, level.count,
-                   Weigh<Real>{cells, field, source_mass, sums, level.first});
+                   Weigh<Real>{cells, digests, sums, level.first});
   }
 }
 
 template void weigh_cells(Exec const&, Cells<float> const&, std::vector<Span> const&, Field const&,
-                          double, double*);
+                          double, std::uint16_t*, double*);
 template void weigh_cells(Exec const&, Cells<double> const&, std::vector<Span> const&, Field const&,
-                          double, double*);
+                          double, std::uint16_t*, double*);
 
 }  // namespace infall

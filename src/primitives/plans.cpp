@@ -1,7 +1,6 @@
 #include "primitives/plans.hpp"
 
 #include <algorithm>
-#include <vendor.hpp>
 
 namespace infall {
 namespace {
@@ -38,20 +37,20 @@ int CompactPlan::compact(Exec const& exec, int count) {
 }
 
 void SortPlan::reserve(int count) {
-  keys_.reserve(count);
-  spare_keys_.reserve(count);
+  std::size_t const stride = (static_cast<std::size_t>(count) + 31) / 32 * 32;
+  keys_.current =
+      static_cast<std::uint64_t*>(key_memory_.reserve(2 * stride * sizeof(std::uint64_t)));
+  keys_.spare = keys_.current + stride;
   values_.reserve(count);
   spare_values_.reserve(count);
 }
 
 void SortPlan::sort(Exec const& exec, int count, int bits) {
   if (count == 0) return;
-  vendor::DoubleBuffer<std::uint64_t> keys{keys_.data(), spare_keys_.data()};
   vendor::DoubleBuffer<int> values{values_.data(), spare_values_.data()};
   run_with_scratch(scratch_, [&](vendor::Scratch& scratch) {
-    vendor::sort_pairs(exec, scratch, keys, values, count, bits);
+    vendor::sort_pairs(exec, scratch, keys_, values, count, bits);
   });
-  if (keys.current != keys_.data()) keys_.swap(spare_keys_);
   if (values.current != values_.data()) values_.swap(spare_values_);
 }
 

@@ -4,6 +4,7 @@
 // it allocates nothing once it has seen its largest input.
 
 #include <cstdint>
+#include <vendor.hpp>
 
 #include "core/buffer.hpp"
 
@@ -42,12 +43,15 @@ class SortPlan {
   /// Sorts by the lowest `bits` bits. `keys()` and `values()` may then point elsewhere.
   void sort(Exec const& exec, int count, int bits);
 
-  [[nodiscard]] std::uint64_t* keys() const { return keys_.data(); }
+  [[nodiscard]] std::uint64_t* keys() const { return keys_.current; }
   [[nodiscard]] int* values() const { return values_.data(); }
 
+  /// Gives up the keys, and lends their memory, grown if need be, until the next `reserve`.
+  void* lend_keys(std::size_t bytes) { return key_memory_.reserve(bytes); }
+
  private:
-  Buffer<std::uint64_t> keys_{"infall::sort::keys"};
-  Buffer<std::uint64_t> spare_keys_{"infall::sort::keys"};
+  Allocation key_memory_{"infall::sort::keys"};
+  vendor::DoubleBuffer<std::uint64_t> keys_{};
   Buffer<int> values_{"infall::sort::values"};
   Buffer<int> spare_values_{"infall::sort::values"};
   Allocation scratch_{"infall::sort::scratch"};

@@ -25,6 +25,7 @@ struct Pieces {
   [[nodiscard]] INFALL_FUNCTION bool cut_before(int piece, int capacity) const {
     if (piece == 0) return true;
     Depth const depth = depths[piece];
+    if (starts == nullptr) return starts_bucket(depth);
     int left = piece - 1;
     while (depths[left] >= depth && start(piece) - start(left) <= capacity) --left;
     int const first = start(left);

@@ -29,7 +29,7 @@ struct Topology {
 /// levels depends on the particles' number, not on their clustering.
 class Hierarchy {
  public:
-  /// Waits for the device. The ordering must outlive the result.
+  /// Waits for the device. The ordering must be for this bucket size, and outlive the result.
   void build(Exec const& exec, Ordering const& ordering, int bucket_size, CompactPlan& cuts);
 
   [[nodiscard]] Topology const& topology() const { return topology_; }

@@ -21,7 +21,7 @@ constexpr int softening_bits = 3;
 constexpr int crowd_levels = 12;
 constexpr int crowd_bits = 3 * crowd_levels;
 constexpr int depths_per_round = 65;
-constexpr Depth unresolved = std::numeric_limits<Depth>::max();
+constexpr Depth unresolved = std::numeric_limits<Depth>::max() - 1;
 
 using OrderedBox = Ordering::OrderedBox;
 
@@ -62,9 +62,19 @@ INFALL_FUNCTION OrderedBox to_ordered(Box<double> const& box) {
           {to_ordered(box.high.x), to_ordered(box.high.y), to_ordered(box.high.z)}};
 }
 
-INFALL_FUNCTION Depth parting_depth(std::uint64_t before, std::uint64_t key, int round) {
-  if (before == key) return unresolved;
-  return static_cast<Depth>(round * depths_per_round + intrinsics::leading_zeros(before ^ key) + 1);
+/// Of key i from the one before it.
+INFALL_FUNCTION Depth parting_depth(std::uint64_t const* keys, int i, int count, int round,
+                                    int bucket_size) {
+  std::uint64_t const key = keys[i];
+  if (keys[i - 1] == key) return unresolved;
+  int const shared_bits = intrinsics::leading_zeros(keys[i - 1] ^ key);
+  // The binary node that splits here holds the keys that share those bits.
+  std::uint64_t const lower_bits = ~std::uint64_t{0} >> shared_bits;
+  auto const is_outside = [&](int other) { return (keys[other] ^ key) > lower_bits; };
+  int const first = partition_point(max(i - bucket_size, 0), i - 1, is_outside);
+  bool const is_too_large = first + bucket_size < count && !is_outside(first + bucket_size);
+  return static_cast<Depth>(2 * (round * depths_per_round + shared_bits + 1) +
+                            (is_too_large ? 1 : 0));
 }
 
 INFALL_FUNCTION bool starts_crowd(std::uint64_t const* keys, int i, int count, int bucket_size) {
@@ -102,7 +112,7 @@ void compare_first_keys(Exec const& exec, std::uint64_t const* keys, int count, 
                         Depth* depths, std::uint8_t* crowd_flags) {
   for_each_index(
       "infall::tree::depths", exec, count, KOKKOS_LAMBDA(int i) {
-        depths[i] = i == 0 ? Depth{0} : parting_depth(keys[i - 1], keys[i], 0);
+        depths[i] = i == 0 ? Depth{1} : parting_depth(keys, i, count, 0, bucket_size);
         crowd_flags[i] = starts_crowd(keys, i, count, bucket_size) ? 1 : 0;
       });
 }
@@ -181,7 +191,7 @@ void merge_crowds(Exec const& exec, SortPlan const& sorted, Crowds const& crowds
         if (member == crowds.offsets[crowd]) {
           shifts[crowd] = slot - member;
         } else {
-          depths[slot] = parting_depth(keys[member - 1], keys[member], round);
+          depths[slot] = parting_depth(keys, member, members, round, bucket_size);
         }
         crowd_flags[member] = starts_crowd(keys, member, members, bucket_size) ? 1 : 0;
       });

@@ -9,9 +9,11 @@
 
 namespace infall {
 
-/// How deep in the binary tree of the keys two neighbours part. Deeper is larger; 0 is above the
-/// root.
+/// How deep in the binary tree of the keys two neighbours part. Deeper is larger. It is odd where
+/// the node that splits between them is too large for a bucket, and 1 before the first particle.
 using Depth = std::uint16_t;
+
+INFALL_FUNCTION bool starts_bucket(Depth depth) { return depth % 2 == 1; }
 
 /// Particles sorted along a Hilbert curve, to any depth.
 ///
@@ -30,6 +32,9 @@ class Ordering {
   /// Where each particle parts from the one before it.
   [[nodiscard]] Depth const* depths() const { return depths_.data(); }
   [[nodiscard]] Box<double> const& bounds() const { return bounds_; }
+
+  /// Memory that the keys needed, for other use until the next sort.
+  void* lend(std::size_t bytes) { return whole_.lend_keys(bytes); }
 
   /// A box whose corners are integers that order as the doubles do, for atomic updates.
   struct OrderedBox {

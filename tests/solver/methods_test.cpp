@@ -34,12 +34,16 @@ TEST_CASE("At a fixed angle, each order is better than the last") {
   options.method = GENERATE(Method::tree, Method::fmm);
   CAPTURE(options.method, *options.softening);
   double last = 0.1;
+  double last_but_one = 0.2;
   for (int const order :
        options.method == Method::tree ? std::vector{0, 2, 3, 4} : std::vector{3, 4, 5, 6}) {
     options.order = order;
     double const error = p99_of(particles, options);
     CAPTURE(order);
-    CHECK(error < 0.7 * last);
+    // Two neighbouring orders of the multipole method may share their near field.
+    CHECK(error < last);
+    CHECK(error < 0.5 * last_but_one);
+    last_but_one = last;
     last = error;
   }
   CHECK(last < 1e-3);

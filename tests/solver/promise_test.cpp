@@ -10,11 +10,12 @@ namespace infall::test {
 namespace {
 
 /// Returns the 99th percentile.
-double check_promise(Particles const& particles, SolverOptions options) {
+double check_promise(Particles const& particles, SolverOptions options,
+                     bool may_need_double = false) {
   options.method = Method::fmm;
   Solution const solution = solve(particles, options);
   Errors const errors = errors_of(solution.forces, particles, options, 2000);
-  CHECK(solution.report.precision == options.precision);
+  if (!may_need_double) CHECK(solution.report.precision == options.precision);
   CHECK(errors.p99 <= options.accuracy);
   CHECK(errors.max < 20 * options.accuracy);
   CHECK(errors.potential_p99 <= options.accuracy);
@@ -35,7 +36,8 @@ TEST_CASE("The promise holds on hard sets") {
                                     "point mass", "zoom", "binaries", "lattice");
   double const accuracy = GENERATE(1e-2, 1e-3, 1e-5);
   CAPTURE(name, accuracy);
-  check_promise(make_set(name, 12000), {.accuracy = accuracy});
+  // On a line, the pulls of the two neighbours cancel beyond the digits of a float.
+  check_promise(make_set(name, 12000), {.accuracy = accuracy}, name == "line" && accuracy < 1e-4);
 }
 
 TEST_CASE("The promise holds with softening of any size") {
