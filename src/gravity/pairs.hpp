@@ -245,8 +245,10 @@ class TargetRow {
     lanes::for_each_lane(lanes::all, [&](int lane, int) {
       int const row = walk.targets.rows[lanes::at(target, lane)];
       Quad<double> sum{};
+      // Once the input is known to be bad, a heap of coincident particles need not be summed.
+      int const count = walk.tally->has_coincident() ? 0 : bucket.count;
       INFALL_NO_UNROLL
-      for (int j = lanes::at(slice, lane); j < bucket.count; j += Slices) {
+      for (int j = lanes::at(slice, lane); j < count; j += Slices) {
         exact.add(sum, row, walk.sources.rows[bucket.first + j]);
       }
       lanes::at(field.x, lane) = static_cast<Real>(sum.x);

@@ -12,8 +12,7 @@ constexpr int most_trials = 16;
 /// A pass with less excess than this wastes more time than another trial would.
 double least_welcome(int trials) {
   if (trials > 5) return 0;
-  if (trials > 2) return 0.55;
-  return trials == 1 ? 0.75 : 0.65;
+  return trials > 2 ? 0.55 : 0.65;
 }
 
 }  // namespace
@@ -36,9 +35,9 @@ std::optional<double> ToleranceSearch::after(double tolerance, double excess) {
     if (passing_ > 0 && trials_ > 4) return passing_;
   }
 
-  // The error grows a little more slowly than the tolerance. Repeated failures step further.
-  double const caution = excess > 1 && passing_ == 0 ? std::pow(0.8, trials_ - 1) : 1;
-  double const guess = tolerance * caution * std::clamp(std::pow(aim / excess, 1.15), 0.02, 6.0);
+  // The error grows more slowly than the tolerance. Repeated failures step further.
+  double const caution = excess > 1 && passing_ == 0 ? std::pow(0.8, std::max(trials_ - 2, 0)) : 1;
+  double const guess = tolerance * caution * std::clamp(std::pow(aim / excess, 1.3), 0.02, 6.0);
   if (passing_ == 0 || failing_ == 0) return std::min(guess, loosest_);
   double const quarter = std::pow(failing_ / passing_, 0.25);
   return std::clamp(guess, passing_ * quarter, failing_ / quarter);

@@ -11,6 +11,8 @@ namespace {
 
 /// A multipole's estimated error overstates its true one more than a local expansion's does.
 constexpr double near_field_allowance = 4;
+/// With more pairs than this a particle, going on from the fifth order saves more than it costs.
+constexpr Tally::Count most_pairs_at_fifth_order = 700;
 /// The audit's walk allows this share of the tolerance.
 constexpr double audit_strictness = 0.15;
 
@@ -183,6 +185,14 @@ Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estima
     outcome.is_accurate = audit.excess <= 1;
     std::optional<double> const next = search.after(tolerance, audit.excess);
     if (!next) return outcome;
+    bool const is_order_free = uses_locals(options_) && !options_.order && &targets == &sources_;
+    if (is_order_free && audit.excess > 1 && settings_.kind.order == 5 &&
+        !settings_.kind.softened &&
+        outcome.tally.pairs > most_pairs_at_fifth_order * targets.cells().bodies.count) {
+      // The walk is to be repeated anyway.
+      settings_.kind.order = report.order = compiled_order<Real>(settings_.kind.order + 1);
+      sources_.expand(exec_, settings_.kind);
+    }
     tolerance = *next;
     estimate = outcome.field;
   }

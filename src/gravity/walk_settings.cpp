@@ -23,7 +23,7 @@ WalkSettings choose_settings(SolverOptions const& options, int count, bool softe
   WalkSettings settings;
   if (uses_locals(options)) {
     settings.kind = {options.order.value_or(order), softened};
-    settings.multipole_degree = std::clamp(settings.kind.order - (softened ? 1 : 2), 2, 4);
+    settings.multipole_degree = std::min(settings.kind.order - 1, 4);
   } else {
     settings.multipole_degree = options.order.value_or(4);
     // The audit needs at least octupoles to be quick.
