@@ -28,7 +28,7 @@ template <class Real>
 struct MeasureBucket {
   using V = Vec<Real>;
   struct Scratch {};
-  static constexpr int registers = sizeof(Real) == 4 ? 48 : 96;
+  [[maybe_unused]] static constexpr int registers = sizeof(Real) == 4 ? 48 : 96;
 
   Cells<Real> cells;
 

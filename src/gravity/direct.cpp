@@ -20,7 +20,7 @@ struct DirectSum {
     lanes::Private<Fields> bucket_sum;
     lanes::Private<Fields> total;
   };
-  static constexpr int registers = sizeof(Real) == 4 ? 128 : 255;
+  [[maybe_unused]] static constexpr int registers = sizeof(Real) == 4 ? 128 : 255;
 
   Walk<Real> walk;
   Quad<Real>* fields;

@@ -10,7 +10,7 @@ struct ExactSum {
   using V = lanes::Vec<double>;
   using Index = lanes::Vec<int>;
   struct Scratch {};
-  static constexpr int registers = 128;
+  [[maybe_unused]] static constexpr int registers = 128;
   static constexpr int group_size = 4;
 
   ExactPairs pairs;

@@ -7,11 +7,13 @@
 namespace infall {
 
 struct Solver::State {
+  explicit State(SolverOptions settings) : exec(start_runtime()), options(std::move(settings)) {}
+
   Exec exec;
   SolverOptions options;
-  DeviceParticles particles{};
-  DeviceParticles points{};
-  std::optional<Gravity> gravity{};
+  DeviceParticles particles;
+  DeviceParticles points;
+  std::optional<Gravity> gravity;
   bool has_forces = false;
 
   Gravity& with_particles() {
@@ -49,7 +51,7 @@ struct Solver::State {
 
 Solver::Solver(SolverOptions const& options) {
   validate(options);
-  state_.reset(new State{start_runtime(), options});
+  state_ = std::make_unique<State>(options);
 }
 
 Solver::Solver(Solver&&) noexcept = default;

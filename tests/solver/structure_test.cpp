@@ -74,8 +74,9 @@ TEST_CASE("A sort plan is stable and looks at the given bits alone") {
     copy_to_device(exec, plan.keys(), keys.data(), count * sizeof(std::uint64_t));
     copy_to_device(exec, plan.values(), order.data(), count * sizeof(int));
     plan.sort(exec, count, bits);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](int a, int b) { return (keys[a] & mask) < (keys[b] & mask); });
+    std::sort(order.begin(), order.end(), [&](int a, int b) {
+      return std::pair(keys[a] & mask, a) < std::pair(keys[b] & mask, b);
+    });
     CHECK(download(exec, plan.values(), count) == order);
   }
 }
