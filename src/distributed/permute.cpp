@@ -60,11 +60,12 @@ void download_by_row(Exec const& exec, Label const* labels, int count, void cons
   piece.reserve((count / pieces + 1) * item_bytes);
   for (int part = 0; part < pieces; ++part) {
     Span const wanted = part_of(count, part, pieces);
-    with_word(item_bytes, [&]<class Word>(Word /*zero*/) {
+    auto const collect = [&]<class Word>(Word /*zero*/) {
       collect_rows(exec, labels, count, static_cast<Word const*>(values),
                    static_cast<std::ptrdiff_t>(item_bytes / sizeof(Word)), wanted,
                    static_cast<Word*>(piece.data()));
-    });
+    };
+    item_bytes % 8 == 0 ? collect(std::uint64_t{}) : collect(std::uint8_t{});
     copy_to_host(exec, static_cast<char*>(host) + wanted.first * item_bytes, piece.data(),
                  wanted.count * item_bytes);
   }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # compute_sanitizer.sh BUILD_FOLDER TOOL: runs every kernel of a CUDA build under compute-sanitizer's
-# memcheck, racecheck or initcheck. The tool `coverage` lists any kernel that this would leave out.
+# memcheck, racecheck or initcheck. The tool `coverage` fails if this leaves out one of Infall's.
 set -euo pipefail
 if (($# != 2)); then
   echo "Usage: $0 BUILD_FOLDER memcheck|racecheck|initcheck|coverage" >&2
@@ -47,8 +47,10 @@ done
 
 if [[ $tool == coverage ]]; then
   cuobjdump --dump-resource-usage "$build/libinfall.so" | grep -oE '_Z\w+' >compiled
-  names() { c++filt <"$1" | sort -u; }
-  echo "Of $(names compiled | wc -l) kernels, these were not launched:"
-  comm -23 <(names compiled) <(names launched)
+  # Kokkos, Kokkos Kernels and CUB also compile variants of their own that nothing calls.
+  names() { c++filt <"$1" | grep infall:: | sort -u; }
+  comm -23 <(names compiled) <(names launched) | tee missed
+  echo "Of Infall's $(names compiled | wc -l) kernels, $(wc -l <missed) were not launched."
+  [[ ! -s missed ]] || status=1
 fi
 exit "$status"

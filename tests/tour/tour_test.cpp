@@ -29,15 +29,17 @@ void check_solver(Particles const& particles, SolverOptions const& options) {
 
 TEST_CASE("The expansions of every order give the direct sum's forces") {
   Precision const precision = each_precision();
-  double const softening = GENERATE(1e-6, 0.3);
+  // Expansions are softened only where most particles have a hundred others within the softening.
+  auto const [set, softening] =
+      GENERATE(table<char const*, double>({{"plummer", 1e-6}, {"uniform", 0.3}}));
   for (int const order :
        precision == Precision::mixed ? std::vector{3, 4, 5, 6} : std::vector{5, 7}) {
     CAPTURE(precision, softening, order);
-    check_solver(make_set("plummer", 200), {.accuracy = 1e-2,
-                                            .method = Method::fmm,
-                                            .order = order,
-                                            .precision = precision,
-                                            .softening = softening});
+    check_solver(make_set(set, 200), {.accuracy = 1e-2,
+                                      .method = Method::fmm,
+                                      .order = order,
+                                      .precision = precision,
+                                      .softening = softening});
   }
 }
 
@@ -95,6 +97,22 @@ TEST_CASE("A comoving run chooses its step, and shrinks unlike softenings") {
   for (double& softening : particles.softenings) softening /= 2;
   CHECK_THAT(simulation.diagnostics().potential_energy,
              WithinRel(solve(particles, {}).potential_energy, 1e-4));
+}
+
+TEST_CASE("Totals are right over more particles than one stage of a reduction takes") {
+  // Tracers make it quick.
+  Particles particles = make_set("uniform", 16500);
+  std::ranges::fill(particles.masses, 0);
+  particles.masses.front() = particles.masses.back() = 0.5;
+  Simulation simulation(particles, {.gravity = {.accuracy = 1e-2,
+                                                .method = Method::fmm,
+                                                .softening = 0.1,
+                                                .box = Vector3{1, 1, 1}},
+                                    .stepping = Stepping::acceleration});
+  simulation.advance_to(1e-3);
+  simulation.remove(std::vector{simulation.particles().id(0)});
+  CHECK(simulation.diagnostics().count == particles.size() - 1);
+  CHECK(simulation.diagnostics().mass == 0.5);
 }
 
 TEST_CASE("Every scheme keeps its energy, as particles come and go") {
