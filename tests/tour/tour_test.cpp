@@ -104,15 +104,33 @@ TEST_CASE("Totals are right over more particles than one stage of a reduction ta
   Particles particles = make_set("uniform", 16500);
   std::ranges::fill(particles.masses, 0);
   particles.masses.front() = particles.masses.back() = 0.5;
-  Simulation simulation(particles, {.gravity = {.accuracy = 1e-2,
-                                                .method = Method::fmm,
-                                                .softening = 0.1,
-                                                .box = Vector3{1, 1, 1}},
-                                    .stepping = Stepping::acceleration});
-  simulation.advance_to(1e-3);
-  simulation.remove(std::vector{simulation.particles().id(0)});
-  CHECK(simulation.diagnostics().count == particles.size() - 1);
-  CHECK(simulation.diagnostics().mass == 0.5);
+  SolverOptions const open{.accuracy = 1e-2, .method = Method::fmm, .softening = 0.1};
+
+  SECTION("in a box") {
+    SolverOptions periodic = open;
+    periodic.box = {1, 1, 1};
+    Simulation simulation(particles, {.gravity = periodic, .stepping = Stepping::acceleration});
+    simulation.advance_to(1e-3);
+    CHECK(simulation.diagnostics().mass == 1);
+  }
+
+  particles.positions.front() = {0, 0, 0};
+  particles.positions.back() = {8, 0, 0};
+  SECTION("from arrays") {
+    Solver solver(open);
+    solver.set_particles(particles.positions, particles.masses);
+    CHECK_THAT(solver.potential_energy(), WithinRel(-0.5 * 0.5 / 8, 1e-2));
+  }
+  SECTION("after an escape") {
+    Simulation simulation(particles, {.gravity = open,
+                                      .time_step = 1e-3,
+                                      .stepping = Stepping::fixed,
+                                      .escape_radius = 5,
+                                      .escape_centre = EscapeCentre::origin});
+    simulation.advance_to(1e-3);
+    CHECK(simulation.diagnostics().count == particles.size() - 1);
+    CHECK(simulation.diagnostics().mass == 0.5);
+  }
 }
 
 TEST_CASE("Every scheme keeps its energy, as particles come and go") {
