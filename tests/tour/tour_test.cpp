@@ -112,6 +112,9 @@ TEST_CASE("Totals are right over more particles than one stage of a reduction ta
     Simulation simulation(particles, {.gravity = periodic, .stepping = Stepping::acceleration});
     simulation.advance_to(1e-3);
     CHECK(simulation.diagnostics().mass == 1);
+    simulation.remove(std::vector{simulation.particles().id(0)});
+    CHECK(simulation.diagnostics().count == particles.size() - 1);
+    CHECK(simulation.diagnostics().mass == 0.5);
   }
 
   particles.positions.front() = {0, 0, 0};
