@@ -30,11 +30,12 @@ using PinnedSpace = Kokkos::HostSpace;
 
 inline constexpr bool device_is_host = std::is_same_v<Exec::memory_space, Kokkos::HostSpace>;
 
-/// The default in Kokkos 4.2 to 4.4. GPU-aware MPI cannot map such memory into another process.
-#ifdef KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC
-inline constexpr bool uses_cuda_memory_pool = true;
+/// The default for CUDA in Kokkos 4.2 to 4.4, and for HIP in 4.6. GPU-aware MPI cannot map such
+/// memory into another process.
+#if defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC) || defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC)
+inline constexpr bool uses_memory_pool = true;
 #else
-inline constexpr bool uses_cuda_memory_pool = false;
+inline constexpr bool uses_memory_pool = false;
 #endif
 
 inline void fence(Exec const& exec) {

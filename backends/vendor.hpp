@@ -16,6 +16,16 @@ std::string backend_name();
 std::string obstacle();
 /// How many devices this process can see. Needs no Kokkos.
 int device_count();
+
+/// A GPU against the one that this build is for, both as INFALL_GPU_ARCH names them.
+struct Fit {
+  std::string built_for;
+  std::string found;
+  bool can_run = true;
+};
+/// Needs no Kokkos. Both names are empty for a CPU.
+Fit fit_of(int device);
+
 std::string device_name();
 /// The same for all processes on a node that use this GPU, and for no others. Nothing for a CPU.
 std::optional<int> device_address();

@@ -52,6 +52,10 @@ target_include_directories(infall_device_options INTERFACE
   ${PROJECT_SOURCE_DIR}/backends/${INFALL_BACKEND})
 target_link_libraries(infall_device_options INTERFACE infall_device_runtime)
 
+if(NOT INFALL_BACKEND STREQUAL "openmp")
+  target_compile_definitions(infall_device_options INTERFACE INFALL_GPU_ARCH=${INFALL_GPU_ARCH})
+endif()
+
 if(INFALL_BACKEND STREQUAL "cuda")
   string(REPLACE "sm_" "" CMAKE_CUDA_ARCHITECTURES ${INFALL_GPU_ARCH})
   if(NOT CMAKE_CUDA_HOST_COMPILER)
@@ -85,7 +89,11 @@ elseif(INFALL_BACKEND STREQUAL "hip")
   find_library(INFALL_HIP_RUNTIME amdhip64 HINTS ${hip_bin}/../lib REQUIRED)
   find_path(INFALL_ROCPRIM_INCLUDE_DIR rocprim/rocprim.hpp HINTS ${hip_bin}/../include REQUIRED)
   target_include_directories(infall_device_options SYSTEM INTERFACE ${INFALL_ROCPRIM_INCLUDE_DIR})
-  target_compile_options(infall_device_options INTERFACE ${warnings})
+  # Pairing floats, and holding constants in registers across whole loops, make the walk spill.
+  target_compile_options(infall_device_options INTERFACE
+    ${warnings} -fno-slp-vectorize "SHELL:-mllvm -disable-machine-licm")
+  # Clang 21 stores half an address when a lambda captures a variable that is returned in place.
+  target_compile_options(infall_device_options INTERFACE -fno-elide-constructors)
   target_link_libraries(infall_device_runtime INTERFACE ${INFALL_HIP_RUNTIME})
 else()
   # Static dispatch needs only Highway's headers.

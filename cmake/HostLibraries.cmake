@@ -10,16 +10,15 @@ find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(FastFloat CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
-# Random123 has no CMake package, and that of toml++ links a shared library.
-find_path(INFALL_RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
+# The package of toml++ links a shared library.
 find_path(INFALL_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 add_library(infall_host_libraries INTERFACE)
-target_include_directories(infall_host_libraries SYSTEM INTERFACE
-  ${INFALL_RANDOM123_INCLUDE_DIR} ${INFALL_TOML_INCLUDE_DIR})
+target_include_directories(infall_host_libraries SYSTEM INTERFACE ${INFALL_TOML_INCLUDE_DIR})
 target_link_libraries(infall_host_libraries INTERFACE
   OpenMP::OpenMP_CXX HDF5::HDF5 fmt::fmt-header-only nlohmann_json::nlohmann_json
-  FastFloat::fast_float)
+  FastFloat::fast_float Eigen3::Eigen)
 
 if(INFALL_MPI)
   find_package(MPI COMPONENTS C)

@@ -47,6 +47,11 @@ if(TARGET Kokkos::kokkos)
   elseif(Kokkos_HIP_ARCHITECTURES)
     set(INFALL_GPU_ARCH ${Kokkos_HIP_ARCHITECTURES})
   endif()
+  if(infall_requested_arch AND NOT infall_requested_arch STREQUAL INFALL_GPU_ARCH)
+    message(FATAL_ERROR "INFALL_GPU_ARCH is ${infall_requested_arch}, but ${Kokkos_DIR} is for "
+      "${INFALL_GPU_ARCH}. Name another installation in CMAKE_PREFIX_PATH, or set "
+      "INFALL_USE_INSTALLED_KOKKOS=OFF.")
+  endif()
 else()
   include(${CMAKE_CURRENT_LIST_DIR}/KokkosBuild.cmake)
   infall_build_kokkos(INFALL_BUILT_KOKKOS)
@@ -64,5 +69,9 @@ endif()
 if(NOT INFALL_BACKEND STREQUAL "openmp")
   # These are for nvcc and hipcc. With no relocatable device code, the host compiler can link.
   set_property(TARGET Kokkos::kokkoscore PROPERTY INTERFACE_LINK_OPTIONS "")
+endif()
+if(TARGET hip::device)
+  # From version 4.3 on, Kokkos brings this in through rocThrust. Its links are hipcc's options too.
+  set_property(TARGET hip::device PROPERTY INTERFACE_LINK_LIBRARIES hip::host)
 endif()
 message(STATUS "Infall: Kokkos ${Kokkos_VERSION} from ${Kokkos_DIR}")

@@ -74,6 +74,9 @@ KOKKOS_FORCEINLINE_FUNCTION T shuffle(T value, [[maybe_unused]] int source) {
   return INFALL_ON_DEVICE(__shfl_sync(~0U, value, source), value);
 }
 
+/// The first lane's value. The compiler then knows that all lanes agree on it.
+KOKKOS_FORCEINLINE_FUNCTION int broadcast(int value) { return shuffle(value, 0); }
+
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T shuffle_xor(T value, [[maybe_unused]] int mask) {
   return INFALL_ON_DEVICE(__shfl_xor_sync(~0U, value, mask), value);
@@ -81,7 +84,7 @@ KOKKOS_FORCEINLINE_FUNCTION T shuffle_xor(T value, [[maybe_unused]] int mask) {
 
 KOKKOS_FORCEINLINE_FUNCTION void sync_warp() { INFALL_ON_DEVICE(__syncwarp(), void()); }
 
-/// Copies `from[Index]`, of 16 or 32 bytes, from global to shared memory; before Ampere, at once.
+/// Copies `from[Index]`, of 16 or 32 bytes, from global to shared memory, on Ampere or later.
 /// Unlike CUDA's own function, this lets a run of copies share its two addresses.
 template <int Index, class T>
 KOKKOS_FORCEINLINE_FUNCTION void copy_async_if(bool is_wanted, T* to, T const* from) {
@@ -109,8 +112,18 @@ KOKKOS_FORCEINLINE_FUNCTION void await_earlier_copies() {
   INFALL_ON_DEVICE(__pipeline_wait_prior(1), void());
 }
 
-/// Launch bounds under which a thread of a block of `Threads` gets `Registers` registers.
-template <int Threads, int Registers>
-using LaunchBounds = Kokkos::LaunchBounds<Threads, 65536 / (Threads * Registers)>;
+/// Fails the launch.
+__device__ __forceinline__ void trap() { __trap(); }
+
+[[noreturn]] __device__ __forceinline__ void end_thread() {
+  asm volatile("exit;" ::: "memory");
+  __builtin_unreachable();
+}
+
+/// Launch bounds that leave registers for `Warps` warps on a multiprocessor. They describe the
+/// fewest blocks of that total, not the small ones of `Threads` that are launched, because Kokkos
+/// refuses a launch on a card with no room for as many blocks as the bounds name.
+template <int Threads, int Warps, int Blocks = (Warps > 32 ? 2 : 1)>
+using LaunchBounds = Kokkos::LaunchBounds<Warps * warp_size / Blocks, Blocks>;
 
 }  // namespace infall::intrinsics

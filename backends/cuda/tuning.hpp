@@ -1,8 +1,12 @@
 #pragma once
 
-// Measured on an H100.
+// Measured on an H100. These set how fast a kernel is, never whether it can start.
+
+#include <architectures.hpp>
 
 namespace infall::tuning {
+
+inline constexpr Architecture gpu = architecture_named(gpu_built_for);
 
 inline constexpr int warps_per_team = 2;
 /// Whether neighbouring threads should read neighbouring memory.
@@ -15,14 +19,15 @@ inline constexpr int bucket_size = 64;
 inline constexpr int spline_bucket_size = 48;
 /// The near field takes a bucket's targets this many at a time.
 constexpr int row_size(int /*lanes*/) { return 16; }
+/// It judges this many sources at a time. Its scratch grows with that, and with more than 4 KB an
+/// AMD compute unit or a T4 could not hold 16 warps.
+constexpr int near_batch(int /*lanes*/) { return 32; }
 /// 1, 2 or 4.
 constexpr int pair_loop_unroll(int /*lanes*/) { return 4; }
+/// See register_budgets.hpp.
 constexpr int far_field_registers(int real_bytes, int order, bool softened) {
   if (real_bytes == 8 || (softened && order > 4)) return 255;
   return order <= 4 && !softened ? 96 : (order <= 5 ? 128 : 168);
-}
-constexpr int near_field_registers(int real_bytes, bool softened) {
-  return (softened ? 80 : 64) * real_bytes / 4;
 }
 /// The direct sum gives each lane this many targets.
 inline constexpr int direct_targets_per_lane = 4;
@@ -32,5 +37,7 @@ inline constexpr int exact_sum_limit = 2048;
 inline constexpr int direct_sum_limit = 16384;
 /// A sum for few targets splits its sources until it has about this many lane groups.
 inline constexpr int groups_to_fill_device = 8192;
+/// An ensemble sizes its launches for this many lanes at once, so that each takes about 0.1 s.
+inline constexpr int ensemble_lanes = 65536;
 
 }  // namespace infall::tuning

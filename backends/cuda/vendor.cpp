@@ -1,3 +1,4 @@
+#include <architectures.hpp>
 #include <cub/device/device_scan.cuh>
 #include <gpu_runtime.hpp>
 #include <stream.hpp>
@@ -18,6 +19,17 @@ int device_count() {
   int devices = 0;
   check(cudaGetDeviceCount(&devices));
   return devices;
+}
+
+Fit fit_of(int device) {
+  int major = 0;
+  int minor = 0;
+  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device));
+  check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device));
+  std::string const built_for(gpu_built_for);
+  // For a later GPU, the driver compiles the PTX that comes with the machine code.
+  bool const can_run = std::stoi(built_for.substr(built_for.find('_') + 1)) <= 10 * major + minor;
+  return {built_for, "sm_" + std::to_string(10 * major + minor), can_run};
 }
 
 std::optional<int> device_address() {

@@ -59,6 +59,10 @@ KOKKOS_FORCEINLINE_FUNCTION T shuffle(T value, [[maybe_unused]] int source) {
   return INFALL_ON_DEVICE(__shfl(value, source), value);
 }
 
+KOKKOS_FORCEINLINE_FUNCTION int broadcast(int value) {
+  return INFALL_ON_DEVICE(__builtin_amdgcn_readfirstlane(value), value);
+}
+
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T shuffle_xor(T value, [[maybe_unused]] int mask) {
   return INFALL_ON_DEVICE(__shfl_xor(value, mask), value);
@@ -73,18 +77,19 @@ KOKKOS_FORCEINLINE_FUNCTION void sync_warp() {
 #endif
 }
 
-/// These GPUs copy to shared memory through registers, so there is nothing to wait for.
+// These GPUs have no asynchronous copies, so no kernel may call these.
 template <int Index, class T>
-KOKKOS_FORCEINLINE_FUNCTION void copy_async_if(bool is_wanted, T* to, T const* from) {
-  if (is_wanted) to[Index] = from[Index];
-}
+KOKKOS_FUNCTION void copy_async_if(bool is_wanted, T* to, T const* from);
+KOKKOS_FUNCTION void commit_copies();
+KOKKOS_FUNCTION void await_earlier_copies();
 
-KOKKOS_FORCEINLINE_FUNCTION void commit_copies() {}
+__device__ __forceinline__ void trap() { __builtin_trap(); }
 
-KOKKOS_FORCEINLINE_FUNCTION void await_earlier_copies() {}
+[[noreturn]] __device__ __forceinline__ void end_thread() { __builtin_amdgcn_endpgm(); }
 
-/// HIP counts occupancy in wavefronts an execution unit; the choice is left to the compiler.
-template <int Threads, int Registers>
-using LaunchBounds = Kokkos::LaunchBounds<Threads, 1>;
+/// Launch bounds for blocks of `Threads` that leave registers for `Warps` wavefronts on a compute
+/// unit. HIP counts those for each of the unit's four SIMDs.
+template <int Threads, int Warps>
+using LaunchBounds = Kokkos::LaunchBounds<Threads, (Warps + 3) / 4>;
 
 }  // namespace infall::intrinsics

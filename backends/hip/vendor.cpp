@@ -1,3 +1,4 @@
+#include <architectures.hpp>
 #include <gpu_runtime.hpp>
 #include <rocprim/device/device_scan.hpp>
 #include <stream.hpp>
@@ -18,6 +19,15 @@ int device_count() {
   int devices = 0;
   check(hipGetDeviceCount(&devices));
   return devices;
+}
+
+Fit fit_of(int device) {
+  hipDeviceProp_t properties{};
+  check(hipGetDeviceProperties(&properties, device));
+  // Features follow the name, as in gfx90a:sramecc+:xnack-.
+  std::string const name = properties.gcnArchName;
+  std::string const found = name.substr(0, name.find(':'));
+  return {std::string(gpu_built_for), found, found == gpu_built_for};
 }
 
 std::optional<int> device_address() {

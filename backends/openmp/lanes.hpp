@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <pack.hpp>
+#include <register_budgets.hpp>
 #include <scalar.hpp>
 #include <tuning.hpp>
 
@@ -115,6 +116,16 @@ Quad<Vec<T>> load(Quad<T> const* array, int position) {
   return {quad.x, quad.y, quad.z, quad.w};
 }
 
+template <class Read>
+auto gather(int position, Read const& read) {
+  return read(position);
+}
+
+template <class Read>
+auto gather(Vec<int> const& position, Read const& read) {
+  return detail::generate<decltype(read(0))>([&](int lane) { return read(at(position, lane)); });
+}
+
 template <class T, class Vector>
 void store(T* array, Vector const& values, int count) {
   for (int lane = 0; lane < min(count, width); ++lane) array[lane] = at(values, lane);
@@ -127,17 +138,20 @@ struct Private {
   T& own() { return of_all_lanes; }
 };
 
-/// A CPU's caches look far enough ahead by themselves. Emulated warps copy, as real ones do.
+/// A CPU's caches look far enough ahead by themselves. Emulated warps copy as real ones do: those
+/// of 32 lanes one array ahead, and those of 64 on receipt.
 template <class Real, int Capacity>
 struct Stage {
-  static constexpr bool copies = width > 16;
-  Quad<Real> slots[2][copies ? Capacity : 1];
+  Quad<Real> slots[2][width > 16 ? Capacity : 1];
 
   void request(int turn, Quad<Real> const* array, int count) {
-    if (copies) std::copy_n(array, count, slots[turn & 1]);
+    if (width == 32) std::copy_n(array, count, slots[turn & 1]);
   }
-  Quad<Real> const* receive(int turn, Quad<Real> const* array) {
-    return copies ? slots[turn & 1] : array;
+  Quad<Real> const* receive(int turn, Quad<Real> const* array, int count) {
+    if (width <= 16) return array;
+    if (width == 32) return slots[turn & 1];
+    std::copy_n(array, count, slots[0]);
+    return slots[0];
   }
 };
 

@@ -10,6 +10,8 @@ std::string obstacle() { return {}; }
 
 int device_count() { return 1; }
 
+Fit fit_of(int /*device*/) { return {}; }
+
 std::optional<int> device_address() { return {}; }
 
 std::string device_name() {

@@ -34,6 +34,14 @@ divide_up() {
   echo $((($1 + $2 - 1) / $2))
 }
 
+# Ends the job unless every rank's kernels, and the exchange between them, give the right answers.
+require_selftest() {
+  if ! launch "$all_ranks" selftest >&2; then
+    echo "error: the self-test failed on these nodes. The causes are above." >&2
+    exit 1
+  fi
+}
+
 # launch RANKS ARGUMENT...: runs the program on as few of the job's nodes as hold that many ranks.
 launch() {
   if [[ $scheduler == none ]]; then

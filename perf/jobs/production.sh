@@ -54,6 +54,7 @@ for option in "${@:3}"; do
   esac
 done
 start_job
+require_selftest
 
 wall_time=()
 if [[ $scheduler == slurm ]]; then

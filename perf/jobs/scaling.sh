@@ -93,6 +93,7 @@ measure_scaling() {
   read_scaling_arguments "$@"
   start_job
   choose_rank_counts
+  require_selftest
   mkdir -p -- "$folder"
   scratch=$(mktemp -d -- "$folder/scratch.XXXXXX")
   trap 'rm -rf -- "$scratch"' EXIT

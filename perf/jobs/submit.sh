@@ -7,7 +7,8 @@ source "$source_dir/perf/jobs/machine.sh"
 
 usage() {
   cat <<'END'
-Usage: submit.sh MACHINE production FILE.toml DIR [RUN_OPTION...]   [-- SBATCH_OPTION...]
+Usage: submit.sh MACHINE selftest                                   [-- SBATCH_OPTION...]
+       submit.sh MACHINE production FILE.toml DIR [RUN_OPTION...]   [-- SBATCH_OPTION...]
        submit.sh MACHINE strong COUNT DIR [SCALING_OPTION...]       [-- SBATCH_OPTION...]
        submit.sh MACHINE weak COUNT_A_RANK DIR [SCALING_OPTION...]  [-- SBATCH_OPTION...]
 
@@ -26,9 +27,9 @@ fi
 
 read_machine "$1"
 case $2 in
-  production) script=production.sh ;;
+  selftest | production) script=$2.sh ;;
   strong | weak) script=$2_scaling.sh ;;
-  *) refuse "there is no job '$2'. Choose production, strong or weak." ;;
+  *) refuse "there is no job '$2'. Choose selftest, production, strong or weak." ;;
 esac
 shift 2
 

@@ -14,6 +14,7 @@ infall_cli_sources(
   main.cpp
   options.cpp
   report.cpp
+  selftest.cpp
   settings.cpp
   settings_file.cpp
   suggest.cpp

@@ -10,6 +10,7 @@
 #include "cli/bench.hpp"
 #include "cli/commands.hpp"
 #include "cli/log.hpp"
+#include "cli/selftest.hpp"
 #include "cli/settings_file.hpp"
 #include "cli/suggest.hpp"
 #include "io/refuse.hpp"
@@ -108,6 +109,7 @@ int run_program(int argc, char const* const* argv) {
     add_command(app, name, summary, action, status);
   }
   add_bench_command(app);
+  add_selftest_command(app);
 
   try {
     app.parse(argc, argv);

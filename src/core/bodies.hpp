@@ -45,7 +45,8 @@ struct Bodies {
     return xyz(position_mass[i]);
   }
   [[nodiscard]] INFALL_FUNCTION double softening(int i) const {
-    return softenings != nullptr ? softenings[i] : most_softening;
+    // Without `abs`, clang would choose between two addresses, and so keep this struct in memory.
+    return softenings != nullptr ? abs(softenings[i]) : most_softening;
   }
 };
 

@@ -14,6 +14,9 @@ int visible_devices();
 /// started. Then does as `enter_runtime`.
 void start_runtime_on(int device);
 
+/// Whether messages between ranks go straight from one GPU's memory to another's.
+bool is_mpi_gpu_aware();
+
 /// Lets this thread use what another thread made. Throws Error if Kokkos has been finalised.
 void enter_runtime();
 

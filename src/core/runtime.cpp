@@ -1,6 +1,7 @@
 #include "core/runtime.hpp"
 
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <infall/error.hpp>
 #include <infall/solver.hpp>
@@ -16,6 +17,20 @@ namespace infall {
 namespace {
 
 std::atomic<bool> has_seen_kokkos{false};
+
+/// Kokkos would abort on a GPU that cannot run this build, and say nothing of one that it ill
+/// suits.
+void check_fit(int device) {
+  vendor::Fit const fit = vendor::fit_of(device);
+  if (fit.found == fit.built_for) return;
+  std::string const mismatch =
+      "this build is for " + fit.built_for + ", but the GPU is " + fit.found;
+  std::string const remedy = "; build with -DINFALL_GPU_ARCH=" + fit.found;
+  if (!fit.can_run) throw Error(mismatch + remedy);
+  if (launched_rank_on_node() > 0) return;
+  std::fprintf(stderr, "infall: %s, so it may start and run slowly%s\n", mismatch.c_str(),
+               remedy.c_str());
+}
 
 }  // namespace
 
@@ -40,7 +55,9 @@ void start_runtime_on(int device) {
       throw Error("this is the " + vendor::backend_name() + " build, and there is " + obstacle +
                   "; for the CPU, build with `cmake --preset openmp`");
     }
-    initialize_kokkos(device % vendor::device_count());
+    device %= vendor::device_count();
+    check_fit(device);
+    initialize_kokkos(device);
     std::atexit([] {
       if (!Kokkos::is_initialized()) return;
       vendor::admit_thread();

@@ -2,12 +2,17 @@
 
 #include <numeric>
 
+#include "core/device_choice.hpp"
+
 namespace infall {
+
+bool is_mpi_gpu_aware() {
+  return !device_is_host && !uses_memory_pool && Communicator::takes_device_memory();
+}
 
 Transit::Transit(Communicator const& ranks)
     : ranks_(ranks),
-      is_staged_(!device_is_host && ranks.size() > 1 &&
-                 (uses_cuda_memory_pool || !Communicator::takes_device_memory())),
+      is_staged_(!device_is_host && ranks.size() > 1 && !is_mpi_gpu_aware()),
       sends_(ranks),
       receipts_(ranks) {}
 

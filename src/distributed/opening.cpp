@@ -86,7 +86,7 @@ struct Opener {
 template <class Real>
 struct OpenGeneration {
   struct Scratch {};
-  [[maybe_unused]] static constexpr int registers = 128;
+  [[maybe_unused]] static constexpr int registers = tuning::registers::halo_opening;
 
   Opener<Real> opener;
   Cells<Real> tree;
@@ -121,7 +121,7 @@ struct OpenGeneration {
 template <class Real>
 struct FindNeeds {
   struct Scratch {};
-  [[maybe_unused]] static constexpr int registers = 128;
+  [[maybe_unused]] static constexpr int registers = tuning::registers::halo_opening;
 
   Opener<Real> opener;
   Viewing<Real> const* viewings;

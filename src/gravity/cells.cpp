@@ -28,7 +28,8 @@ template <class Real>
 struct MeasureBucket {
   using V = Vec<Real>;
   struct Scratch {};
-  [[maybe_unused]] static constexpr int registers = sizeof(Real) == 4 ? 48 : 96;
+  [[maybe_unused]] static constexpr int registers =
+      tuning::registers::measure_buckets(sizeof(Real));
 
   Cells<Real> cells;
   bool is_refit;

@@ -20,7 +20,7 @@ struct DirectSum {
     lanes::Private<Fields> bucket_sum;
     lanes::Private<Fields> total;
   };
-  [[maybe_unused]] static constexpr int registers = sizeof(Real) == 4 ? 128 : 255;
+  [[maybe_unused]] static constexpr int registers = tuning::registers::direct_sum(sizeof(Real));
 
   Walk<Real> walk;
   Quad<Real>* fields;
@@ -102,8 +102,9 @@ struct DirectSum {
     for (int turn = 0; turn * run_size < bucket.count; ++turn) {
       Span const run = run_of(turn);
       scratch.stage.request(turn + 1, particles + run.first + run.count, run_of(turn + 1).count);
-      scratch.bucket_sum.own().add(row.field_of(
-          walk, {run, scratch.stage.receive(turn, particles + run.first)}, positions, plan));
+      SourceRun<Real> const staged{run,
+                                   scratch.stage.receive(turn, particles + run.first, run.count)};
+      scratch.bucket_sum.own().add(row.field_of(walk, staged, positions, plan));
     }
   }
 

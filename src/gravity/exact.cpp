@@ -11,7 +11,7 @@ struct PairSum {
   using V = lanes::Vec<double>;
   using Index = lanes::Vec<int>;
   struct Scratch {};
-  [[maybe_unused]] static constexpr int registers = 128;
+  [[maybe_unused]] static constexpr int registers = tuning::registers::exact_sum;
   static constexpr int group_size = exact_group_size;
 
   ExactPairs pairs;

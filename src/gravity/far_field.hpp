@@ -19,7 +19,7 @@ struct FarField {
   using Local = typename Series::template Local<T>;
 
   struct Scratch {
-    TraversalStack stack;
+    TraversalStack<lanes::width> stack;
     int accepted[2 * lanes::width];
   };
   static constexpr int registers = tuning::far_field_registers(sizeof(Real), Order, Softened);

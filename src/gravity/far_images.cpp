@@ -40,7 +40,7 @@ struct BoxFrame {
 /// A lane group for each part of the sources, each power of x, and each tile of powers of y and z.
 struct BoxMoments {
   struct Scratch {};
-  [[maybe_unused]] static constexpr int registers = 168;
+  [[maybe_unused]] static constexpr int registers = tuning::registers::box_moments;
   /// A group sums the terms up to this degree in y and z, which cover a square tile.
   static constexpr int reach = 8;
   static constexpr int tile = reach / 2 + 1;
@@ -109,7 +109,7 @@ struct BoxMoments {
 /// A lane group for each moment.
 struct AddMoments {
   struct Scratch {};
-  [[maybe_unused]] static constexpr int registers = 32;
+  [[maybe_unused]] static constexpr int registers = tuning::registers::add_box_moments;
 
   double const* partial;
   int n;
@@ -179,7 +179,7 @@ Quad<double> polynomial_at(std::vector<double> const& coefficients, int degree,
 template <class Real>
 struct AddFarImages {
   struct Scratch {};
-  [[maybe_unused]] static constexpr int registers = 168;
+  [[maybe_unused]] static constexpr int registers = tuning::registers::far_images;
   static constexpr int per_lane = tuning::direct_targets_per_lane;
 
   FarImages::Targets targets;

@@ -11,8 +11,13 @@ template <class Real, bool Softened>
 struct NearField {
   static constexpr int row_size = tuning::row_size(lanes::width);
   static constexpr int slices = lanes::width / row_size;
-  using Scratch = RowScratch<Real, Softened>;
-  static constexpr int registers = tuning::near_field_registers(sizeof(Real), Softened);
+  struct Scratch {
+    RowScratch<Real> row;
+    // The bucket's interactions, kept here because the walk has use for all the registers.
+    Tally::Count multipoles;
+    Tally::Count pairs;
+  };
+  static constexpr int registers = tuning::registers::near_field(sizeof(Real), Softened);
 
   Walk<Real> walk;
   NearStep<Real> step;
@@ -28,34 +33,31 @@ struct NearField {
     if (lanes::once([&] { return walk.tally->has_coincident() ? 1 : 0; }) != 0) return;
     // Where lanes are sliced anyway, a short last row takes twice the slices and half the time.
     constexpr int short_row = slices > 1 ? row_size / 2 : 0;
-    Counts counts{};
+    lanes::for_each_lane(1, [&](int, int) { scratch.multipoles = scratch.pairs = 0; });
     INFALL_NO_UNROLL
     for (; rest.count > short_row; rest = {rest.first + row_size, rest.count - row_size}) {
-      walk_row<slices>(bucket, {rest.first, min(int{row_size}, rest.count)}, scratch, counts);
+      walk_row<slices>(bucket, {rest.first, min(int{row_size}, rest.count)}, scratch);
     }
     if constexpr (short_row > 0) {
-      if (rest.count > 0) walk_row<2 * slices>(bucket, rest, scratch, counts);
+      if (rest.count > 0) walk_row<2 * slices>(bucket, rest, scratch);
     }
     lanes::for_each_lane(1, [&](int, int) {
-      Kokkos::atomic_add(&walk.tally->cell_particle, counts.multipoles);
-      Kokkos::atomic_add(&walk.tally->pairs, counts.pairs);
+      Kokkos::atomic_add(&walk.tally->cell_particle, scratch.multipoles);
+      Kokkos::atomic_add(&walk.tally->pairs, scratch.pairs);
       if (walk.work != nullptr)
-        walk.work[bucket] += counts.pairs + multipole_work * counts.multipoles;
+        walk.work[bucket] += scratch.pairs + multipole_work * scratch.multipoles;
     });
   }
 
-  struct Counts {
-    Tally::Count multipoles;
-    Tally::Count pairs;
-  };
-
   template <int Slices>
-  INFALL_FUNCTION void walk_row(int bucket, Span targets, Scratch& scratch, Counts& counts) const {
+  INFALL_FUNCTION void walk_row(int bucket, Span targets, Scratch& scratch) const {
     if (walk.active.rows != nullptr && !has_active(targets)) return;
-    RowWalk<Real, Softened, Slices> row(walk, step.degree, bucket, targets, scratch);
+    RowWalk<Real, Softened, Slices> row(walk, step.degree, bucket, targets, scratch.row);
     row.run(step.lists, [&](int particle, Quad<Real> const& field) { write(particle, field); });
-    counts.multipoles += static_cast<Tally::Count>(row.multipoles) * targets.count;
-    counts.pairs += static_cast<Tally::Count>(row.pairs) * targets.count;
+    lanes::for_each_lane(1, [&](int, int) {
+      scratch.multipoles += static_cast<Tally::Count>(row.multipoles) * targets.count;
+      scratch.pairs += static_cast<Tally::Count>(row.pairs) * targets.count;
+    });
   }
 
   [[nodiscard]] INFALL_FUNCTION bool has_active(Span targets) const {
@@ -92,7 +94,7 @@ template <class Real, bool Softened>
 struct SampleField {
   using Walker = RowWalk<Real, Softened, lanes::width>;
   using Scratch = typename Walker::Scratch;
-  static constexpr int registers = sizeof(Real) == 4 ? 96 : 255;
+  static constexpr int registers = tuning::registers::sample_field(sizeof(Real));
 
   Walk<Real> walk;
   int degree;

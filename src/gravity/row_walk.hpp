@@ -7,23 +7,35 @@
 
 namespace infall {
 
-/// What one batch of sources leaves to be summed: first the cells, then the buckets.
-template <class Real, bool Softened>
+/// A row's targets, and what one batch of sources leaves to be summed: first the cells, then the
+/// buckets. Its size decides how many warps most GPUs hold.
+template <class Real>
 struct RowScratch {
+  static constexpr int batch = tuning::near_batch(lanes::width);
+  static constexpr int row_size = tuning::row_size(lanes::width);
+
+  struct Cell {
+    int record;
+    Real radius;
+    Real softening;
+  };
   struct alignas(16) Pairs {
     Span bucket;
     Real guard;
     PairLoop loop;
   };
+  union Source {
+    Cell cell;
+    Pairs pairs;
+  };
 
-  TraversalStack stack;
   lanes::Stage<Real, tuning::bucket_size> stage;
-  Quad<Real> targets[tuning::row_size(lanes::width)];
-  Quad<Real> origins[lanes::width];  ///< With a cell's mass, or a bucket's softening.
-  Pairs pairs[lanes::width];
-  int records[lanes::width];
-  Real radii[lanes::width];
-  Real softenings[Softened ? lanes::width : 1];
+  Real x[row_size], y[row_size], z[row_size];
+  Quad<Real> origins[batch];  ///< With a cell's mass, or a bucket's softening.
+  Source sources[batch];
+  TraversalStack<batch> stack;
+
+  [[nodiscard]] INFALL_FUNCTION Triple<Real> target(int k) const { return {x[k], y[k], z[k]}; }
 };
 
 /// Walks the tree for one row of a bucket's particles. A source is judged by its distance to the
@@ -34,7 +46,7 @@ class RowWalk {
   using V = lanes::Vec<Real>;
   using Index = lanes::Vec<int>;
   using Row = TargetRow<Real, 1, Slices>;
-  using Scratch = RowScratch<Real, Softened>;
+  using Scratch = RowScratch<Real>;
 
   int multipoles = 0;  ///< Met by each target.
   int pairs = 0;
@@ -42,10 +54,11 @@ class RowWalk {
   INFALL_FUNCTION RowWalk(Walk<Real> const& walk, int degree, int bucket, Span targets,
                           Scratch& scratch)
       : walk_(walk), degree_(degree), bucket_(bucket), scratch_(scratch), row_(targets) {
-    Quad<V> const particle = lanes::load(walk.targets.particles, row_.particle(0));
-    position_ = xyz(particle);
+    position_ = xyz(lanes::load(walk.targets.particles, row_.particle(0)));
     lanes::sync();
-    lanes::store(scratch.targets, particle, Row::size);
+    lanes::store(scratch.x, position_.x, Row::size);
+    lanes::store(scratch.y, position_.y, Row::size);
+    lanes::store(scratch.z, position_.z, Row::size);
   }
 
   /// Calls `write(particle, field)` for each target, with the field of the sources in `lists`.
@@ -86,9 +99,9 @@ class RowWalk {
  private:
   [[nodiscard]] INFALL_FUNCTION lanes::Ballot judge(TargetCell<Real> const& target,
                                                     SourceCell<V> const& source) const {
-    V distance2 = norm2(source.offset - as<V>(xyz(scratch_.targets[0])));
+    V distance2 = norm2(source.offset - as<V>(scratch_.target(0)));
     for (int k = 1; k < Row::size; ++k) {
-      distance2 = min(distance2, norm2(source.offset - as<V>(xyz(scratch_.targets[k]))));
+      distance2 = min(distance2, norm2(source.offset - as<V>(scratch_.target(k))));
     }
     return accepts<Softened>(walk_.criterion, walk_.law, missing_degree(degree_),
                              target.allowed_error, Real(0), source, distance2) &
@@ -102,9 +115,9 @@ class RowWalk {
     V const softening = source.softening();
     lanes::for_each_lane(chosen, [&](int lane, int rank) {
       scratch_.origins[rank] = lanes::at(origin, lane);
-      scratch_.records[rank] = lanes::at(node, lane) * walk_.sources.record_quads;
-      scratch_.radii[rank] = lanes::at(source.radius, lane);
-      if (Softened) scratch_.softenings[rank] = lanes::at(softening, lane);
+      scratch_.sources[rank].cell.record = lanes::at(node, lane) * walk_.sources.record_quads;
+      scratch_.sources[rank].cell.radius = lanes::at(source.radius, lane);
+      if (Softened) scratch_.sources[rank].cell.softening = lanes::at(softening, lane);
     });
   }
 
@@ -123,7 +136,7 @@ class RowWalk {
                                              lanes::at(source.least_softening, lane),
                                              lanes::at(source.most_softening, lane));
       scratch_.origins[first_entry + rank] = join(xyz(own), plan.softening);
-      scratch_.pairs[first_entry + rank] = {bucket, plan.guard, plan.loop};
+      scratch_.sources[first_entry + rank].pairs = {bucket, plan.guard, plan.loop};
     });
   }
 
@@ -144,18 +157,21 @@ class RowWalk {
       Places const place = lanes::slice<Slices>() + done;
       Places const entry = min(place, Places(count - 1));
       Quad<V> const origin = lanes::load(scratch_.origins, entry);
-      Places const record = lanes::load(scratch_.records, entry);
+      auto const* const sources = scratch_.sources;
+      Places const record = lanes::gather(entry, [&](int k) { return sources[k].cell.record; });
+      V const radius = lanes::gather(entry, [&](int k) { return sources[k].cell.radius; });
+      V const softening =
+          lanes::gather(entry, [&](int k) { return Softened ? sources[k].cell.softening : 0; });
       auto const read = [&](int quad) { return lanes::load(walk_.sources.records + quad, record); };
       multipole::Kind<Softened>::template add_field<Degree>(
           walk_.law, position_ - xyz(origin),
-          Slices == 1 ? origin.w : select(place == entry, origin.w, V(0)),
-          V(lanes::load(scratch_.radii, entry)),
-          Softened ? V(lanes::load(scratch_.softenings, entry)) : V(0), read, field_);
+          Slices == 1 ? origin.w : select(place == entry, origin.w, V(0)), radius, softening, read,
+          field_);
     }
   }
 
   INFALL_FUNCTION void request_sources(int entry, int end) const {
-    Span const bucket = entry < end ? scratch_.pairs[entry].bucket : Span{0, 0};
+    Span const bucket = entry < end ? scratch_.sources[entry].pairs.bucket : Span{0, 0};
     scratch_.stage.request(entry, walk_.sources.particles + static_cast<unsigned>(bucket.first),
                            bucket.count);
   }
@@ -164,10 +180,12 @@ class RowWalk {
     INFALL_NO_UNROLL
     for (int entry = begin; entry < end; ++entry) {
       Quad<Real> const origin = scratch_.origins[entry];
-      auto const job = scratch_.pairs[entry];
+      auto const job = scratch_.sources[entry].pairs;
       request_sources(entry + 1, end);
       SourceRun<Real> const run{
-          job.bucket, scratch_.stage.receive(entry, walk_.sources.particles + job.bucket.first)};
+          job.bucket, scratch_.stage.receive(
+                          entry, walk_.sources.particles + static_cast<unsigned>(job.bucket.first),
+                          job.bucket.count)};
       Triple<V> const shifted[] = {position_ - as<V>(xyz(origin))};
       field_ = field_ + row_.field_of(walk_, run, shifted, {origin.w, job.guard, job.loop}).of[0];
       pairs += job.bucket.count;

@@ -10,16 +10,19 @@ namespace infall {
 
 /// Children still to visit. Deeper ones are always on top and are taken first, so that each level
 /// holds the children of one batch at most, and the stack cannot overflow.
+template <int Batch>
 struct TraversalStack {
-  Span spans[lanes::width * (max_levels - 1) + 1];
+  Span spans[Batch * (max_levels - 1) + 1];
 };
 
 /// The sources that a target has yet to judge: those of a list, and the children of those it opens.
+/// They come `Batch` at a time.
+template <int Batch>
 class Traversal {
  public:
   /// Starts from the list of `node`, which is in `lists`.
   INFALL_FUNCTION Traversal(Topology const& sources, Lists const& lists, int node,
-                            TraversalStack& stack)
+                            TraversalStack<Batch>& stack)
       : contents_(sources.contents), blocks_(lists.blocks), stack_(stack.spans) {
     if (blocks_ != nullptr) {
       enter(node - lists.level.first);
@@ -37,9 +40,9 @@ class Traversal {
     int filled = 0;
     node = 0;
     lanes::sync();
-    while (height_ > 0 && filled < lanes::width) {
+    while (height_ > 0 && filled < Batch) {
       Span const top = stack_[height_ - 1];
-      int const taken = min(top.count, lanes::width - filled);
+      int const taken = min(top.count, Batch - filled);
       node = select(lane < Index(filled), node, lane + (top.first - filled));
       filled += taken;
       if (taken == top.count) {
@@ -50,8 +53,8 @@ class Traversal {
             1, [&](int, int) { stack_[height_ - 1] = {top.first + taken, top.count - taken}; });
       }
     }
-    while (unread_ > 0 && filled < lanes::width) {
-      int const taken = min(unread_, lanes::width - filled);
+    while (unread_ > 0 && filled < Batch) {
+      int const taken = min(unread_, Batch - filled);
       unread_ -= taken;
       Index const place = min(max(lane - filled, Index(0)), Index(taken - 1));
       node =

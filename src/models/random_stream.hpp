@@ -1,12 +1,13 @@
 #pragma once
 
-#include <Random123/philox.h>
-
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <infall/particles.hpp>
 #include <numbers>
+
+#include "core/philox.hpp"
 
 namespace infall::models {
 
@@ -17,12 +18,12 @@ class RandomStream {
   enum class Use : std::uint8_t { phase, mass };
 
   RandomStream(std::uint64_t seed, std::uint64_t index, Use use = Use::phase)
-      : key_{{seed, static_cast<std::uint64_t>(use)}}, counter_{{index}} {}
+      : key_{seed, static_cast<std::uint64_t>(use)}, counter_{index} {}
 
   /// Strictly between 0 and 1.
   double uniform() {
     if (used_ == block_.size()) {
-      block_ = Generator{}(counter_, key_);
+      block_ = philox(counter_, key_);
       ++counter_[1];
       used_ = 0;
     }
@@ -46,11 +47,9 @@ class RandomStream {
   }
 
  private:
-  using Generator = r123::Philox4x64;
-
-  Generator::key_type key_;
-  Generator::ctr_type counter_;
-  Generator::ctr_type block_{};
+  std::array<std::uint64_t, 2> key_;
+  std::array<std::uint64_t, 4> counter_;
+  std::array<std::uint64_t, 4> block_{};
   std::size_t used_ = block_.size();
 };
 

@@ -6,5 +6,3 @@ if(INFALL_KOKKOS_KERNELS)
 else()
   infall_host_sources(sparse/absent.cpp)
 endif()
-
-target_include_directories(infall_device_options SYSTEM INTERFACE ${INFALL_RANDOM123_INCLUDE_DIR})

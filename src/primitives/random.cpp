@@ -1,14 +1,8 @@
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011), with the seed as its key. The counters 0, 1,
 // ... give four words each, and a number takes one word or two.
 
-#include <kokkos_compat.hpp>
-
-// Random123 knows nvcc, but not hipcc. Its types for SSE have no place in device code.
-#define R123_CUDA_DEVICE KOKKOS_FUNCTION
-#define R123_USE_SSE 0
-#include <Random123/philox.h>
-
 #include "core/parallel.hpp"
+#include "core/philox.hpp"
 #include "core/runtime.hpp"
 #include "primitives/arguments.hpp"
 
@@ -17,15 +11,15 @@ namespace detail {
 
 /// The `k`-th number of a block. Every step is exact, so no back end can round differently.
 template <class T>
-INFALL_FUNCTION T number_from(philox4x32_ctr_t const& block, int k) {
+INFALL_FUNCTION T number_from(std::array<std::uint32_t, 4> const& block, int k) {
   if constexpr (std::is_same_v<T, float>) {
-    return (static_cast<float>(block.v[k] >> 9) + 0.5F) * 0x1p-23F;
+    return (static_cast<float>(block[k] >> 9) + 0.5F) * 0x1p-23F;
   } else if constexpr (std::is_same_v<T, double>) {
     return (static_cast<double>(number_from<std::uint64_t>(block, k) >> 12) + 0.5) * 0x1p-52;
   } else if constexpr (sizeof(T) == 8) {
-    return std::uint64_t{block.v[2 * k + 1]} << 32 | block.v[2 * k];
+    return std::uint64_t{block[2 * k + 1]} << 32 | block[2 * k];
   } else {
-    return block.v[k];
+    return block[k];
   }
 }
 
@@ -40,9 +34,9 @@ void fill_from_philox(DeviceSpan<T> output, std::uint64_t seed, std::uint64_t fi
       "infall::random::fill", start_runtime(), blocks, KOKKOS_LAMBDA(int b) {
         using Word = std::uint32_t;
         std::uint64_t const counter = first / per_block + b;
-        philox4x32_ctr_t const block =
-            philox4x32_R(10, {{static_cast<Word>(counter), static_cast<Word>(counter >> 32), 0, 0}},
-                         {{static_cast<Word>(seed), static_cast<Word>(seed >> 32)}});
+        auto const block =
+            philox<Word>({static_cast<Word>(counter), static_cast<Word>(counter >> 32), 0, 0},
+                         {static_cast<Word>(seed), static_cast<Word>(seed >> 32)});
         for (int k = 0; k < per_block; ++k) {
           std::int64_t const i = std::int64_t{b} * per_block + k - skipped;
           if (i >= 0 && i < count) numbers[i] = number_from<T>(block, k);

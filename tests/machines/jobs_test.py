@@ -50,9 +50,12 @@ class MockCluster(unittest.TestCase):
     def submit(self, line: str, status: int = 0, **variables: str) -> str:
         return self.script("submit.sh", *line.split(), status=status, **variables)
 
+    def all_calls(self) -> list[list[str]]:
+        return [call.split("\0") for call in self.log.read_text().split("\0\0")]
+
     def calls(self, name: str) -> list[list[str]]:
-        calls = (call.split("\0") for call in self.log.read_text().split("\0\0"))
-        return [call[1:] for call in calls if call[0] == name]
+        """Without those of the self-test, with which every job begins."""
+        return [call[1:] for call in self.all_calls() if call[0] == name and "selftest" not in call]
 
     def values(self, name: str, option: str) -> list[str]:
         """Of each call, the last value of `option=`, which is the one that counts."""
@@ -123,6 +126,7 @@ class Machines(MockCluster):
             "summit production run.toml out": "frontier lumi",
             "windows.sh production run.toml out": "line endings",
             "words.sh production run.toml out": "ranks_per_node",
+            "slurm selftest out": "no arguments",
             "slurm produce run.toml out": "no job",
             "slurm production absent.toml out": "absent.toml",
             "slurm production run.toml": "a folder",
@@ -144,6 +148,25 @@ class Machines(MockCluster):
                 self.assertEqual(self.calls("sbatch"), [])
         errors = self.submit("slurm strong 100 out", status=2, INFALL_PROGRAM="")
         self.assertIn("build/slurm/infall", errors)
+
+
+class SelfTest(MockCluster):
+    JOBS = ("selftest", "production run.toml out", "strong 1000 strong", "weak 1000 weak")
+
+    def test_every_job_begins_with_it_on_all_ranks(self):
+        for job in self.JOBS:
+            with self.subTest(job):
+                self.submit(f"frontier {job} -- --nodes=2")
+                first = next(call for call in self.all_calls() if call[0] == "srun")
+                self.assertIn("--ntasks=16", first)
+                self.assertEqual(first[-1], "selftest")
+
+    def test_a_miss_stops_the_job(self):
+        for job in self.JOBS:
+            with self.subTest(job):
+                errors = self.submit(f"frontier {job}", status=1, MOCK_SELFTEST_STATUS="1")
+                self.assertIn("self-test failed", errors)
+                self.assertEqual(self.calls("infall"), [])
 
 
 class Production(MockCluster):

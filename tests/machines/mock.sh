@@ -48,6 +48,7 @@ case $name in
   module) [[ $2 != "${MOCK_MISSING_MODULE:-}" ]] ;;
   infall)
     case $1 in
+      selftest) exit "${MOCK_SELFTEST_STATUS:-0}" ;;
       run) exit "${MOCK_RUN_STATUS:-0}" ;;
       forces)
         echo "{\"ranks\": $MOCK_RANKS}"

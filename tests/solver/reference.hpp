@@ -1,15 +1,16 @@
 #pragma once
 
-// Direct sums in double that share no code with the solver.
+// Errors against the self-test's sums in double, which share no code with the solver.
 
 #include <infall/solver.hpp>
 #include <vector>
 
+#include "selftest/reference.hpp"
+
 namespace infall::test {
 
-/// The field at a point with a softening of its own, leaving out the source in row `skipped`.
-Force reference_force(Particles const& sources, SolverOptions const& options, Vector3 const& point,
-                      double softening, std::size_t skipped);
+using selftest::norm;
+using selftest::reference_force;
 
 struct Errors {
   double p99 = 0;
@@ -35,7 +36,5 @@ struct Solution {
 };
 
 Solution solve(Particles const& particles, SolverOptions const& options);
-
-double norm(Vector3 const& vector);
 
 }  // namespace infall::test

@@ -84,7 +84,7 @@ struct Batch {
 Batch batch_for(int running, int bodies, int team_width, int cost, int threads) {
   constexpr double enough_steps = 1024;
   constexpr double enough_waves = 8;
-  double const lanes_at_once = device_is_host ? threads * doubles::width : 65536;
+  double const lanes_at_once = device_is_host ? threads * doubles::width : tuning::ensemble_lanes;
   double const pairs_per_lane = device_is_host ? 4e6 : 4e5;
   double const budget = pairs_per_lane * team_width / (cost * bodies * std::max(bodies, 3));
   double const waves = std::max(1.0, running / lanes_at_once * team_width);

@@ -24,7 +24,7 @@ struct TimeLoop {
   struct Scratch {};
   static constexpr int vectors = Method::vectors;
   static constexpr int held = is_general<Crew> ? 0 : Crew::slots * vectors * (has_slope<N> ? 2 : 1);
-  static constexpr int registers = held <= 4 ? 128 : (held <= 9 ? 168 : 255);
+  static constexpr int registers = tuning::registers::ensemble(held);
   /// A step this much shorter than the time gone by has collapsed.
   static constexpr double least_step = 1e-15;
 

@@ -52,7 +52,8 @@ struct SumPart {
   struct Scratch {
     lanes::Stage<Real, tile_size * quads> stage;
   };
-  [[maybe_unused]] static constexpr int registers = Summed == Derivative::snap ? 168 : 128;
+  [[maybe_unused]] static constexpr int registers =
+      tuning::registers::engine_sum(Summed == Derivative::snap);
 
   Job job;
   Partials partials;
@@ -86,7 +87,7 @@ struct SumPart {
                               turn + 1 < tiles.count ? tile_size * quads : 0);
         V before[PerLane];
         for (int k = 0; k < PerLane; ++k) before[k] = sums[k].nearest2;
-        add_tile(sums, targets, scratch.stage.receive(turn, tile), softening2);
+        add_tile(sums, targets, scratch.stage.receive(turn, tile, tile_size * quads), softening2);
         for (int k = 0; k < PerLane; ++k) {
           nearest_tile[k] =
               select(sums[k].nearest2 < before[k], Vec<int>(tiles.first + turn), nearest_tile[k]);
@@ -174,7 +175,7 @@ struct SumPart {
 /// One lane group for each target, with a part for each lane.
 struct AddParts {
   struct Scratch {};
-  [[maybe_unused]] static constexpr int registers = 96;
+  [[maybe_unused]] static constexpr int registers = tuning::registers::engine_add_parts;
 
   Job job;
   Partials partials;

@@ -1,7 +1,7 @@
 #include "models/cosmological/slab_transform.hpp"
 
 #include <algorithm>
-#include <kissfft/kissfft.hh>
+#include <unsupported/Eigen/FFT>
 
 namespace infall::models {
 namespace {
@@ -11,15 +11,21 @@ using Complex = std::complex<double>;
 /// Transforms one line at a time, for one thread.
 class LineTransform {
  public:
-  explicit LineTransform(std::size_t side) : plan_(side, true), result_(side) {}
+  explicit LineTransform(std::size_t side) : line_(side), result_(side) {
+    plan_.SetFlag(Eigen::FFT<double>::Unscaled);
+  }
 
   std::vector<Complex> const& of(Complex const* line, std::size_t stride) {
-    plan_.transform(line, result_.data(), 0, 1, stride);
+    for (std::size_t k = 0; k < line_.size(); ++k) line_[k] = line[k * stride];
+    // Eigen has no transform of one point.
+    if (line_.size() == 1) return line_;
+    plan_.inv(result_, line_);
     return result_;
   }
 
  private:
-  kissfft<double> plan_;
+  Eigen::FFT<double> plan_;
+  std::vector<Complex> line_;
   std::vector<Complex> result_;
 };
 

@@ -6,6 +6,8 @@
 
 namespace infall {
 
+bool has_sparse_products() { return false; }
+
 template <class T>
 void sparse_product(SparseRows<T> const& /*matrix*/, T const* /*x*/, T* /*y*/, T /*alpha*/,
                     T /*beta*/) {

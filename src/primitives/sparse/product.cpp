@@ -8,6 +8,8 @@
 
 namespace infall {
 
+bool has_sparse_products() { return true; }
+
 template <class T>
 void sparse_product(SparseRows<T> const& matrix, T const* x, T* y, T alpha, T beta) {
   using Device = Kokkos::Device<Exec, Exec::memory_space>;

@@ -13,6 +13,9 @@ struct SparseRows {
   T* values;
 };
 
+/// False in a build without Kokkos Kernels, where `sparse_product` throws.
+bool has_sparse_products();
+
 /// Enqueues y = alpha A x + beta y on the default execution space. T is float or double.
 template <class T>
 void sparse_product(SparseRows<T> const& matrix, T const* x, T* y, T alpha, T beta);

@@ -1,0 +1,10 @@
+infall_host_sources(
+  analysis_checks.cpp
+  direct_reference.cpp
+  ewald_reference.cpp
+  gravity_checks.cpp
+  orbit_checks.cpp
+  orbit_reference.cpp
+  primitive_checks.cpp
+  rank_checks.cpp
+  selftest.cpp)
