@@ -10,11 +10,16 @@ dependencies:
   - ninja
   - patch
   - pkg-config
+  # For the CPU. With a GPU, leave these two out and use the site's Kokkos.
+  - kokkos>=4
+  - kokkos-kernels
   - hdf5=*=nompi*
   - openmpi
   - libpng
   - zlib
   - cli11
+  - dlpack
+  - eigen
   - fast_float
   - fmt
   - libhwy

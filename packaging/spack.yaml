@@ -11,12 +11,14 @@ spack:
     - mpi
     - hdf5 ~mpi
     - libpng
+    - pkgconfig
     - cli11
+    - dlpack
+    - eigen
     - fast-float
     - fmt
     - highway
     - nlohmann-json
-    - random123
     - tomlplusplus
     - xxhash
     - catch2

@@ -5,28 +5,20 @@
 #   kokkos5.sh cuda [CMAKE_OPTION...]   compiles all device code with nvcc, and checks the kernels
 set -euo pipefail
 cd "$(dirname "$0")/.."
+# shellcheck source=tests/support/debian.sh
+source tests/support/debian.sh
 build=$PWD/build/kokkos5
 packages=$build/packages
 root=$packages/unpacked
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
-# Unpacks Kokkos and the runtimes that it was built against, through package lists of its own.
+# Kokkos, and the runtimes that it was built against.
 fetch_packages() {
-  local mirror library archive apt=(
-    -oDir::Etc::SourceList="$packages/sources.list" -oDir::Etc::SourceParts="$packages/parts"
-    -oDir::State::Lists="$packages/lists" -oDir::State::status=/dev/null -oDir::Cache="$packages/cache"
-  )
-  rm -rf "$packages"
-  mkdir -p "$packages"/{parts,lists/partial,cache}
-  cd "$packages"
-  # shellcheck disable=SC2016 # These are apt's variables.
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
-  echo "deb ${mirror:?apt knows no Debian mirror; run apt-get update} unstable main" >sources.list
-  apt-get "${apt[@]}" -qq update
+  local library
+  open_debian "$packages" unstable
   library=$(apt-cache "${apt[@]}" depends libkokkos-dev | grep -om1 'libkokkos[0-9].*')
   apt-get "${apt[@]}" -qq download libkokkos-dev "$library" libc6 libstdc++6 libgomp1 libgcc-s1
-  for archive in *.deb; do dpkg -x "$archive" partial; done
-  mv partial "$root"
+  unpack_debian ./*.deb
 }
 
 # The package has CUDA's headers but not its library, so a copy that is configured for CUDA serves to
