@@ -18,7 +18,7 @@ constexpr int near_field(int real_bytes, bool softened) {
 constexpr int sample_field(int real_bytes) { return real_bytes == 4 ? 96 : most; }
 
 constexpr int direct_sum(int real_bytes) { return real_bytes == 4 ? 128 : most; }
-inline constexpr int exact_sum = 128;
+inline constexpr int reference_sum = 128;
 
 inline constexpr int box_moments = 168;
 inline constexpr int add_box_moments = 32;
@@ -26,8 +26,8 @@ inline constexpr int far_images = 168;
 
 inline constexpr int halo_opening = 128;
 
-constexpr int engine_sum(bool has_snap) { return has_snap ? 168 : 128; }
-inline constexpr int engine_add_parts = 96;
+constexpr int hermite_sum(bool has_snap) { return has_snap ? 168 : 128; }
+inline constexpr int hermite_add_parts = 96;
 
 /// For a lane that holds this many three-vectors.
 constexpr int ensemble(int vectors) { return vectors <= 4 ? 128 : (vectors <= 9 ? 168 : most); }

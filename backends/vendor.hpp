@@ -4,7 +4,6 @@
 // only reports how many bytes it needs. All of them enqueue on `exec` and allocate nothing.
 
 #include <cstddef>
-#include <cstdint>
 #include <kokkos_compat.hpp>
 #include <optional>
 #include <string>
@@ -34,22 +33,5 @@ struct Scratch {
   void* data = nullptr;
   std::size_t bytes = 0;
 };
-
-/// Two arrays of equal size. A sort may leave its result in either, and then swaps the pointers.
-template <class T>
-struct DoubleBuffer {
-  T* current;
-  T* spare;
-};
-
-/// Stable, by the lowest `bits` bits of the keys.
-void sort_pairs(Exec const& exec, Scratch& scratch, DoubleBuffer<std::uint64_t>& keys,
-                DoubleBuffer<int>& values, int count, int bits);
-
-void exclusive_sum(Exec const& exec, Scratch& scratch, int const* values, int* sums, int count);
-
-/// Writes the positions of the flags that are set, ascending, and their number.
-void flagged_indices(Exec const& exec, Scratch& scratch, std::uint8_t const* flags, int* indices,
-                     int* selected, int count);
 
 }  // namespace infall::vendor

@@ -4,6 +4,7 @@ function(infall_list_sources kind)
   foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     set_property(GLOBAL APPEND PROPERTY infall_${kind}_sources ${source})
+    set_property(GLOBAL PROPERTY infall_folder_of_${source} ${CMAKE_CURRENT_SOURCE_DIR})
   endforeach()
 endfunction()
 
@@ -65,9 +66,9 @@ function(infall_define_version)
                INFALL_VERSION="${PROJECT_VERSION}" INFALL_COMMIT="${commit}")
 endfunction()
 
-# Parsing Kokkos and the header-only libraries takes longer than most files do, so those of a folder
-# share a translation unit. Replaces the list `variable` by such units. CMake's own unity builds
-# leave out CUDA.
+# Parsing Kokkos and the header-only libraries takes longer than most files do, so those that one
+# CMakeLists.txt lists share a translation unit. Replaces the list `variable` by such units. CMake's
+# own unity builds leave out CUDA.
 function(infall_group_by_folder variable)
   set(units "")
   foreach(source IN LISTS ${variable})
@@ -76,7 +77,7 @@ function(infall_group_by_folder variable)
       list(APPEND units ${source})
       continue()
     endif()
-    cmake_path(GET source PARENT_PATH folder)
+    get_property(folder GLOBAL PROPERTY infall_folder_of_${source})
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
     string(MAKE_C_IDENTIFIER ${folder} group)
     list(APPEND groups ${group})

@@ -18,7 +18,7 @@ inline constexpr int bucket_size = 64;
 /// Likewise, where many pairs are within the spline's support.
 inline constexpr int spline_bucket_size = 48;
 /// The near field takes a bucket's targets this many at a time.
-constexpr int row_size(int /*lanes*/) { return 16; }
+constexpr int tile_size(int /*lanes*/) { return 16; }
 /// It judges this many sources at a time. Its scratch grows with that, and with more than 4 KB an
 /// AMD compute unit or a T4 could not hold 16 warps.
 constexpr int near_batch(int /*lanes*/) { return 32; }
@@ -32,7 +32,7 @@ constexpr int far_field_registers(int real_bytes, int order, bool softened) {
 /// The direct sum gives each lane this many targets.
 inline constexpr int direct_targets_per_lane = 4;
 /// Up to this many particles, a sum in double is done before a sort would be.
-inline constexpr int exact_sum_limit = 2048;
+inline constexpr int reference_sum_limit = 2048;
 /// Up to this many particles, the direct sum beats the multipole method at an accuracy of 1e-3.
 inline constexpr int direct_sum_limit = 16384;
 /// A sum for few targets splits its sources until it has about this many lane groups.

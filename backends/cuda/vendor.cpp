@@ -1,5 +1,4 @@
 #include <architectures.hpp>
-#include <cub/device/device_scan.cuh>
 #include <gpu_runtime.hpp>
 #include <stream.hpp>
 #include <vendor.hpp>
@@ -51,11 +50,6 @@ bool is_idle(Exec const& exec) {
   // Or a later check could take that for a failure.
   static_cast<void>(cudaGetLastError());
   return false;
-}
-
-void exclusive_sum(Exec const& exec, Scratch& scratch, int const* values, int* sums, int count) {
-  check(cub::DeviceScan::ExclusiveSum(scratch.data, scratch.bytes, values, sums, count,
-                                      exec.cuda_stream()));
 }
 
 }  // namespace infall::vendor

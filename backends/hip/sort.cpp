@@ -5,9 +5,8 @@
 namespace infall::vendor {
 namespace {
 
-/// `Stored` is Key or void.
-template <class Key, class Stored>
-void radix_sort(Exec const& exec, Scratch& scratch, DoubleBuffer<Stored>& keys,
+template <class Key>
+void radix_sort(Exec const& exec, Scratch& scratch, DoubleBuffer<void>& keys,
                 DoubleBuffer<int>* values, int count, int bits) {
   rocprim::double_buffer<Key> roc_keys(static_cast<Key*>(keys.current),
                                        static_cast<Key*>(keys.spare));
@@ -29,15 +28,10 @@ void radix_sort(Exec const& exec, Scratch& scratch, DoubleBuffer<Stored>& keys,
 bool can_sort(NumberType key) { return key.kind == NumberType::Kind::unsigned_integer; }
 
 void sort(Exec const& exec, Scratch& scratch, NumberType key, DoubleBuffer<void>& keys,
-          DoubleBuffer<int>* values, int count) {
+          DoubleBuffer<int>* values, int count, int bits) {
   with_bits(key.bytes, [&](auto zero) {
-    radix_sort<decltype(zero)>(exec, scratch, keys, values, count, 8 * key.bytes);
+    radix_sort<decltype(zero)>(exec, scratch, keys, values, count, bits);
   });
-}
-
-void sort_pairs(Exec const& exec, Scratch& scratch, DoubleBuffer<std::uint64_t>& keys,
-                DoubleBuffer<int>& values, int count, int bits) {
-  radix_sort<std::uint64_t>(exec, scratch, keys, &values, count, bits);
 }
 
 }  // namespace infall::vendor

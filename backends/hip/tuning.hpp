@@ -13,7 +13,7 @@ inline constexpr bool interleave_threads = true;
 inline constexpr int keys_per_thread = 1;
 inline constexpr int bucket_size = 64;
 inline constexpr int spline_bucket_size = 48;
-constexpr int row_size(int /*lanes*/) { return 16; }
+constexpr int tile_size(int /*lanes*/) { return 16; }
 constexpr int near_batch(int /*lanes*/) { return 32; }
 /// 1, 2 or 4.
 constexpr int pair_loop_unroll(int /*lanes*/) { return 4; }
@@ -24,7 +24,7 @@ constexpr int far_field_registers(int real_bytes, int order, bool softened) {
   return order == 5 && !softened ? 168 : 256;
 }
 inline constexpr int direct_targets_per_lane = 4;
-inline constexpr int exact_sum_limit = 2048;
+inline constexpr int reference_sum_limit = 2048;
 inline constexpr int direct_sum_limit = 16384;
 inline constexpr int groups_to_fill_device = 8192;
 inline constexpr int ensemble_lanes = 65536;

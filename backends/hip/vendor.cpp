@@ -1,6 +1,5 @@
 #include <architectures.hpp>
 #include <gpu_runtime.hpp>
-#include <rocprim/device/device_scan.hpp>
 #include <stream.hpp>
 #include <vendor.hpp>
 
@@ -47,11 +46,6 @@ bool is_idle(Exec const& exec) {
   // Or a later check could take that for a failure.
   static_cast<void>(hipGetLastError());
   return false;
-}
-
-void exclusive_sum(Exec const& exec, Scratch& scratch, int const* values, int* sums, int count) {
-  check(rocprim::exclusive_scan(scratch.data, scratch.bytes, values, sums, 0, count,
-                                rocprim::plus<int>(), exec.hip_stream()));
 }
 
 }  // namespace infall::vendor

@@ -63,13 +63,4 @@ void scan(Exec const& exec, Scratch& scratch, ScanTask const& task) {
   });
 }
 
-void exclusive_sum(Exec const& exec, Scratch& scratch, int const* values, int* sums, int count) {
-  scan(exec, scratch,
-       {.type = number_type<int>,
-        .options = {.exclusive = true},
-        .input = values,
-        .output = sums,
-        .count = static_cast<unsigned>(count)});
-}
-
 }  // namespace infall::vendor

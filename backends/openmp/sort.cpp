@@ -6,9 +6,8 @@ namespace infall::vendor {
 namespace {
 
 // Least significant digit first. Each thread counts its block's digits, and then scatters them.
-// `Stored` is Key or void.
-template <class Key, bool HasValues, class Stored>
-void radix_sort(Exec const& exec, Scratch& scratch, DoubleBuffer<Stored>& keys,
+template <class Key, bool HasValues>
+void radix_sort(Exec const& exec, Scratch& scratch, DoubleBuffer<void>& keys,
                 DoubleBuffer<int>* values, int count, int bits) {
   using Bits = BitsOf<Key>;
   constexpr int digit_bits = 10;
@@ -60,17 +59,12 @@ void radix_sort(Exec const& exec, Scratch& scratch, DoubleBuffer<Stored>& keys,
 bool can_sort(NumberType /*key*/) { return true; }
 
 void sort(Exec const& exec, Scratch& scratch, NumberType key, DoubleBuffer<void>& keys,
-          DoubleBuffer<int>* values, int count) {
+          DoubleBuffer<int>* values, int count, int bits) {
   with_number(key, [&](auto zero) {
     using Key = decltype(zero);
-    auto const run = values ? radix_sort<Key, true, void> : radix_sort<Key, false, void>;
-    run(exec, scratch, keys, values, count, 8 * key.bytes);
+    auto const run = values ? radix_sort<Key, true> : radix_sort<Key, false>;
+    run(exec, scratch, keys, values, count, bits);
   });
-}
-
-void sort_pairs(Exec const& exec, Scratch& scratch, DoubleBuffer<std::uint64_t>& keys,
-                DoubleBuffer<int>& values, int count, int bits) {
-  radix_sort<std::uint64_t, true>(exec, scratch, keys, &values, count, bits);
 }
 
 }  // namespace infall::vendor

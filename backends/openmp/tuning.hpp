@@ -9,14 +9,14 @@ inline constexpr int keys_per_thread = 16;
 inline constexpr int bucket_size = 64;
 inline constexpr int spline_bucket_size = 32;
 /// One register of targets; emulated warps split as real ones do.
-constexpr int row_size(int lanes) { return lanes < 16 ? lanes : 16; }
+constexpr int tile_size(int lanes) { return lanes < 16 ? lanes : 16; }
 constexpr int near_batch(int lanes) { return lanes < 32 ? lanes : 32; }
 constexpr int pair_loop_unroll(int lanes) { return lanes <= 16 ? 1 : 4; }
 constexpr int far_field_registers(int /*real_bytes*/, int /*order*/, bool /*softened*/) {
   return 0;
 }
 inline constexpr int direct_targets_per_lane = 2;
-inline constexpr int exact_sum_limit = 128;
+inline constexpr int reference_sum_limit = 128;
 inline constexpr int direct_sum_limit = 2500;
 inline constexpr int groups_to_fill_device = 256;
 inline constexpr int ensemble_lanes = 0;  ///< Unused: the threads are counted.

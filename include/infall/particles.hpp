@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 namespace infall {
@@ -18,6 +20,9 @@ struct Particles {
   std::vector<double> softenings{};   ///< Plummer-equivalent lengths. Empty: zero.
   std::vector<std::uint64_t> ids{};   ///< Empty: the row number, from 0.
   std::vector<std::uint8_t> types{};  ///< GADGET's particle types. Empty: type 1.
+  /// Further values, by names of letters, digits and underscores. Each has one entry a particle,
+  /// and follows it through a simulation, its checkpoints and its HDF5 snapshots.
+  std::map<std::string, std::vector<double>> columns{};
 
   [[nodiscard]] std::size_t size() const { return positions.size(); }
   [[nodiscard]] std::uint64_t id(std::size_t row) const { return ids.empty() ? row : ids[row]; }

@@ -3,16 +3,18 @@
 // Parallel primitives on the device that Infall was built for.
 //
 // A plan allocates when it is made, and never again. Use it from one thread at a time. Calls are
-// enqueued in order on Kokkos's default execution space; those that return a value wait for it.
+// enqueued in order on the plan's `Execution`; those that return a value wait for it.
 // Sizes that do not fit, and outputs that overlap inputs, throw InputError.
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <infall/error.hpp>
+#include <infall/execution.hpp>
 #include <memory>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace infall::primitives {
@@ -75,7 +77,7 @@ class DeviceArray {
 template <class T>
 DeviceArray(std::vector<T> const&) -> DeviceArray<T>;
 
-/// Waits for all that has been enqueued.
+/// Waits for all that has been enqueued on the default `Execution`.
 void wait();
 
 /// Integers wrap around. A NaN spreads, in `min` and `max` too.
@@ -100,7 +102,8 @@ struct Rows {
 template <Number T>
 class ScanPlan {
  public:
-  explicit ScanPlan(std::size_t capacity, ScanOptions const& options = {});
+  explicit ScanPlan(std::size_t capacity, ScanOptions const& options = {},
+                    Execution const& execution = {});
   ScanPlan(ScanPlan&&) noexcept;
   ScanPlan& operator=(ScanPlan&&) noexcept;
   ~ScanPlan();
@@ -123,7 +126,7 @@ class ScanPlan {
 template <Number T>
 class CompactPlan {
  public:
-  explicit CompactPlan(std::size_t capacity);
+  explicit CompactPlan(std::size_t capacity, Execution const& execution = {});
   CompactPlan(CompactPlan&&) noexcept;
   CompactPlan& operator=(CompactPlan&&) noexcept;
   ~CompactPlan();
@@ -139,18 +142,31 @@ class CompactPlan {
 
 enum class Order { ascending, descending };
 
+/// Two arrays of one size. A sort leaves its result in either, and makes that one `current`.
+template <class T>
+struct DoubleBuffer {
+  T* current;
+  T* spare;
+};
+
 namespace detail {
+
+/// Whose arrays a sort goes through.
+enum class Spares { own, callers };
 
 /// A SortPlan, less the type of its values.
 template <Number Key>
 class Sorter {
  public:
-  Sorter(std::size_t capacity, Order order, std::size_t value_bytes);
+  Sorter(std::size_t capacity, Order order, std::size_t value_bytes, Execution const& execution,
+         Spares spares = Spares::own);
   Sorter(Sorter&&) noexcept;
   Sorter& operator=(Sorter&&) noexcept;
   ~Sorter();
 
   void sort(DeviceSpan<Key> keys, void* values, std::size_t value_count);
+  void sort(DoubleBuffer<Key>& keys, DoubleBuffer<std::int32_t>& values, std::size_t count,
+            int bits);
 
  private:
   struct State;
@@ -166,22 +182,38 @@ class SortPlan {
   static_assert(Number<Value>);
 
  public:
-  explicit SortPlan(std::size_t capacity, Order order = Order::ascending)
-      : sorter_(capacity, order, sizeof(Value)) {}
+  explicit SortPlan(std::size_t capacity, Order order = Order::ascending,
+                    Execution const& execution = {})
+      : sorter_(capacity, order, sizeof(Value), execution) {}
+
+  /// A plan for the second `sort` alone, which then holds no arrays of its own.
+  static SortPlan for_double_buffers(std::size_t capacity, Execution const& execution = {}) {
+    return SortPlan(
+        {capacity, Order::ascending, sizeof(Value), execution, detail::Spares::callers});
+  }
 
   void sort(DeviceSpan<Key> keys, DeviceSpan<Value> values) {
     sorter_.sort(keys, values.data(), values.size());
   }
+  /// Sorts upwards by the lowest `bits` bits, and saves the copy that may end a sort in place.
+  void sort(DoubleBuffer<Key>& keys, DoubleBuffer<Value>& values, std::size_t count, int bits)
+    requires(std::unsigned_integral<Key> && std::same_as<Value, std::int32_t>)
+  {
+    sorter_.sort(keys, values, count, bits);
+  }
 
  private:
+  explicit SortPlan(detail::Sorter<Key>&& sorter) : sorter_(std::move(sorter)) {}
+
   detail::Sorter<Key> sorter_;
 };
 
 template <Number Key>
 class SortPlan<Key, void> {
  public:
-  explicit SortPlan(std::size_t capacity, Order order = Order::ascending)
-      : sorter_(capacity, order, 0) {}
+  explicit SortPlan(std::size_t capacity, Order order = Order::ascending,
+                    Execution const& execution = {})
+      : sorter_(capacity, order, 0, execution) {}
 
   void sort(DeviceSpan<Key> keys) { sorter_.sort(keys, nullptr, keys.size()); }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <infall/arrays.hpp>
 #include <infall/error.hpp>
+#include <infall/execution.hpp>
 #include <infall/particles.hpp>
 #include <map>
 #include <memory>
@@ -21,14 +22,6 @@ enum class Curve { hilbert, morton };
 
 /// The MPI ranks that share a calculation. A `Ranks`, from <infall/ranks.hpp>, converts to one.
 class Communicator;
-
-/// Where a solver enqueues its work. <infall/kokkos.hpp> makes one from an execution space.
-struct Execution {
-  /// A cudaStream_t or hipStream_t that outlives the solver. Null: Kokkos's default instance.
-  void* stream = nullptr;
-  /// A Kokkos::DefaultExecutionSpace, which the solver copies and uses in place of `stream`.
-  void const* kokkos_instance = nullptr;
-};
 
 struct SolverOptions {
   /// 99% of particles get |a - exact| / |exact| of at most this.

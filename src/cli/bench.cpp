@@ -9,7 +9,7 @@
 #include "io/names.hpp"
 #include "io/refuse.hpp"
 #include "io/snapshot.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 #include "models/benchmark_sets.hpp"
 
 namespace infall::cli {

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <cmath>
 
-#include "gravity/percentiles.hpp"
+#include "gravity/accuracy/percentiles.hpp"
 #include "models/benchmark_sets.hpp"
 
 namespace infall::cli {

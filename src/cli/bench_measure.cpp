@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/bandwidth.hpp"
-#include "gravity/percentiles.hpp"
+#include "gravity/accuracy/percentiles.hpp"
 #include "models/benchmark_sets.hpp"
 
 namespace infall::cli {

@@ -11,8 +11,8 @@
 #include "cli/log.hpp"
 #include "cli/report.hpp"
 #include "core/version.hpp"
+#include "io/file/output_file.hpp"
 #include "io/names.hpp"
-#include "io/output_file.hpp"
 #include "io/refuse.hpp"
 #include "io/write.hpp"
 #include "models/benchmark_sets.hpp"
@@ -82,8 +82,8 @@ Json measure(BenchPlan const& plan, std::string const& set, Particles const& par
         {"far", typical.far_seconds},
         {"near", typical.near_seconds}}},
       {"interactions",
-       {{"cell_cell", typical.cell_cell_interactions},
-        {"cell_particle", typical.cell_particle_interactions},
+       {{"m2l", typical.cell_cell_interactions},
+        {"m2p", typical.cell_particle_interactions},
         {"pair", typical.pair_interactions}}},
       {"error",
        {{"median", error.median}, {"p90", error.p90}, {"p99", error.p99}, {"max", error.max}}},

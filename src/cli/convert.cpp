@@ -8,12 +8,12 @@
 #include "cli/log.hpp"
 #include "cli/units.hpp"
 #include "core/validate.hpp"
-#include "io/edit.hpp"
-#include "io/join.hpp"
+#include "io/particles/edit.hpp"
+#include "io/particles/join.hpp"
 #include "io/ranks.hpp"
 #include "io/read.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 #include "io/units.hpp"
 
 namespace infall::cli {

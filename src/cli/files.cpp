@@ -1,8 +1,8 @@
 #include "cli/files.hpp"
 
 #include "cli/log.hpp"
+#include "io/file/output_file.hpp"
 #include "io/losses.hpp"
-#include "io/output_file.hpp"
 #include "io/read.hpp"
 #include "io/refuse.hpp"
 

@@ -14,7 +14,7 @@
 #include "cli/settings_file.hpp"
 #include "cli/suggest.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::cli {
 namespace {

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "cli/suggest.hpp"
-#include "io/input_file.hpp"
+#include "io/file/input_file.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::cli {
 namespace {

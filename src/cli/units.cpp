@@ -9,7 +9,7 @@
 #include "cli/log.hpp"
 #include "cli/suggest.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 #include "io/units.hpp"
 
 namespace infall::cli {

@@ -13,6 +13,9 @@ struct Execution;
 Exec start_runtime(Communicator const& ranks = Communicator::world_if_started());
 /// Likewise, but returns the instance that the caller asks for.
 Exec start_runtime(Communicator const& ranks, Execution const& execution);
+inline Exec start_runtime(Execution const& execution) {
+  return start_runtime(Communicator::world_if_started(), execution);
+}
 
 /// Has the ranks that share a GPU use it one at a time. Left to the driver, each of an evaluation's
 /// many short kernels would cost a change of context.

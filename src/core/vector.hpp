@@ -4,6 +4,8 @@
 
 #include <scalar.hpp>
 
+#include "core/wrap.hpp"
+
 namespace infall {
 
 template <class V>
@@ -100,13 +102,8 @@ struct Box {
 
 /// The image of a point that lies in a periodic box.
 INFALL_FUNCTION Triple<double> wrapped(Triple<double> const& point, Box<double> const& box) {
-  auto const wrap = [](double x, double low, double high) {
-    if (x >= low && x < high) return x;
-    double const image = x - (high - low) * std::floor((x - low) / (high - low));
-    return image >= low && image < high ? image : low;
-  };
-  return {wrap(point.x, box.low.x, box.high.x), wrap(point.y, box.low.y, box.high.y),
-          wrap(point.z, box.low.z, box.high.z)};
+  return {wrapped(point.x, box.low.x, box.high.x), wrapped(point.y, box.low.y, box.high.y),
+          wrapped(point.z, box.low.z, box.high.z)};
 }
 
 }  // namespace infall

@@ -1,19 +1,8 @@
-infall_host_sources(splitters.cpp)
+infall_host_sources(decomposition/splitters.cpp)
 infall_device_sources(
-  calibration.cpp
-  decomposition.cpp
-  domain.cpp
-  domain_arrays.cpp
-  domain_forces.cpp
-  force_outlet.cpp
-  forest.cpp
-  halo.cpp
-  homes.cpp
-  migration.cpp
-  periodic_box.cpp
-  permute.cpp
-  portrait.cpp
-  pruner.cpp
-  saved_domain.cpp
-  solver.cpp)
-infall_lane_sources(opening.cpp)
+  calibration.cpp domain.cpp domain_arrays.cpp domain_forces.cpp force_outlet.cpp periodic_box.cpp
+  saved_domain.cpp solver.cpp
+  decomposition/decomposition.cpp decomposition/homes.cpp decomposition/migration.cpp
+  decomposition/permute.cpp
+  halo/boundary_tree.cpp halo/forest.cpp halo/halo.cpp halo/let_builder.cpp)
+infall_lane_sources(halo/opening.cpp)

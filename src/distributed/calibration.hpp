@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "distributed/decomposition.hpp"
+#include "distributed/decomposition/decomposition.hpp"
 #include "gravity/gravity.hpp"
 
 namespace infall {

@@ -1,8 +1,9 @@
+#include "core/region.hpp"
 #include "core/stopwatch.hpp"
+#include "distributed/decomposition/permute.hpp"
 #include "distributed/domain_state.hpp"
-#include "distributed/halo.hpp"
+#include "distributed/halo/halo.hpp"
 #include "distributed/periodic_box.hpp"
-#include "distributed/permute.hpp"
 
 namespace infall {
 namespace {
@@ -19,8 +20,8 @@ Scene empty_scene(Exec const& exec, Communicator const& ranks,
   scene.ranks = ranks;
   scene.box = box;
   if (box || ranks.size() > 1) {
-    scene.surroundings = {[=] { return make_halo<float>(exec, ranks, box); },
-                          [=] { return make_halo<double>(exec, ranks, box); }};
+    scene.remote_sources = {[=] { return make_halo<float>(exec, ranks, box); },
+                            [=] { return make_halo<double>(exec, ranks, box); }};
   }
   return scene;
 }
@@ -103,6 +104,7 @@ void Domain::State::move(Leavers const& leavers) {
 
 void Domain::State::distribute(Exchange& report) {
   if (scene.ranks.size() == 1) return;
+  Region const region("infall::domain::migrate");
   Stopwatch watch(exec);
   if (decomposition.ranges().splitters.empty())
     decomposition.balance(scene.bodies, work.data(), scene.box);
@@ -200,6 +202,8 @@ Evaluation Domain::evaluate(bool review) {
 }
 
 void Domain::sort_along_tree() {
+  KOKKOS_EXPECTS(!state_->particles.is_narrow())
+  Region const region("infall::domain::sort");
   State& state = *state_;
   auto const turn = state.sharing.take_turn();
   state.gravity.adopt_tree_order([&](int const* rows) {
@@ -209,7 +213,7 @@ void Domain::sort_along_tree() {
   });
 }
 
-Evaluation Domain::evaluate_active(std::uint8_t const* is_active) {
+Evaluation Domain::evaluate_active(ParticleFlags const& is_active) {
   Stopwatch watch(state_->exec);
   auto const turn = state_->sharing.take_turn();
   if (auto const& box = state_->scene.box)
@@ -219,7 +223,7 @@ Evaluation Domain::evaluate_active(std::uint8_t const* is_active) {
   return report;
 }
 
-void Domain::dynamical_rates(std::uint8_t const* is_active, double* rates) {
+void Domain::dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates) {
   state_->gravity.dynamical_rates(is_active, rates);
 }
 
@@ -227,11 +231,12 @@ void Domain::scale_softening(double factor) {
   if (std::exchange(state_->softening_scale, factor) != factor) state_->refresh();
 }
 
-void Domain::remove(std::uint8_t const* is_removed) {
+void Domain::remove(ParticleFlags const& is_removed) {
+  KOKKOS_EXPECTS(is_removed.extent_int(0) == bodies().count)
   State& state = *state_;
   Communicator const& ranks = state.scene.ranks;
   Leavers leavers;
-  leavers.rows.resize(state.removed.compact(state.exec, is_removed, bodies().count));
+  leavers.rows.resize(state.removed.compact(state.exec, is_removed.data(), bodies().count));
   copy_to_host(state.exec, leavers.rows.data(), state.removed.indices(),
                leavers.rows.size() * sizeof(int));
   state.move(leavers);

@@ -9,7 +9,8 @@
 #include "core/bodies.hpp"
 #include "core/columns.hpp"
 #include "core/communicator.hpp"
-#include "distributed/homes.hpp"
+#include "core/views.hpp"
+#include "distributed/decomposition/homes.hpp"
 #include "distributed/saved_domain.hpp"
 #include "gravity/field.hpp"
 
@@ -59,21 +60,21 @@ class Domain {
   void sort_along_tree();
   /// Gives a new field to the particles whose flag is set, if not to more, by refitting the last
   /// tree to the present positions. No particle changes its place.
-  Evaluation evaluate_active(std::uint8_t const* is_active);
+  Evaluation evaluate_active(ParticleFlags const& is_active);
 
   /// Gives new values to this rank's share of the input, none of which may have been removed.
   void move_to(ArrayParticles const& share);
   /// As `evaluate`, but also reviews if the field turns out much weaker than the last.
   Evaluation evaluate_after_move(bool review);
 
-  /// For each particle whose flag is set (each, if null), the inverse square of its local
+  /// For each particle whose flag is set (each, if none are given), the inverse square of its local
   /// dynamical time for G = 1.
-  void dynamical_rates(std::uint8_t const* is_active, double* rates);
+  void dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates);
 
   /// Makes each softening `factor` times what it was in the input, from the next evaluation on.
   void scale_softening(double factor);
   /// Drops the particles whose flag is set. `evaluate` must come next.
-  void remove(std::uint8_t const* is_removed);
+  void remove(ParticleFlags const& is_removed);
 
   [[nodiscard]] double potential_energy();
   /// Compares a sample of the field with a direct sum in double.

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/runtime.hpp"
+#include "distributed/decomposition/migration.hpp"
 #include "distributed/domain.hpp"
 #include "distributed/force_outlet.hpp"
-#include "distributed/migration.hpp"
 #include "gravity/device_particles.hpp"
 #include "gravity/gravity.hpp"
 
@@ -61,7 +61,7 @@ struct Domain::State {
   Gravity gravity;
   ReducePlan<Totals> totals;
   ReducePlan<Sums<1>> overstatement;
-  CompactPlan removed;
+  IndexList removed;
   ForceOutlet outlet{exec, scene.ranks};
 };
 

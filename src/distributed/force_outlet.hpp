@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/array_stage.hpp"
-#include "distributed/homes.hpp"
-#include "distributed/migration.hpp"
+#include "distributed/decomposition/homes.hpp"
+#include "distributed/decomposition/migration.hpp"
 #include "gravity/field.hpp"
 #include "primitives/reduce.hpp"
 

@@ -1,4 +1,9 @@
 infall_host_sources(background.cpp membership.cpp options.cpp)
-infall_device_sources(simulation.cpp
-  escapers.cpp given_field.cpp leapfrog.cpp leapfrog_scheme.cpp rungs.cpp system.cpp
-  hermite_blocks.cpp hermite_cluster.cpp hermite_scheme.cpp)
+infall_device_sources(
+  simulation.cpp
+  fields/given_field.cpp
+  hermite/blocks.cpp hermite/cluster.cpp hermite/hermite_scheme.cpp
+  hermite/sum/derivative_sum.cpp hermite/sum/neighbour_lists.cpp hermite/sum/summation.cpp
+  leapfrog/escapers.cpp leapfrog/leapfrog.cpp leapfrog/leapfrog_scheme.cpp leapfrog/rungs.cpp
+  leapfrog/system.cpp)
+infall_lane_sources(hermite/sum/device_sum.cpp)

@@ -8,14 +8,16 @@
 namespace infall {
 namespace {
 
+/// Calls `visit` with each column of `first`, and its like in `second`.
 template <class Visit>
-void for_each_column(Visit const& visit) {
-  visit(&Particles::positions);
-  visit(&Particles::masses);
-  visit(&Particles::velocities);
-  visit(&Particles::softenings);
-  visit(&Particles::ids);
-  visit(&Particles::types);
+void for_each_column(Particles& first, Particles& second, Visit const& visit) {
+  visit(first.positions, second.positions);
+  visit(first.masses, second.masses);
+  visit(first.velocities, second.velocities);
+  visit(first.softenings, second.softenings);
+  visit(first.ids, second.ids);
+  visit(first.types, second.types);
+  for (auto& [name, values] : first.columns) visit(values, second.columns[name]);
 }
 
 /// Writes out what empty columns stand for.
@@ -32,7 +34,13 @@ void fill_columns(Particles& particles, std::uint64_t first_id) {
 }  // namespace
 
 Particles with_particles(Communicator const& ranks, Particles share, Particles added) {
-  ranks.together([&] { validate(added); });
+  ranks.together([&] {
+    validate(added);
+    auto const are_namesakes = [](auto const& a, auto const& b) { return a.first == b.first; };
+    if (added.size() > 0 && !std::ranges::equal(added.columns, share.columns, are_namesakes)) {
+      throw InputError("new particles need the same named columns as the others");
+    }
+  });
   fill_columns(share, 0);
   std::uint64_t const next_id =
       std::ranges::max(ranks.gather(share.ids.empty() ? 0 : std::ranges::max(share.ids) + 1));
@@ -41,9 +49,9 @@ Particles with_particles(Communicator const& ranks, Particles share, Particles a
 
   std::ranges::fill(counts, 0);
   counts.back() = added.size();
-  for_each_column([&](auto column) {
-    auto const arrived = ranks.exchange(added.*column, counts);
-    (share.*column).insert((share.*column).end(), arrived.begin(), arrived.end());
+  for_each_column(share, added, [&](auto& column, auto const& more) {
+    auto const arrived = ranks.exchange(more, counts);
+    column.insert(column.end(), arrived.begin(), arrived.end());
   });
   return share;
 }
@@ -56,19 +64,23 @@ Particles without_ids(Communicator const& ranks, Particles share,
   named.erase(std::unique(named.begin(), named.end()), named.end());
 
   std::vector<std::uint64_t> found(named.size());
-  Particles kept;
+  std::vector<std::size_t> kept_rows;
   for (std::size_t row = 0; row < share.size(); ++row) {
     auto const place = std::ranges::lower_bound(named, share.ids[row]);
     if (place != named.end() && *place == share.ids[row]) {
       ++found[place - named.begin()];
     } else {
-      for_each_column([&](auto column) { (kept.*column).push_back((share.*column)[row]); });
+      kept_rows.push_back(row);
     }
   }
   ranks.sum_each(std::span(found));
   if (auto const absent = std::ranges::find(found, 0); absent != found.end()) {
     throw InputError(fmt::format("no particle has the id {}", named[absent - found.begin()]));
   }
+  Particles kept;
+  for_each_column(share, kept, [&](auto const& all, auto& column) {
+    for (std::size_t const row : kept_rows) column.push_back(all[row]);
+  });
   return kept;
 }
 

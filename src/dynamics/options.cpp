@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <infall/simulation.hpp>
 
 #include "core/option_range.hpp"
 #include "dynamics/background.hpp"
+#include "dynamics/integrators.hpp"
 
 namespace infall {
 namespace {
@@ -46,17 +48,21 @@ void check_cosmology(Cosmology const& cosmology, double start) {
   hubble_rate(cosmology, start);
 }
 
-void check_hermite(SimulationOptions const& options) {
+/// Refuses what the integrator cannot do, and names the first that can.
+void check_integrator(SimulationOptions const& options) {
+  auto const require = [&](bool is_given, char const* name, bool IntegratorEntry::* ability) {
+    if (!is_given || entry_of(options.integrator).*ability) return;
+    throw InputError(fmt::format("{} needs --integrator {}", name,
+                                 std::ranges::find(integrators, true, ability)->name));
+  };
   SolverOptions const& gravity = options.gravity;
   bool const has_tree = gravity.method == Method::fmm || gravity.method == Method::tree;
-  for (auto const& [is_given, name] : {std::pair{options.cosmology.has_value(), "--comoving"},
-                                       {gravity.box.has_value(), "--box"},
-                                       {gravity.theta.has_value(), "--theta"},
-                                       {gravity.order.has_value(), "--order"},
-                                       {has_tree, "a --method other than direct"},
-                                       {bool{options.field_function}, "a field function"}}) {
-    if (is_given) throw InputError(fmt::format("{} needs --integrator leapfrog", name));
-  }
+  require(options.cosmology.has_value(), "--comoving", &IntegratorEntry::can_comove);
+  require(gravity.box.has_value(), "--box", &IntegratorEntry::uses_solver);
+  require(gravity.theta.has_value(), "--theta", &IntegratorEntry::uses_solver);
+  require(gravity.order.has_value(), "--order", &IntegratorEntry::uses_solver);
+  require(has_tree, "a --method other than direct", &IntegratorEntry::uses_solver);
+  require(bool{options.field_function}, "a field function", &IntegratorEntry::takes_field_function);
 }
 
 void check_field_function(SimulationOptions const& options) {
@@ -68,6 +74,13 @@ void check_field_function(SimulationOptions const& options) {
 
 }  // namespace
 
+IntegratorEntry const& entry_of(Integrator integrator) {
+  auto const* const entry =
+      std::ranges::find(integrators, integrator, &IntegratorEntry::integrator);
+  if (entry == integrators.end()) throw InputError("there is no such --integrator");
+  return *entry;
+}
+
 void validate(SimulationOptions const& options) {
   validate(options.gravity);
   if (options.time_step && !(std::isfinite(*options.time_step) && *options.time_step > 0)) {
@@ -78,7 +91,7 @@ void validate(SimulationOptions const& options) {
   require_positive("--escape-radius", options.escape_radius);
   require_positive("the expansion factor of --physical-softening", options.physical_softening_from);
   for (ExternalField const& field : options.external_fields) check_field(field);
-  if (options.integrator != Integrator::leapfrog) check_hermite(options);
+  check_integrator(options);
   if (options.field_function) check_field_function(options);
 
   if (options.cosmology) {

@@ -41,6 +41,7 @@ struct SavedSimulation {
   std::vector<Vector3> velocities;
   std::vector<std::uint8_t> types;
   std::vector<SavedDerivatives> derivatives{};  ///< Empty for leapfrog.
+  decltype(Particles::columns) columns{};
 };
 
 }  // namespace infall

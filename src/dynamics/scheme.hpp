@@ -4,13 +4,14 @@
 #include <memory>
 
 #include "core/communicator.hpp"
-#include "dynamics/ledger.hpp"
+#include "dynamics/conserved_sums.hpp"
+#include "dynamics/integrators.hpp"
 #include "dynamics/saved_simulation.hpp"
 
 namespace infall {
 
 /// What a Scheme works within. All of it outlives the scheme.
-struct Course {
+struct SchemeContext {
   Communicator const& ranks;
   SimulationOptions const& options;
   /// The scheme reads the time, and counts sub-steps and the steps of single particles.
@@ -26,7 +27,7 @@ class Scheme {
   Scheme& operator=(Scheme const&) = delete;
   virtual ~Scheme() = default;
 
-  [[nodiscard]] virtual Ledger const& totals() const = 0;
+  [[nodiscard]] virtual ConservedSums const& totals() const = 0;
   [[nodiscard]] virtual std::uint64_t count() const = 0;
   [[nodiscard]] virtual Evaluation const& last_evaluation() const = 0;
 
@@ -43,11 +44,6 @@ class Scheme {
   [[nodiscard]] virtual std::vector<Force> forces() = 0;
   [[nodiscard]] virtual SavedSimulation save() = 0;
 };
-
-std::unique_ptr<Scheme> make_leapfrog(Course const& course, Particles const& share);
-std::unique_ptr<Scheme> make_leapfrog(Course const& course, SavedSimulation const& saved);
-std::unique_ptr<Scheme> make_hermite(Course const& course, Particles const& share);
-std::unique_ptr<Scheme> make_hermite(Course const& course, SavedSimulation const& saved);
 
 /// The power of two at or below `step`, so that round times fall on steps. Free particles, which
 /// need no particular step, get 1.

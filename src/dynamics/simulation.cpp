@@ -2,7 +2,9 @@
 #include <infall/simulation.hpp>
 
 #include "core/device_choice.hpp"
+#include "core/region.hpp"
 #include "core/triples.hpp"
+#include "core/validate.hpp"
 #include "dynamics/background.hpp"
 #include "dynamics/membership.hpp"
 #include "dynamics/scheme.hpp"
@@ -27,18 +29,14 @@ struct Simulation::State {
       : options(std::move(settings)),
         ranks(std::move(sharing)),
         history(saved.history),
-        scheme(make_scheme(saved)) {}
+        scheme(entry_of(options.integrator).resume(context(), saved)) {}
 
-  template <class Start>
-  [[nodiscard]] std::unique_ptr<Scheme> make_scheme(Start const& start) {
-    Course const course{ranks, options, history};
-    return options.integrator == Integrator::leapfrog ? make_leapfrog(course, start)
-                                                      : make_hermite(course, start);
-  }
+  [[nodiscard]] SchemeContext context() { return {ranks, options, history}; }
 
   /// Puts these particles in place of any others, unless they are refused.
   void start_with(Particles const& share) {
-    std::unique_ptr<Scheme> started = make_scheme(share);
+    require_same_columns(share, ranks);
+    std::unique_ptr<Scheme> started = entry_of(options.integrator).start(context(), share);
     if (!std::isfinite(started->totals().external)) {
       throw InputError("a particle lies at the singular centre of an --external field; move it");
     }
@@ -49,7 +47,7 @@ struct Simulation::State {
     history.energy_scale = scaled_energy() != 0 ? std::abs(scaled_energy()) : magnitude();
   }
 
-  [[nodiscard]] Ledger const& totals() const { return scheme->totals(); }
+  [[nodiscard]] ConservedSums const& totals() const { return scheme->totals(); }
   [[nodiscard]] double a() const { return background.expansion(history.time); }
   [[nodiscard]] double comoving_potential() const { return totals().potential + totals().external; }
   /// a^2 times the total energy, which only expansion and escapers change (Layzer and Irvine).
@@ -93,7 +91,9 @@ struct Simulation::State {
     check_is_whole();
     double const potential_before = comoving_potential();
     is_in_step = true;
-    entered().step_to(end);
+    Scheme& stepped = entered();
+    Region const region("infall::dynamics::step");
+    stepped.step_to(end);
     history.expansion_work +=
         0.5 * (potential_before + comoving_potential()) * (background.expansion(end) - a());
     history.time = end;
@@ -173,7 +173,7 @@ std::uint64_t Simulation::substeps() const { return state_->history.substeps; }
 std::uint64_t Simulation::particle_steps() const { return state_->history.particle_steps; }
 
 Diagnostics Simulation::diagnostics() const {
-  Ledger const& totals = state_->totals();
+  ConservedSums const& totals = state_->totals();
   double const a = state_->a();
   return {.kinetic_energy = totals.kinetic / (a * a),
           .potential_energy = totals.potential / a,

@@ -9,9 +9,9 @@
 
 #include "core/device_choice.hpp"
 #include "core/launcher.hpp"
-#include "io/line_reader.hpp"
+#include "io/file/line_reader.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::grape {
 namespace {

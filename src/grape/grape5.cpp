@@ -15,7 +15,7 @@ constexpr int source_id = 0;
 constexpr int target_id = 1;
 
 struct State {
-  Board board{engine::Derivative::acceleration, engine::Arithmetic::single};
+  Board board{hermite::Derivative::acceleration, hermite::Arithmetic::single};
   double potential_sign = is_switched("INFALL_G5_POTENTIAL", "negative", "positive") ? -1 : 1;
 };
 
@@ -32,8 +32,8 @@ void open(Devices const& devices) {
 
 void set_sources(int address, int nj, double const (*x)[3], double const* masses) {
   Board& board = state().board;
-  int const first = checked("the address", address, engine::Engine::slot_limit);
-  int const end = first + checked("nj", nj, engine::Engine::slot_limit - first);
+  int const first = checked("the address", address, hermite::DerivativeSum::slot_limit);
+  int const end = first + checked("nj", nj, hermite::DerivativeSum::slot_limit - first);
   for (int slot = first; slot < end; ++slot) {
     board.set_source(slot, {.position = load(x[slot]), .mass = masses[slot], .id = source_id});
   }
@@ -44,7 +44,7 @@ void start(int ni, double const (*x)[3]) {
   if (!source_count) throw InputError("the number of sources is not set; call g5_set_n");
   if (!softening2) throw InputError("the softening is not set; call g5_set_eps_to_all");
   board.start(ni, *source_count, *softening2,
-              [&](int i) { return engine::Target{.position = load(x[i]), .id = target_id}; });
+              [&](int i) { return hermite::Target{.position = load(x[i]), .id = target_id}; });
 }
 
 void finish(int ni, double (*a)[3], double* phi) {
@@ -100,7 +100,7 @@ void g5_calculate_force_on_x(double xi[][3], double a[][3], double phi[], int ni
 }
 
 int g5_get_number_of_pipelines() { return g5::pipes; }
-int g5_get_jmemsize() { return infall::engine::Engine::slot_limit; }
+int g5_get_jmemsize() { return infall::hermite::DerivativeSum::slot_limit; }
 
 // These served the original hardware.
 void g5_run() {}

@@ -17,10 +17,10 @@ constexpr int pipes = 1024;
 
 /// Like a GRAPE-6, it sums over sources at the time that was last set, whenever they were stored.
 struct State {
-  Board board{engine::Derivative::jerk,
+  Board board{hermite::Derivative::jerk,
               is_switched("INFALL_G6_PRECISION", "double-single", "double")
-                  ? engine::Arithmetic::double_
-                  : engine::Arithmetic::double_single};
+                  ? hermite::Arithmetic::double_
+                  : hermite::Arithmetic::double_single};
   std::optional<double> time;
   bool is_predicted = false;
 
@@ -71,10 +71,10 @@ void first_half(int nj, int ni, int const* index, double const (*x)[3], double c
   or_exit("g6calc_firsthalf", [&] {
     state().predict();
     state().board.start(ni, nj, eps2, [&](int i) {
-      return engine::Target{.position = load(x[i]),
-                            .velocity = load(v[i]),
-                            .neighbour_radius2 = h2 != nullptr ? h2[i] : 0,
-                            .id = index[i]};
+      return hermite::Target{.position = load(x[i]),
+                             .velocity = load(v[i]),
+                             .neighbour_radius2 = h2 != nullptr ? h2[i] : 0,
+                             .id = index[i]};
     });
   });
 }
@@ -144,9 +144,9 @@ int g6_set_ti_(int*, double* ti) { return g6::set_time(*ti); }
 void get_j_part_data(int address, int, double* pos, double* vel, double* acc, double* jrk,
                      double* ppos, double* pvel, double* mass, double* eps2, int* index) {
   grape::or_exit(__func__, [&] {
-    infall::engine::Source const source = g6::state().board.source(address);
+    infall::hermite::Source const source = g6::state().board.source(address);
     g6::state().predict();
-    infall::engine::Target const predicted = g6::state().board.predicted(address);
+    infall::hermite::Target const predicted = g6::state().board.predicted(address);
     grape::store(source.position, pos);
     grape::store(source.velocity, vel);
     grape::store(source.acceleration, acc);
@@ -193,7 +193,7 @@ int g6_get_neighbour_list_(int*, int* ipipe, int* maxlength, int* n_neighbours, 
   return g6::get_neighbours(*ipipe, *maxlength, n_neighbours, list);
 }
 
-// The engine finds the lists when the first is asked for.
+// The derivative sum finds the lists when the first is asked for.
 int g6_read_neighbour_list(int) { return 0; }
 int g6_read_neighbour_list_(int*) { return 0; }
 

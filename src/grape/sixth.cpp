@@ -4,7 +4,7 @@
 
 namespace grape = infall::grape;
 namespace sixth = infall::grape::sixth;
-using infall::engine::Target;
+using infall::hermite::Target;
 
 void initialize() {
   grape::or_exit(__func__, [] { sixth::open(grape::Devices::configured()); });

@@ -8,7 +8,7 @@
 namespace infall::grape::sixth {
 
 struct State {
-  Board board{engine::Derivative::snap, engine::Arithmetic::double_};
+  Board board{hermite::Derivative::snap, hermite::Arithmetic::double_};
   std::vector<double> softenings2;  ///< Clients read them back, and no sum uses them.
 };
 

@@ -6,7 +6,7 @@
 
 namespace grape = infall::grape;
 namespace sixth = infall::grape::sixth;
-using infall::engine::Target;
+using infall::hermite::Target;
 
 static_assert(sizeof(YebisuPredictor) == 96 && sizeof(YebisuForce) == 88);
 

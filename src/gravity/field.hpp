@@ -50,7 +50,7 @@ INFALL_FUNCTION double natural_acceleration(double potential, double total_mass)
 }
 
 /// What errors count against where a field vanishes, for G = 1.
-struct Yardstick {
+struct ErrorScale {
   double total_mass = 0;
   /// In a periodic box, where potentials pass through zero, these take the natural acceleration's
   /// place. Zero with open boundaries.
@@ -64,7 +64,7 @@ struct Yardstick {
                                   : share * natural_acceleration(potential, total_mass);
   }
 
-  [[nodiscard]] Yardstick in(Units units) const {
+  [[nodiscard]] ErrorScale in(Units units) const {
     double const potential = units.mass / units.length;
     return {total_mass * units.mass, least_acceleration * potential / units.length,
             least_potential * potential};

@@ -2,6 +2,8 @@
 
 #include <tuning.hpp>
 
+#include "core/region.hpp"
+
 namespace infall {
 namespace {
 
@@ -30,7 +32,7 @@ Gravity::Gravity(Exec const& exec, SolverOptions options, Scene const& scene, Na
       scene_(scene),
       name_of_(std::move(name_of)),
       needs_double_(options_.precision == Precision::double_),
-      exact_(exec, options_, scene) {}
+      reference_(exec, options_, scene) {}
 
 template <class Real>
 Gravity::Solvers<Real>& Gravity::solvers(TreeTuning const& tuning) {
@@ -90,17 +92,18 @@ bool Gravity::has_vanishing_field() {
   if (!scene_.box || !is_free() || scene_.total_count > vanishing_field_limit || !fields_.field()) {
     return false;
   }
-  return yardsticks_.make(exec_, scene_, scene_.bodies.count, field()).least_acceleration <=
-         YardstickMaker::vanishing_acceleration(scene_);
+  return error_scales_.make(exec_, scene_, scene_.bodies.count, field()).least_acceleration <=
+         ErrorScaleMaker::vanishing_acceleration(scene_);
 }
 
 Evaluation Gravity::evaluate(bool review) {
+  Region const region("infall::gravity::evaluate");
   Evaluation report;
   with_tree([](auto& tree) { tree.mark_reordered(); });
   bool const is_direct = prefers_direct_sum();
   is_field_from_tree_ = false;
-  if (is_direct && (scene_.box || scene_.total_count <= tuning::exact_sum_limit)) {
-    evaluate_exactly(report);
+  if (is_direct && (scene_.box || scene_.total_count <= tuning::reference_sum_limit)) {
+    evaluate_by_reference(report);
     return report;
   }
 
@@ -116,13 +119,13 @@ Evaluation Gravity::evaluate(bool review) {
     if (is_direct) report.pair_interactions = scene_.total_count * (scene_.total_count - 1);
     is_field_from_tree_ = !is_direct;
   }
-  if (has_vanishing_field()) evaluate_exactly(report);
+  if (has_vanishing_field()) evaluate_by_reference(report);
   return report;
 }
 
-void Gravity::evaluate_exactly(Evaluation& report) {
+void Gravity::evaluate_by_reference(Evaluation& report) {
   int const count = scene_.bodies.count;
-  require_sound(exact_.evaluate(nullptr, nullptr, count, fields_.open<double>(exec_, count)));
+  require_sound(reference_.evaluate(nullptr, nullptr, count, fields_.open<double>(exec_, count)));
   fields_.close({});
   is_field_from_tree_ = false;
   report = {};
@@ -131,10 +134,12 @@ void Gravity::evaluate_exactly(Evaluation& report) {
       scene_.total_count * (std::max<std::uint64_t>(scene_.total_count, 1) - 1);
 }
 
-Evaluation Gravity::evaluate_active(std::uint8_t const* is_active) {
+Evaluation Gravity::evaluate_active(ParticleFlags const& is_active) {
+  Region const region("infall::gravity::evaluate_active");
   Evaluation report;
   int const count = scene_.bodies.count;
-  int const own = active_rows_.compact(exec_, is_active, count);
+  KOKKOS_EXPECTS(is_set(is_active) && is_active.extent_int(0) == count)
+  int const own = active_rows_.compact(exec_, is_active.data(), count);
   auto const active = scene_.ranks.sum<std::uint64_t>(own);
   with_tree([](auto& tree) { tree.mark_moved(); });
   if (!fields_.field()) return evaluate(false);
@@ -143,7 +148,8 @@ Evaluation Gravity::evaluate_active(std::uint8_t const* is_active) {
   bool const are_few = is_field_from_tree_ ? active <= (scene_.box || !is_free() ? 0 : few_targets)
                                            : 4 * active <= scene_.total_count;
   if (are_few) {
-    require_sound(exact_.evaluate(nullptr, active_rows_.indices(), own, few_fields_.reserve(own)));
+    require_sound(
+        reference_.evaluate(nullptr, active_rows_.indices(), own, few_fields_.reserve(own)));
     fields_.set_rows(exec_, active_rows_.indices(), own, few_fields_.data());
     report.precision = Precision::double_;
     report.pair_interactions = active * (scene_.total_count - 1);
@@ -153,7 +159,8 @@ Evaluation Gravity::evaluate_active(std::uint8_t const* is_active) {
 
   bool is_sound = false;
   with_tree([&]<class Real>(TreeSolver<Real>& tree) {
-    is_sound = tree.evaluate_active(is_active, active, fields_.data<Real>(), report).is_sound();
+    is_sound =
+        tree.evaluate_active(is_active.data(), active, fields_.data<Real>(), report).is_sound();
   });
   report.precision = needs_double_ ? Precision::double_ : Precision::mixed;
   if (is_sound) return report;
@@ -175,8 +182,11 @@ void Gravity::adopt_tree_order(std::function<void(int const* rows)> const& reord
   });
 }
 
-void Gravity::dynamical_rates(std::uint8_t const* is_active, double* rates) {
-  with_tree([&](auto& tree) { tree.dynamical_rates(is_active, rates); });
+void Gravity::dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates) {
+  KOKKOS_EXPECTS(!is_set(is_active) || is_active.extent_int(0) == scene_.bodies.count)
+  KOKKOS_EXPECTS(rates.extent_int(0) == scene_.bodies.count)
+  Region const region("infall::gravity::dynamical_rates");
+  with_tree([&](auto& tree) { tree.dynamical_rates(is_active.data(), rates.data()); });
 }
 
 double Gravity::take_work() {
@@ -213,8 +223,8 @@ void Gravity::field_at(Bodies const& points, FieldStore& fields) {
   std::uint64_t const fewer =
       std::min(scene_.ranks.sum<std::uint64_t>(points.count), scene_.total_count);
   if (options_.method == Method::direct || fewer == 0 || (is_free() && fewer <= 128)) {
-    require_sound(
-        exact_.evaluate(&points, nullptr, points.count, fields.open<double>(exec_, points.count)));
+    require_sound(reference_.evaluate(&points, nullptr, points.count,
+                                      fields.open<double>(exec_, points.count)));
     return fields.close({});
   }
   bool needs_double = needs_double_;

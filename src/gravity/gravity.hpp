@@ -5,8 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "gravity/direct_solver.hpp"
-#include "gravity/exact_solver.hpp"
+#include "core/views.hpp"
+#include "gravity/direct/direct_solver.hpp"
+#include "gravity/direct/reference_solver.hpp"
 #include "gravity/field_store.hpp"
 #include "gravity/tree_solver.hpp"
 
@@ -36,14 +37,14 @@ class Gravity {
   Evaluation evaluate(bool review);
   /// Renews the field at the flagged rows, if not at more. Since the last `evaluate`, particles may
   /// have moved but not changed places.
-  Evaluation evaluate_active(std::uint8_t const* is_active);
+  Evaluation evaluate_active(ParticleFlags const& is_active);
   /// For when the particles have moved, and `field_at` may come before `evaluate`.
   void forget_trees();
   /// Straight after an `evaluate` by the tree, has `reorder` put the particles in the order of the
   /// rows that it is given, and builds the tree anew. Otherwise does nothing.
   void adopt_tree_order(std::function<void(int const* rows)> const& reorder);
   /// See Domain::dynamical_rates.
-  void dynamical_rates(std::uint8_t const* is_active, double* rates);
+  void dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates);
 
   // For balancing the load: see TreeSolver. The direct sums count no work.
   double take_work();
@@ -85,7 +86,7 @@ class Gravity {
   [[nodiscard]] bool is_free() const;
   [[nodiscard]] bool prefers_direct_sum() const;
   bool has_vanishing_field();
-  void evaluate_exactly(Evaluation& report);
+  void evaluate_by_reference(Evaluation& report);
   void require_sound(Outcome const& outcome) const;
   std::vector<int> choose_rows(int count, std::size_t samples);
   ErrorPercentiles compare(Bodies const* points, std::vector<Quad<double>> const& found);
@@ -98,10 +99,10 @@ class Gravity {
   FieldStore fields_;
   bool is_field_from_tree_ = false;
   std::tuple<std::unique_ptr<Solvers<float>>, std::unique_ptr<Solvers<double>>> solvers_;
-  ExactSolver exact_;
-  YardstickMaker yardsticks_;
+  ReferenceSolver reference_;
+  ErrorScaleMaker error_scales_;
   ReducePlan<Sums<1>> sum_;
-  CompactPlan active_rows_;
+  IndexList active_rows_;
   Buffer<Quad<double>> few_fields_{"infall::gravity::few_fields"};
   Buffer<int> sample_rows_{"infall::gravity::sample_rows"};
 };

@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "core/communicator.hpp"
-#include "gravity/surroundings.hpp"
+#include "gravity/walk/remote_sources.hpp"
 
 namespace infall {
 
@@ -20,7 +20,7 @@ struct Scene {
   /// If not null, each particle's work is added here, in units of one pair.
   float* work = nullptr;
   /// Set if there are other ranks or a box.
-  std::tuple<SurroundingsMaker<float>, SurroundingsMaker<double>> surroundings;
+  std::tuple<RemoteSourcesMaker<float>, RemoteSourcesMaker<double>> remote_sources;
 };
 
 /// How an attempt at the forces ended.

@@ -2,10 +2,11 @@
 
 #include <tuning.hpp>
 
+#include "core/region.hpp"
 #include "core/stopwatch.hpp"
-#include "gravity/dynamical_rate.hpp"
-#include "gravity/multipole.hpp"
-#include "gravity/tolerance_search.hpp"
+#include "gravity/accuracy/tolerance_search.hpp"
+#include "gravity/expansion/multipole.hpp"
+#include "gravity/walk/dynamical_rate.hpp"
 
 namespace infall {
 namespace {
@@ -32,9 +33,8 @@ Criterion<Real> by_angle(double opening, double mismatch) {
 }
 
 double work_of(Tally const& tally, ExpansionKind kind) {
-  return static_cast<double>(tally.pairs) +
-         static_cast<double>(tally.cell_particle) * multipole_work +
-         static_cast<double>(tally.cell_cell) * translation_work(kind.order, kind.softened);
+  return static_cast<double>(tally.p2p) + static_cast<double>(tally.m2p) * multipole_work +
+         static_cast<double>(tally.m2l) * translation_work(kind.order, kind.softened);
 }
 
 }  // namespace
@@ -72,7 +72,7 @@ Outcome TreeSolver<Real>::evaluate_active(std::uint8_t const* is_active, std::ui
   Stopwatch watch(exec_);
   if (!std::exchange(is_weighed_, true)) {
     Field const last(QuadArray(fields), units);
-    sources_.weigh(exec_, last, yardsticks_.make(exec_, scene_, scene_.bodies.count, last));
+    sources_.weigh(exec_, last, error_scales_.make(exec_, scene_, scene_.bodies.count, last));
   }
   Pass<Real> pass = pass_within(tuning_.tolerance, sources_);
   pass.walk.active = selection;
@@ -183,6 +183,7 @@ Selection TreeSolver<Real>::refit(std::uint8_t const* is_active, Evaluation& rep
 
 template <class Real>
 void TreeSolver<Real>::expand() {
+  Region const region("infall::gravity::upward");
   sources_.expand(exec_, tuning_.settings.kind);
   if (far_images_) {
     far_images_->set_sources(scene_.bodies,
@@ -230,9 +231,9 @@ Outcome TreeSolver<Real>::run(Pass<Real> const& pass, Tree<Real>& targets, Quad<
   Outcome const outcome(scene_.ranks, walk.sources.units, tally);
   report.method = pass.uses_locals ? Method::fmm : Method::tree;
   report.order = pass.uses_locals ? pass.kind.order : pass.multipole_degree;
-  report.cell_cell_interactions = outcome.tally.cell_cell;
-  report.cell_particle_interactions = outcome.tally.cell_particle;
-  report.pair_interactions = outcome.tally.pairs;
+  report.cell_cell_interactions = outcome.tally.m2l;
+  report.cell_particle_interactions = outcome.tally.m2p;
+  report.pair_interactions = outcome.tally.p2p;
   return outcome;
 }
 
@@ -250,24 +251,24 @@ Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estima
   }
 
   int const count = targets.cells().bodies.count;
-  Yardstick yardstick = yardsticks_.make(exec_, scene_, count, estimate.value_or(found));
+  ErrorScale error_scale = error_scales_.make(exec_, scene_, count, estimate.value_or(found));
   ToleranceSearch search(30 * options_.accuracy);
   while (true) {
     Stopwatch watch(exec_);
     if (review && far_images_)
-      tuning_.image_degree = far_images_->settle_degree(yardstick, options_.accuracy);
-    targets.weigh(exec_, std::exchange(estimate, {}).value_or(found), yardstick);
+      tuning_.image_degree = far_images_->settle_degree(error_scale, options_.accuracy);
+    targets.weigh(exec_, std::exchange(estimate, {}).value_or(found), error_scale);
     report.upward_seconds += watch.lap();
     report.tolerance = tolerance;
     Outcome outcome = run(pass_within(tolerance, targets), targets, fields, report);
     if (!review || !outcome.is_sound()) return outcome;
 
     // A nearly uniform field is lost in the errors of a rough pass, and only comes out by degrees.
-    double const assumed = yardstick.least_acceleration;
-    yardstick = yardsticks_.make(exec_, scene_, count, found);
-    if (yardstick.least_acceleration < 0.7 * assumed) continue;
+    double const assumed = error_scale.least_acceleration;
+    error_scale = error_scales_.make(exec_, scene_, count, found);
+    if (error_scale.least_acceleration < 0.7 * assumed) continue;
 
-    Audit const verdict = audit(targets, tolerance, fields, yardstick);
+    Audit const verdict = audit(targets, tolerance, fields, error_scale);
     report.audit = verdict.errors;
     outcome.is_accurate = verdict.excess <= 1;
     // Floats give up early where work brings nothing, since double is still to be tried.
@@ -275,7 +276,7 @@ Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estima
     std::optional<double> const next = search.after(tolerance, verdict.excess, work);
     ExpansionKind& kind = tuning_.settings.kind;
     double const pairs =
-        static_cast<double>(outcome.tally.pairs) / static_cast<double>(scene_.total_count);
+        static_cast<double>(outcome.tally.p2p) / static_cast<double>(scene_.total_count);
     if (&targets == &sources_ &&
         gains_from_higher_order(options_, kind, pairs, !outcome.is_accurate)) {
       kind.order = compiled_order<Real>(kind.order + 1);
@@ -289,7 +290,9 @@ Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estima
 
 template <class Real>
 Audit TreeSolver<Real>::audit(Tree<Real> const& targets, double tolerance, Quad<Real> const* fields,
-                              Yardstick const& yardstick) {
+                              ErrorScale const& error_scale) {
+  KOKKOS_EXPECTS(tolerance > 0)
+  Region const region("infall::gravity::audit");
   auto const sample = auditor_.draw(exec_, scene_.ranks, targets.cells(), ++tuning_.audits);
   auto const strict =
       by_error<Real>(audit_strictness * std::min(tolerance, options_.accuracy), 0.7);
@@ -306,7 +309,7 @@ Audit TreeSolver<Real>::audit(Tree<Real> const& targets, double tolerance, Quad<
     far_images_->add({targets.cells().bodies, &targets == &sources_, sample.rows, sample.count},
                      units, sample.references);
   }
-  return auditor_.judge(exec_, scene_.ranks, targets.cells(), sample, fields, yardstick.in(units),
+  return auditor_.judge(exec_, scene_.ranks, targets.cells(), sample, fields, error_scale.in(units),
                         options_.accuracy);
 }
 

@@ -2,10 +2,10 @@
 
 #include <infall/solver.hpp>
 
-#include "gravity/far_images.hpp"
-#include "gravity/walk_settings.hpp"
-#include "gravity/walker.hpp"
-#include "gravity/yardstick.hpp"
+#include "gravity/accuracy/error_scale.hpp"
+#include "gravity/periodic/far_images.hpp"
+#include "gravity/walk/walk_settings.hpp"
+#include "gravity/walk/walker.hpp"
 
 namespace infall {
 
@@ -58,7 +58,7 @@ class TreeSolver {
   Outcome solve(Tree<Real>& targets, std::optional<Field> estimate, bool review, double& tolerance,
                 Quad<Real>* fields, Evaluation& report);
   Audit audit(Tree<Real> const& targets, double tolerance, Quad<Real> const* fields,
-              Yardstick const& yardstick);
+              ErrorScale const& error_scale);
 
   Exec exec_;
   SolverOptions options_;
@@ -74,7 +74,7 @@ class TreeSolver {
   Tree<Real> points_;
   Walker<Real> walker_;
   Auditor<Real> auditor_;
-  YardstickMaker yardsticks_;
+  ErrorScaleMaker error_scales_;
   std::optional<FarImages> far_images_;
 };
 

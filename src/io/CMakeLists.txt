@@ -1,40 +1,41 @@
 infall_host_sources(
-  carried_fields.cpp
-  columns.cpp
-  edit.cpp
   expansion.cpp
-  extra_field.cpp
-  gadget.cpp
-  gadget_blocks.cpp
-  gadget_write.cpp
-  hdf5_metadata.cpp
-  hdf5_metadata_write.cpp
-  hdf5_object.cpp
-  hdf5_read.cpp
-  hdf5_source.cpp
-  hdf5_write.cpp
-  input_file.cpp
-  input_order.cpp
-  join.cpp
   library.cpp
-  line_reader.cpp
   losses.cpp
-  miluphpc.cpp
-  npy.cpp
-  output_file.cpp
-  pieces.cpp
-  power_table.cpp
   read.cpp
-  shared_file.cpp
-  table.cpp
-  text_fields.cpp
-  text_preamble.cpp
-  text_table.cpp
-  tipsy.cpp
-  tipsy_ids.cpp
-  tipsy_write.cpp
-  type_rows.cpp
   write.cpp
-  xdmf.cpp)
+  file/input_file.cpp
+  file/line_reader.cpp
+  file/output_file.cpp
+  file/pieces.cpp
+  file/shared_file.cpp
+  gadget/blocks.cpp
+  gadget/gadget.cpp
+  gadget/write.cpp
+  hdf5/metadata.cpp
+  hdf5/metadata_write.cpp
+  hdf5/miluphpc.cpp
+  hdf5/object.cpp
+  hdf5/read.cpp
+  hdf5/source.cpp
+  hdf5/write.cpp
+  hdf5/xdmf.cpp
+  particles/carried_fields.cpp
+  particles/column_fields.cpp
+  particles/edit.cpp
+  particles/extra_field.cpp
+  particles/input_order.cpp
+  particles/join.cpp
+  particles/type_rows.cpp
+  table/columns.cpp
+  table/npy.cpp
+  table/power_table.cpp
+  table/table.cpp
+  table/text_fields.cpp
+  table/text_preamble.cpp
+  table/text_table.cpp
+  tipsy/ids.cpp
+  tipsy/tipsy.cpp
+  tipsy/write.cpp)
 add_subdirectory(checkpoint)
 add_subdirectory(ensemble)

@@ -7,6 +7,7 @@
 
 #include "core/validate.hpp"
 #include "io/losses.hpp"
+#include "io/particles/column_fields.hpp"
 #include "io/ranks.hpp"
 #include "io/read.hpp"
 #include "io/refuse.hpp"
@@ -99,6 +100,7 @@ std::vector<std::string> save(std::filesystem::path const& path, Snapshot const&
   });
   copy_description(snapshot, written);
   fill_columns(written.particles, first_row, ranks);
+  io::add_columns(written.particles, written.fields, ranks);
   if (options.columns.empty()) io::add_own_columns(destination, written.particles, ranks);
   io::write_snapshot(destination, written, ranks);
   return io::losses(destination, written, ranks);

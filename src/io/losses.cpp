@@ -6,11 +6,11 @@
 #include <limits>
 
 #include "io/expansion.hpp"
-#include "io/gadget.hpp"
+#include "io/gadget/gadget.hpp"
+#include "io/particles/type_rows.hpp"
 #include "io/refuse.hpp"
-#include "io/tipsy.hpp"
-#include "io/tipsy_layout.hpp"
-#include "io/type_rows.hpp"
+#include "io/tipsy/layout.hpp"
+#include "io/tipsy/tipsy.hpp"
 
 namespace infall::io {
 namespace {

@@ -4,16 +4,16 @@
 #include <memory>
 
 #include "core/validate.hpp"
-#include "io/gadget.hpp"
-#include "io/hdf5.hpp"
-#include "io/input_file.hpp"
-#include "io/npy.hpp"
-#include "io/pieces.hpp"
+#include "io/file/input_file.hpp"
+#include "io/file/pieces.hpp"
+#include "io/gadget/gadget.hpp"
+#include "io/hdf5/hdf5.hpp"
+#include "io/particles/type_rows.hpp"
 #include "io/refuse.hpp"
-#include "io/table.hpp"
-#include "io/text_table.hpp"
-#include "io/tipsy.hpp"
-#include "io/type_rows.hpp"
+#include "io/table/npy.hpp"
+#include "io/table/table.hpp"
+#include "io/table/text_table.hpp"
+#include "io/tipsy/tipsy.hpp"
 
 namespace infall::io {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "io/extra_field.hpp"
+#include "io/particles/extra_field.hpp"
 
 namespace infall::io {
 

@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
-#include "io/gadget.hpp"
-#include "io/hdf5.hpp"
+#include "io/gadget/gadget.hpp"
+#include "io/hdf5/hdf5.hpp"
+#include "io/hdf5/xdmf.hpp"
 #include "io/losses.hpp"
-#include "io/npy.hpp"
+#include "io/particles/type_rows.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
-#include "io/text_table.hpp"
-#include "io/tipsy.hpp"
-#include "io/tipsy_layout.hpp"
-#include "io/type_rows.hpp"
-#include "io/xdmf.hpp"
+#include "io/table/npy.hpp"
+#include "io/table/text_fields.hpp"
+#include "io/table/text_table.hpp"
+#include "io/tipsy/layout.hpp"
+#include "io/tipsy/tipsy.hpp"
 
 namespace infall::io {
 namespace {

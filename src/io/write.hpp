@@ -8,11 +8,11 @@
 #include <utility>
 #include <vector>
 
-#include "io/columns.hpp"
+#include "io/file/shared_file.hpp"
 #include "io/names.hpp"
-#include "io/shared_file.hpp"
 #include "io/snapshot.hpp"
-#include "io/table.hpp"
+#include "io/table/columns.hpp"
+#include "io/table/table.hpp"
 
 namespace infall::io {
 

@@ -11,7 +11,7 @@ namespace infall::models {
 struct Component {
   std::uint64_t count;
   double mass;  ///< Of all of them.
-  std::function<Phase(RandomStream&)> sample;
+  std::function<PhaseSpacePoint(RandomStream&)> sample;
   std::uint8_t type = 1;
   double softening = 0;
 };

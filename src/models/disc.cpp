@@ -116,7 +116,7 @@ Disc::Disc(Parameters const& parameters, RadialFunction const& spheroid_mass)
   }
 }
 
-Phase Disc::sample(RandomStream& random) const {
+PhaseSpacePoint Disc::sample(RandomStream& random) const {
   // R exp(-R) is the distribution of a sum of two exponential variates.
   double radius = edge;
   while (radius >= edge) radius = -std::log(random.uniform() * random.uniform());

@@ -21,7 +21,7 @@ class Disc {
   /// `spheroid_mass` is the mass of the bulge and halo within a radius.
   Disc(Parameters const& parameters, RadialFunction const& spheroid_mass);
 
-  Phase sample(RandomStream& random) const;
+  PhaseSpacePoint sample(RandomStream& random) const;
 
   /// The same mass at each radius, spread over a sphere.
   static MassProfile spherical_average();

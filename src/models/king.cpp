@@ -92,7 +92,7 @@ double KingSphere::radius_holding(double mass_fraction) const {
   return core_radius_ * std::cbrt(interpolate(masses_, cubed_radii_, mass));
 }
 
-Phase KingSphere::sample(RandomStream& random) const {
+PhaseSpacePoint KingSphere::sample(RandomStream& random) const {
   double const mass_fraction = random.uniform();
   double const depth = interpolate(masses_, depths_, mass_fraction * masses_.back());
   return {random.isotropic(radius_holding(mass_fraction)),

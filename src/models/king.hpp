@@ -20,7 +20,7 @@ class KingSphere {
   /// log10 of the tidal radius over the core radius.
   [[nodiscard]] double concentration() const;
 
-  Phase sample(RandomStream& random) const;
+  PhaseSpacePoint sample(RandomStream& random) const;
 
  private:
   [[nodiscard]] double radius_holding(double mass_fraction) const;

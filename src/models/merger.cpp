@@ -36,7 +36,7 @@ MassProfile tapered_hernquist(double mass, double scale, double cutoff) {
 }
 
 /// Half the separation and relative velocity of two point masses that will pass along the y axis.
-Phase half_orbit() {
+PhaseSpacePoint half_orbit() {
   double const cosine = 2 * pericentre / start_separation - 1;
   double const sine = -std::sqrt(1 - cosine * cosine);
   double const speed = std::sqrt(galaxy_mass / pericentre);
@@ -45,7 +45,7 @@ Phase half_orbit() {
 }
 
 /// Tilts a galaxy about the x axis and puts it on its orbit.
-Phase placed(Phase const& local, std::size_t galaxy) {
+PhaseSpacePoint placed(PhaseSpacePoint const& local, std::size_t galaxy) {
   double const tilt = tilt_degrees[galaxy] * std::numbers::pi / 180;
   double const side = galaxy == 0 ? 1 : -1;
   auto const moved = [&](Vector3 const& v, Vector3 const& offset) {
@@ -53,7 +53,7 @@ Phase placed(Phase const& local, std::size_t galaxy) {
                    v[1] * std::cos(tilt) - v[2] * std::sin(tilt) + side * offset[1],
                    v[1] * std::sin(tilt) + v[2] * std::cos(tilt)};
   };
-  Phase const orbit = half_orbit();
+  PhaseSpacePoint const orbit = half_orbit();
   return {moved(local.position, orbit.position), moved(local.velocity, orbit.velocity)};
 }
 

@@ -38,7 +38,7 @@ Component king_sphere(double w0, std::uint64_t count) {
           [sphere = KingSphere(w0)](RandomStream& random) { return sphere.sample(random); }};
 }
 
-Phase sample_cold_ball(RandomStream& random) {
+PhaseSpacePoint sample_cold_ball(RandomStream& random) {
   return {random.isotropic(std::cbrt(random.uniform())), {}};
 }
 
@@ -72,7 +72,7 @@ Particles generate(Recipe const& recipe, std::uint64_t first, std::uint64_t last
 #pragma omp parallel for schedule(static)
     for (std::uint64_t index = from; index < to; ++index) {
       RandomStream random(recipe.seed, index);
-      Phase const phase = component.sample(random);
+      PhaseSpacePoint const phase = component.sample(random);
       std::size_t const row = index - first;
       particles.positions[row] = phase.position;
       particles.velocities[row] = phase.velocity;

@@ -54,7 +54,7 @@ class RandomStream {
 };
 
 /// A point of phase space.
-struct Phase {
+struct PhaseSpacePoint {
   Vector3 position;
   Vector3 velocity;
 };

@@ -87,7 +87,7 @@ IsotropicSphere::IsotropicSphere(MassProfile profile, RadialFunction const& dept
 
 // At the depth psi, binding energies are distributed as f(E) sqrt(psi - E). Drawing from f and
 // rejecting by the root stays efficient in a cusp, where f has no bound.
-Phase IsotropicSphere::sample(RandomStream& random) const {
+PhaseSpacePoint IsotropicSphere::sample(RandomStream& random) const {
   double const radius = profile_.radius_holding(kept_fraction_ * random.uniform());
   double const depth = interpolate(radii(), depths_, radius);
   double const top = interpolate(energies_, cumulative_, depth);

@@ -36,7 +36,7 @@ class IsotropicSphere {
   /// mass.
   IsotropicSphere(MassProfile profile, RadialFunction const& depth, double kept_fraction);
 
-  Phase sample(RandomStream& random) const;
+  PhaseSpacePoint sample(RandomStream& random) const;
 
  private:
   MassProfile profile_;

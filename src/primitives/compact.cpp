@@ -10,7 +10,7 @@ namespace infall::primitives {
 template <Number T>
 struct CompactPlan<T>::State {
   int capacity;
-  Exec exec = start_runtime();
+  Exec exec;
   FixedScratch scratch{"infall::compact::scratch"};
   HostResult<int> selected{"infall::compact::selected"};
 
@@ -23,8 +23,8 @@ struct CompactPlan<T>::State {
 };
 
 template <Number T>
-CompactPlan<T>::CompactPlan(std::size_t capacity)
-    : state_(new State{checked_size("the capacity", capacity)}) {
+CompactPlan<T>::CompactPlan(std::size_t capacity, Execution const& execution)
+    : state_(new State{checked_size("the capacity", capacity), start_runtime(execution)}) {
   Exec const& exec = state_->exec;
   state_->scratch.fit(state_->capacity, [&](vendor::Scratch& query, int count) {
     vendor::Scratch other;

@@ -1,25 +1,34 @@
 #pragma once
 
-// Parallel primitives on device memory. Each plan owns its scratch and grows it on demand, so that
-// it allocates nothing once it has seen its largest input.
+// The public plans, for work whose size is not known ahead. Each class here remakes its plan when
+// that is too small, so it allocates nothing once it has seen its largest input. It must be given
+// the same execution space each time.
 
 #include <cstdint>
-#include <vendor.hpp>
+#include <infall/primitives.hpp>
+#include <optional>
 
 #include "core/buffer.hpp"
 
 namespace infall {
 
-class ScanPlan {
+template <class Plan>
+struct GrowingPlan {
+  std::optional<Plan> plan;
+  int capacity = 0;
+};
+
+class PrefixSum {
  public:
   /// sums[i] = values[0] + ... + values[i - 1]. The two may be the same array.
   void exclusive_sum(Exec const& exec, int const* values, int* sums, int count);
 
  private:
-  Allocation scratch_{"infall::scan::scratch"};
+  GrowingPlan<primitives::ScanPlan<int>> scan_;
 };
 
-class CompactPlan {
+/// Flags, and the positions of those that are set.
+class IndexList {
  public:
   /// Room for `count` flags, for the caller to fill.
   std::uint8_t* flags(int count) { return flags_.reserve(count); }
@@ -34,12 +43,11 @@ class CompactPlan {
  private:
   Buffer<std::uint8_t> flags_{"infall::compact::flags"};
   Buffer<int> indices_{"infall::compact::indices"};
-  Buffer<int> selected_{"infall::compact::selected"};
-  Allocation scratch_{"infall::compact::scratch"};
+  GrowingPlan<primitives::CompactPlan<int>> compaction_;
 };
 
-/// A stable radix sort of keys with values. The caller fills the plan's own arrays.
-class SortPlan {
+/// Keys with values, which the caller fills and this sorts stably.
+class SortedKeys {
  public:
   void reserve(int count);
   /// Sorts by the lowest `bits` bits. `keys()` and `values()` may then point elsewhere.
@@ -53,10 +61,10 @@ class SortPlan {
 
  private:
   Allocation key_memory_{"infall::sort::keys"};
-  vendor::DoubleBuffer<std::uint64_t> keys_{};
+  primitives::DoubleBuffer<std::uint64_t> keys_{};
   Buffer<int> values_{"infall::sort::values"};
   Buffer<int> spare_values_{"infall::sort::values"};
-  Allocation scratch_{"infall::sort::scratch"};
+  GrowingPlan<primitives::SortPlan<std::uint64_t, int>> sort_;
 };
 
 }  // namespace infall

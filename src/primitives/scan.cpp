@@ -34,7 +34,7 @@ template <Number T>
 struct ScanPlan<T>::State {
   int capacity;
   ScanOptions options;
-  Exec exec = start_runtime();
+  Exec exec;
   FixedScratch scratch{"infall::scan::scratch"};
   HostResult<T> total{"infall::scan::total"};
 
@@ -62,8 +62,8 @@ struct ScanPlan<T>::State {
 };
 
 template <Number T>
-ScanPlan<T>::ScanPlan(std::size_t capacity, ScanOptions const& options)
-    : state_(new State{checked_size("the capacity", capacity), options}) {
+ScanPlan<T>::ScanPlan(std::size_t capacity, ScanOptions const& options, Execution const& execution)
+    : state_(new State{checked_size("the capacity", capacity), options, start_runtime(execution)}) {
   state_->scratch.fit(state_->capacity, [&](vendor::Scratch& query, int count) {
     vendor::scan(state_->exec, query, state_->task_of(nullptr, count));
   });

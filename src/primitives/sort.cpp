@@ -41,14 +41,16 @@ template <Number Key>
 struct Sorter<Key>::State {
   using Bits = vendor::BitsOf<Key>;
   static constexpr vendor::NumberType key_type = vendor::number_type<Key>;
+  static constexpr int key_bits = 8 * sizeof(Key);
 
   int capacity;
   Order order;
   int value_bytes;
+  Exec exec;
+  Spares spares;
   bool is_direct = value_bytes <= 4 && vendor::can_sort(key_type);
   /// Keeps the second of two arrays aligned.
   std::size_t stride = (static_cast<std::size_t>(capacity) + 63) / 64 * 64;
-  Exec exec = start_runtime();
   Buffer<Bits> key_room{"infall::sort::keys"};
   Buffer<int> value_room{"infall::sort::values"};
   FixedScratch scratch{"infall::sort::scratch"};
@@ -56,14 +58,14 @@ struct Sorter<Key>::State {
   void allocate() {
     bool const has_values = !is_direct || value_bytes > 0;
     std::size_t const room = is_direct ? stride : 2 * stride;
-    key_room.reserve(room);
-    if (has_values) value_room.reserve(room);
+    key_room.reserve(spares == Spares::own ? room : 1);
+    if (has_values) value_room.reserve(spares == Spares::own ? room : 1);
     scratch.fit(capacity, [&](vendor::Scratch& query, int count) {
       // rocPRIM tells by these that it need not find room for the arrays itself.
       vendor::DoubleBuffer<void> keys{key_room.data(), key_room.data()};
       vendor::DoubleBuffer<int> values{value_room.data(), value_room.data()};
       vendor::sort(exec, query, is_direct ? key_type : vendor::number_type<Bits>, keys,
-                   has_values ? &values : nullptr, count);
+                   has_values ? &values : nullptr, count, key_bits);
     });
   }
 
@@ -72,7 +74,8 @@ struct Sorter<Key>::State {
     vendor::DoubleBuffer<void> sorted{keys, key_room.data()};
     vendor::DoubleBuffer<int> carried{values, value_room.data()};
     vendor::Scratch room = scratch.get();
-    vendor::sort(exec, room, key_type, sorted, value_bytes > 0 ? &carried : nullptr, count);
+    vendor::sort(exec, room, key_type, sorted, value_bytes > 0 ? &carried : nullptr, count,
+                 key_bits);
     if (sorted.current != keys) copy_on_device(exec, keys, sorted.current, count * sizeof(Key));
     if (carried.current != values) {
       copy_on_device(exec, values, carried.current, count * sizeof(int));
@@ -86,7 +89,7 @@ struct Sorter<Key>::State {
     write_images(exec, static_cast<Bits const*>(keys), key_type.kind, order, key_room.data(),
                  indices.current, count);
     vendor::Scratch room = scratch.get();
-    vendor::sort(exec, room, vendor::number_type<Bits>, images, &indices, count);
+    vendor::sort(exec, room, vendor::number_type<Bits>, images, &indices, count, key_bits);
 
     // The two arrays of images are done with, and together have room for 8 bytes an element.
     void* const spare = key_room.data();
@@ -101,9 +104,10 @@ struct Sorter<Key>::State {
 };
 
 template <Number Key>
-Sorter<Key>::Sorter(std::size_t capacity, Order order, std::size_t value_bytes)
-    : state_(
-          new State{checked_size("the capacity", capacity), order, static_cast<int>(value_bytes)}) {
+Sorter<Key>::Sorter(std::size_t capacity, Order order, std::size_t value_bytes,
+                    Execution const& execution, Spares spares)
+    : state_(new State{checked_size("the capacity", capacity), order, static_cast<int>(value_bytes),
+                       start_runtime(execution), spares}) {
   state_->allocate();
 }
 
@@ -118,6 +122,9 @@ Sorter<Key>::~Sorter() {
 
 template <Number Key>
 void Sorter<Key>::sort(DeviceSpan<Key> keys, void* values, std::size_t value_count) {
+  if (state_->spares != Spares::own) {
+    throw InputError("this plan is for double buffers, and has no room to sort in place");
+  }
   int const count = within_capacity(keys.size(), state_->capacity);
   require_size("the array of values", value_count, keys.size());
   require_apart("the keys and the values", keys,
@@ -129,6 +136,22 @@ void Sorter<Key>::sort(DeviceSpan<Key> keys, void* values, std::size_t value_cou
   } else {
     state_->sort_by_permutation(keys.data(), values, count);
   }
+}
+
+template <Number Key>
+void Sorter<Key>::sort(DoubleBuffer<Key>& keys, DoubleBuffer<std::int32_t>& values,
+                       std::size_t count, int bits) {
+  int const size = within_capacity(count, state_->capacity);
+  if (bits < 1 || bits > State::key_bits || state_->order != Order::ascending) {
+    throw InputError("double buffers are sorted upwards, by 1 to " +
+                     std::to_string(State::key_bits) + " bits");
+  }
+  if (size == 0) return;
+  enter_runtime();
+  DoubleBuffer<void> sorted{keys.current, keys.spare};
+  vendor::Scratch room = state_->scratch.get();
+  vendor::sort(state_->exec, room, State::key_type, sorted, &values, size, bits);
+  if (sorted.current != keys.current) std::swap(keys.current, keys.spare);
 }
 
 template class Sorter<std::int32_t>;

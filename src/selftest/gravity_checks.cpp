@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "gravity/engine/engine.hpp"
+#include "dynamics/hermite/sum/derivative_sum.hpp"
 #include "models/benchmark_sets.hpp"
 #include "models/model.hpp"
 #include "selftest/check.hpp"
@@ -101,13 +101,13 @@ double periodic_error(Method method, std::size_t count) {
 }
 
 /// Fewer and more targets take different kernels.
-double engine_error(engine::Derivative derivative, engine::Arithmetic arithmetic) {
+double sums_error(hermite::Derivative derivative, hermite::Arithmetic arithmetic) {
   constexpr int count = 600;
   constexpr double neighbour_radius = 0.3;
   SolverOptions const options{.kernel = Kernel::plummer, .softening = 0.05};
   Particles const stars = models::generate({.model = "plummer", .count = count});
-  engine::Engine sums(derivative, arithmetic);
-  std::vector<engine::Target> targets;
+  hermite::DerivativeSum sums(derivative, arithmetic);
+  std::vector<hermite::Target> targets;
   std::vector<Force> exact;
   for (int i = 0; i < count; ++i) {
     sums.set_source(i, {.position = stars.positions[i], .mass = stars.masses[i], .id = i});
@@ -127,7 +127,7 @@ double engine_error(engine::Derivative derivative, engine::Arithmetic arithmetic
   for (std::size_t const taken : {16, count}) {
     sums.start(std::span(targets).first(taken), count, 0.05 * 0.05);
     std::vector<Force> found;
-    for (engine::Result const& sum : sums.finish())
+    for (hermite::Result const& sum : sums.finish())
       found.push_back({sum.acceleration, sum.potential});
     error = worse(error, force_error(found, std::span(exact).first(taken)));
     if (!std::ranges::equal(sums.neighbours(0), neighbours)) throw Error("wrong neighbours");
@@ -146,8 +146,8 @@ Checks gravity_checks() {
       solver_check("direct sum, few particles", 1e-12, "plummer", 100, direct_double),
       solver_check("tree method", 1e-4, "plummer", 6000, {.method = Method::tree, .theta = 0.5})};
   std::ranges::move(expansion_checks(), std::back_inserter(checks));
-  using enum engine::Derivative;
-  using enum engine::Arithmetic;
+  using enum hermite::Derivative;
+  using enum hermite::Arithmetic;
   checks.insert(
       checks.end(),
       {solver_check("default accuracy", 1e-3, "plummer", 1 << 17, {}),
@@ -157,7 +157,7 @@ Checks gravity_checks() {
        {"periodic box", 1e-4, [] { return periodic_error(Method::fmm, 4000); }},
        {"periodic box, Ewald sum", 1e-9, [] { return periodic_error(Method::direct, 200); }},
        {"GRAPE sums and neighbours", 2e-6,
-        [] { return worse(engine_error(acceleration, single), engine_error(jerk, single)); }}});
+        [] { return worse(sums_error(acceleration, single), sums_error(jerk, single)); }}});
   return checks;
 }
 

@@ -59,13 +59,13 @@ void link_level(Exec const& exec, Pieces const& pieces, int const* cuts, Span le
 }  // namespace
 
 void Hierarchy::build(Exec const& exec, Ordering const& ordering, int bucket_size,
-                      CompactPlan& cuts) {
+                      IndexList& cuts) {
   while (!try_build(exec, ordering, bucket_size, cuts)) capacity_ *= 2;
 }
 
 /// False if the levels above the buckets outgrow the arrays.
 bool Hierarchy::try_build(Exec const& exec, Ordering const& ordering, int bucket_size,
-                          CompactPlan& cuts) {
+                          IndexList& cuts) {
   int const particles = ordering.count();
   Pieces pieces{particles, particles, 0, nullptr, ordering.depths()};
   levels_.clear();

@@ -36,14 +36,14 @@ struct Topology {
 class Hierarchy {
  public:
   /// Waits for the device. The ordering must be for this bucket size, and outlive the result.
-  void build(Exec const& exec, Ordering const& ordering, int bucket_size, CompactPlan& cuts);
+  void build(Exec const& exec, Ordering const& ordering, int bucket_size, IndexList& cuts);
 
   [[nodiscard]] Topology const& topology() const { return topology_; }
   /// The nodes of each level, buckets first.
   [[nodiscard]] std::vector<Span> const& levels() const { return levels_; }
 
  private:
-  bool try_build(Exec const& exec, Ordering const& ordering, int bucket_size, CompactPlan& cuts);
+  bool try_build(Exec const& exec, Ordering const& ordering, int bucket_size, IndexList& cuts);
 
   Topology topology_;
   std::vector<Span> levels_;

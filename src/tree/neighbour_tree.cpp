@@ -97,7 +97,7 @@ NeighbourTree::NeighbourTree(Exec const& exec, Particles const& particles,
   Buffer<Quad<double>> input("infall::neighbours::input");
   Bodies const bodies = upload(exec, particles, cells_.metric.period, input);
 
-  CompactPlan compact;
+  IndexList compact;
   ordering_.sort(exec, bodies, bucket_size, false, compact);
   check_length(bounds().longest_side());
   hierarchy_.build(exec, ordering_, bucket_size, compact);

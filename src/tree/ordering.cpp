@@ -194,7 +194,7 @@ void make_crowd_keys(Exec const& exec, Bodies const& bodies, int const* rows, Cr
       });
 }
 
-void merge_crowds(Exec const& exec, SortPlan const& sorted, Crowds const& crowds, int members,
+void merge_crowds(Exec const& exec, SortedKeys const& sorted, Crowds const& crowds, int members,
                   int round, int bucket_size, int* rows, Depth* depths, int* shifts,
                   std::uint8_t* crowd_flags) {
   std::uint64_t const* const keys = sorted.keys();
@@ -216,7 +216,7 @@ void merge_crowds(Exec const& exec, SortPlan const& sorted, Crowds const& crowds
 }  // namespace
 
 void Ordering::sort(Exec const& exec, Bodies const& bodies, int bucket_size, bool by_softening,
-                    CompactPlan& crowd_starts, std::optional<Box<double>> const& frame) {
+                    IndexList& crowd_starts, std::optional<Box<double>> const& frame) {
   count_ = bodies.count;
   bounds_ = bound(exec, bounder_, bodies);
   if (!std::isfinite(bounds_.longest_side())) {
@@ -241,7 +241,7 @@ void Ordering::sort(Exec const& exec, Bodies const& bodies, int bucket_size, boo
 /// Sorts the crowds that the last round found among its `sorted` keys; returns their members'
 /// number.
 int Ordering::refine(Exec const& exec, Bodies const& bodies, int round, int sorted, int crowds,
-                     int bucket_size, CompactPlan& crowd_starts) {
+                     int bucket_size, IndexList& crowd_starts) {
   int* const slots = crowd_slots_.reserve_with_headroom(crowds);
   int* const offsets = crowd_offsets_.reserve_with_headroom(crowds + 1);
   OrderedBox* const boxes = crowd_boxes_.reserve_with_headroom(crowds);

@@ -26,7 +26,7 @@ class Ordering {
   /// subtree of its own. Needs at least one particle. The curve's cells line up with those of a
   /// `frame`, so that a domain cut from that has no slivers along its faces.
   void sort(Exec const& exec, Bodies const& bodies, int bucket_size, bool by_softening,
-            CompactPlan& crowd_starts, std::optional<Box<double>> const& frame = {});
+            IndexList& crowd_starts, std::optional<Box<double>> const& frame = {});
 
   [[nodiscard]] int count() const { return count_; }
   /// The input row of each particle, in curve order.
@@ -45,14 +45,14 @@ class Ordering {
 
  private:
   int refine(Exec const& exec, Bodies const& bodies, int round, int sorted, int crowds,
-             int bucket_size, CompactPlan& crowd_starts);
+             int bucket_size, IndexList& crowd_starts);
 
   int count_ = 0;
   Box<double> bounds_{};
   ReducePlan<Box<double>> bounder_;
-  SortPlan whole_;
-  SortPlan crowded_;
-  ScanPlan scan_;
+  SortedKeys whole_;
+  SortedKeys crowded_;
+  PrefixSum scan_;
   Buffer<Depth> depths_{"infall::tree::depths"};
   Buffer<int> crowd_shifts_{"infall::tree::crowd_shifts"};
   Buffer<int> crowd_slots_{"infall::tree::crowd_slots"};

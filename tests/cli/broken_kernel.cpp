@@ -1,6 +1,6 @@
-// Takes the place of gravity/direct.cpp. It gives every particle the same field.
+// Takes the place of gravity/direct/direct.cpp. It gives every particle the same field.
 
-#include "gravity/walk.hpp"
+#include "gravity/walk/walk.hpp"
 
 namespace infall {
 

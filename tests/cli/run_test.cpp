@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "cli/cli_support.hpp"
-#include "io/hdf5_object.hpp"
+#include "io/hdf5/object.hpp"
 #include "io/read.hpp"
 #include "io/write.hpp"
 

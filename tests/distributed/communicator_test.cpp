@@ -2,8 +2,8 @@
 #include <random>
 
 #include "core/placement.hpp"
+#include "distributed/decomposition/splitters.hpp"
 #include "distributed/ranks.hpp"
-#include "distributed/splitters.hpp"
 #include "support/catch.hpp"
 
 namespace infall::test {

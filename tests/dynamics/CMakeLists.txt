@@ -20,10 +20,12 @@ infall_add_test(NAME dynamics_test SOURCES
   resume_test.cpp
   zeldovich_test.cpp)
 target_include_directories(dynamics_test_host_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(dynamics_test_host_objects PRIVATE INFALL_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}")
 if(INFALL_MPI)
   infall_add_test(NAME run_ranks_test SOURCES ${PROJECT_SOURCE_DIR}/tests/cli/cli_support.cpp ranks_test.cpp)
 endif()
+
+infall_add_test(NAME columns_test SOURCES columns_test.cpp)
+infall_add_mpi_tests(columns_test 3)
 
 infall_add_test(NAME faults_test SOURCES ${PROJECT_SOURCE_DIR}/tests/cli/cli_support.cpp faults_test.cpp)
 target_compile_definitions(faults_test_host_objects PRIVATE INFALL_HAS_MPI=$<BOOL:${INFALL_MPI}>)

@@ -43,21 +43,6 @@ TEST_CASE("The fields of gas go through a run, its escapes and its restart") {
     CHECK(carried->real(row) == static_cast<double>(end.particles.id(row)));
 }
 
-TEST_CASE("A checkpoint of format version 1 resumes") {
-  ScratchFolder folder;
-  folder.write("in.txt",
-               "# m x y z vx vy vz\n1 0 0 0 0 -0.1 0\n0.1 1 0 0 0 1 0\n0.01 0 2 0 -0.7 0 0.1\n");
-  Result const whole(folder, "run in.txt -o whole --t-end 2 --softening 0.1 --dt 0.25");
-  // The same command with --t-end 1.
-  std::filesystem::create_directory(folder.path("old"));
-  folder.write("old/checkpoint", contents(INFALL_FIXTURES "/version-1.checkpoint"));
-  Result const resumed(folder, "run -o old --resume --t-end 2");
-  CHECK(resumed.log().find("resuming 3 particles at time 1,") != std::string::npos);
-  CHECK(resumed.number("particle_steps") == whole.number("particle_steps"));
-  CHECK(largest_distance(last_particles(folder, "old").positions,
-                         last_particles(folder, "whole").positions) < 1e-5);
-}
-
 TEST_CASE("A run that is extended has the bits of an unbroken one") {
   ScratchFolder const folder;
   make_cluster(folder, 400);

@@ -16,9 +16,9 @@
 #include "io/checkpoint/layout.hpp"
 #include "io/ensemble/event_log.hpp"
 #include "io/ensemble/saved.hpp"
-#include "io/hdf5_object.hpp"
-#include "io/power_table.hpp"
+#include "io/hdf5/object.hpp"
 #include "io/read.hpp"
+#include "io/table/power_table.hpp"
 
 namespace infall::fuzz {
 namespace {

@@ -1,7 +1,7 @@
 #include <cstdint>
 
 #include "io/foreign_file.hpp"
-#include "io/hdf5_object.hpp"
+#include "io/hdf5/object.hpp"
 #include "io/refusal.hpp"
 #include "io/write.hpp"
 #include "support/catch.hpp"

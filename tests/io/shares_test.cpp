@@ -3,10 +3,10 @@
 
 #include <thread>
 
-#include "io/carried_fields.hpp"
-#include "io/edit.hpp"
 #include "io/foreign_file.hpp"
-#include "io/join.hpp"
+#include "io/particles/carried_fields.hpp"
+#include "io/particles/edit.hpp"
+#include "io/particles/join.hpp"
 #include "io/read.hpp"
 #include "io/write.hpp"
 #include "support/files.hpp"

@@ -4,6 +4,7 @@
 #include <infall/simulation.hpp>
 #include <numeric>
 #include <random>
+#include <set>
 
 #include "core/runtime.hpp"
 #include "gravity/device_particles.hpp"
@@ -34,7 +35,7 @@ std::vector<T> random_values(int count, std::uint64_t mask) {
 
 TEST_CASE("A scan plan agrees with the standard library") {
   Exec const exec = start_runtime();
-  ScanPlan plan;
+  PrefixSum plan;
   Buffer<int> buffer("infall::test");
   for (int const count : sizes) {
     std::vector<int> values = random_values<int>(count, 255);
@@ -48,7 +49,7 @@ TEST_CASE("A scan plan agrees with the standard library") {
 
 TEST_CASE("A compact plan finds the flags") {
   Exec const exec = start_runtime();
-  CompactPlan plan;
+  IndexList plan;
   for (int const count : sizes) {
     auto const flags = random_values<std::uint8_t>(count, 1);
     copy_to_device(exec, plan.flags(count), flags.data(), count);
@@ -63,7 +64,7 @@ TEST_CASE("A compact plan finds the flags") {
 
 TEST_CASE("A sort plan is stable and looks at the given bits alone") {
   Exec const exec = start_runtime();
-  SortPlan plan;
+  SortedKeys plan;
   int const bits = GENERATE(7, 48, 63);
   std::uint64_t const mask = (std::uint64_t{1} << bits) - 1;
   for (int const count : sizes) {
@@ -109,7 +110,7 @@ TEST_CASE("Each level of a hierarchy holds every particle once") {
   Exec const exec = start_runtime();
   DeviceParticles device;
   device.upload(exec, particles, {}, false);
-  CompactPlan compact;
+  IndexList compact;
   Ordering ordering;
   Hierarchy hierarchy;
   ordering.sort(exec, device.bodies(), bucket_size, false, compact);
@@ -157,6 +158,28 @@ TEST_CASE("Too little memory is reported with the bytes needed") {
 
 int allocations = 0;
 int foreign_labels = 0;
+
+std::set<std::string> regions;
+int region_depth = 0;
+
+TEST_CASE("A step shows each of its phases to Kokkos Tools") {
+  Simulation simulation(models::benchmark_set("plummer", 2000),
+                        {.gravity = {.method = Method::fmm}, .time_step = 1e-3});
+  namespace tools = Kokkos::Tools::Experimental;
+  tools::set_push_region_callback([](char const* label) {
+    regions.insert(label);
+    ++region_depth;
+  });
+  tools::set_pop_region_callback([] { --region_depth; });
+  simulation.advance_to(1e-3);
+  tools::set_push_region_callback(nullptr);
+  tools::set_pop_region_callback(nullptr);
+  CHECK(region_depth == 0);
+  CHECK(regions == std::set<std::string>{"infall::dynamics::step", "infall::gravity::evaluate",
+                                         "infall::gravity::tree", "infall::gravity::upward",
+                                         "infall::gravity::far_field",
+                                         "infall::gravity::near_field"});
+}
 
 TEST_CASE("Steps allocate nothing, and kernels carry the project's name") {
   Simulation simulation(models::benchmark_set("plummer", 20000),

@@ -4,8 +4,8 @@
 #include <infall/simulation.hpp>
 
 #include "core/bandwidth.hpp"
+#include "dynamics/hermite/sum/derivative_sum.hpp"
 #include "ensemble/systems.hpp"
-#include "gravity/engine/engine.hpp"
 #include "solver/reference.hpp"
 #include "solver/sets.hpp"
 
@@ -168,17 +168,17 @@ TEST_CASE("Every scheme keeps its energy, as particles come and go") {
   CHECK(std::abs(simulation.diagnostics().energy_error) < 0.02);
 }
 
-TEST_CASE("The engine finds the potential and the neighbours in every arithmetic") {
-  using enum engine::Derivative;
-  using enum engine::Arithmetic;
+TEST_CASE("The derivative sum finds the potential and the neighbours in every arithmetic") {
+  using enum hermite::Derivative;
+  using enum hermite::Arithmetic;
   auto const [derivative, arithmetic] =
-      GENERATE(table<engine::Derivative, engine::Arithmetic>({{acceleration, single},
-                                                              {jerk, single},
-                                                              {jerk, double_single},
-                                                              {jerk, double_},
-                                                              {snap, double_}}));
+      GENERATE(table<hermite::Derivative, hermite::Arithmetic>({{acceleration, single},
+                                                                {jerk, single},
+                                                                {jerk, double_single},
+                                                                {jerk, double_},
+                                                                {snap, double_}}));
   constexpr int count = 200;
-  engine::Engine sums(derivative, arithmetic);
+  hermite::DerivativeSum sums(derivative, arithmetic);
   double potential = 0;
   for (int i = 0; i < count; ++i) {
     sums.set_source(i, {.position = {i + 1.0, 0, 0}, .mass = 1, .id = i});
@@ -186,16 +186,17 @@ TEST_CASE("The engine finds the potential and the neighbours in every arithmetic
   }
   sums.predict(0.5);
   for (std::size_t const targets : {16, 520}) {
-    sums.start(std::vector(targets, engine::Target{.neighbour_radius2 = 5, .id = -2}), count, 0);
+    sums.start(std::vector(targets, hermite::Target{.neighbour_radius2 = 5, .id = -2}), count, 0);
     CHECK_THAT(sums.finish().back().potential, WithinRel(potential, 1e-5));
     CHECK(sums.neighbours(0).size() == 2);
   }
 }
 
-TEST_CASE("The engine's sum is whole when one rank has all the sources", "[ranks]") {
-  engine::Engine sums(engine::Derivative::jerk, engine::Arithmetic::double_, Ranks::world());
+TEST_CASE("The derivative sum is whole when one rank has all the sources", "[ranks]") {
+  hermite::DerivativeSum sums(hermite::Derivative::jerk, hermite::Arithmetic::double_,
+                              Ranks::world());
   sums.set_source(0, {.position = {2, 0, 0}, .mass = 1, .id = 1});
-  sums.start(std::vector(20000, engine::Target{.id = -2}), 1, 0);
+  sums.start(std::vector(20000, hermite::Target{.id = -2}), 1, 0);
   CHECK_THAT(sums.finish().back().potential, WithinRel(-0.5, 1e-12));
 }
 

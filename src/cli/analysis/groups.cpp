@@ -11,7 +11,7 @@
 #include "cli/gravity_report.hpp"
 #include "cli/log.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "cli/settings.hpp"
 #include "io/snapshot.hpp"
-#include "io/table.hpp"
+#include "io/table/table.hpp"
 
 // What the analysis commands share.
 namespace infall::cli {

@@ -6,7 +6,7 @@
 #include "analysis/projection.hpp"
 #include "cli/analysis/input.hpp"
 #include "cli/files.hpp"
-#include "io/output_file.hpp"
+#include "io/file/output_file.hpp"
 #include "io/refuse.hpp"
 
 namespace infall::cli {

@@ -7,9 +7,9 @@
 #include "cli/files.hpp"
 #include "cli/gravity_report.hpp"
 #include "cli/log.hpp"
-#include "io/output_file.hpp"
+#include "io/file/output_file.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 #include "models/random_stream.hpp"
 
 namespace infall::cli {

@@ -4,10 +4,10 @@
 
 #include "cli/ensemble/options.hpp"
 #include "io/ensemble/names.hpp"
-#include "io/line_reader.hpp"
+#include "io/file/line_reader.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "cli/files.hpp"
 #include "cli/log.hpp"
 #include "io/ensemble/names.hpp"
-#include "io/output_file.hpp"
+#include "io/file/output_file.hpp"
 #include "io/refuse.hpp"
 
 namespace infall::cli {

@@ -8,9 +8,9 @@
 #include "cli/suggest.hpp"
 #include "io/ensemble/event_log.hpp"
 #include "io/ensemble/names.hpp"
-#include "io/output_file.hpp"
+#include "io/file/output_file.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "cli/suggest.hpp"
 #include "io/names.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::cli {
 namespace {

@@ -10,9 +10,9 @@
 
 #include "cli/files.hpp"
 #include "cli/log.hpp"
-#include "io/hdf5_object.hpp"
+#include "io/hdf5/object.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "cli/run/run_folder.hpp"
 #include "cli/run/snapshot_writer.hpp"
 #include "cli/run/step_table.hpp"
-#include "io/carried_fields.hpp"
+#include "io/particles/carried_fields.hpp"
 
 namespace infall::cli {
 

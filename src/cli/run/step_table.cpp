@@ -8,7 +8,7 @@
 #include <infall/error.hpp>
 #include <system_error>
 
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::cli {
 namespace {

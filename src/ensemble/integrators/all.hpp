@@ -1,7 +1,7 @@
 #pragma once
 
 // An integrator is a struct in a file of its own, listed below. It has:
-//   vectors       how many of a Phase's vectors it keeps between steps
+//   vectors       how many of a Coordinates's vectors it keeps between steps
 //   cost          the work of a step, where that of Wisdom-Holman is 1
 //   most_solo     the most bodies for which it gets a kernel of their own
 //   serves        whether it is the integrator of that name

@@ -33,13 +33,15 @@ struct CashKarp : InertialCoordinates {
   }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION void start(System<Crew> const& system, Phase<Crew, N>& phase) {
-    phase.step = system.allowed_step(0.01 * rsqrt(accelerate(system, phase.x, phase.v, phase.a)));
+  static INFALL_FUNCTION void start(System<Crew> const& system, Coordinates<Crew, N>& coordinates) {
+    coordinates.step = system.allowed_step(
+        0.01 * rsqrt(accelerate(system, coordinates.x, coordinates.v, coordinates.a)));
   }
 
   /// The square of the largest relative error in a planet's motion about the star.
   template <class Crew, class N>
-  static INFALL_FUNCTION Real squared_error(System<Crew> const& system, Phase<Crew, N> const& now,
+  static INFALL_FUNCTION Real squared_error(System<Crew> const& system,
+                                            Coordinates<Crew, N> const& now,
                                             tableau::Stages<Crew, N> const& all, Real h) {
     Crew const& crew = system.crew;
     Triple<Real> dx[Crew::slots];
@@ -66,8 +68,8 @@ struct CashKarp : InertialCoordinates {
   }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION Verdict step(System<Crew> const& system, Phase<Crew, N> const& now,
-                                      Phase<Crew, N>& next, Real h) {
+  static INFALL_FUNCTION Verdict step(System<Crew> const& system, Coordinates<Crew, N> const& now,
+                                      Coordinates<Crew, N>& next, Real h) {
     tableau::Stages<Crew, N> all;
     Real strongest = 0.0;
     INFALL_NO_UNROLL

@@ -61,13 +61,13 @@ struct Gauss : InertialCoordinates {
   }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION void start(System<Crew> const& system, Phase<Crew, N>& phase) {
-    phase.step = system.longest_step;
+  static INFALL_FUNCTION void start(System<Crew> const& system, Coordinates<Crew, N>& coordinates) {
+    coordinates.step = system.longest_step;
   }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION Verdict step(System<Crew> const& system, Phase<Crew, N> const& now,
-                                      Phase<Crew, N>& next, Real h) {
+  static INFALL_FUNCTION Verdict step(System<Crew> const& system, Coordinates<Crew, N> const& now,
+                                      Coordinates<Crew, N>& next, Real h) {
     Crew const& crew = system.crew;
     int const stages = system.physics.stages;
     tableau::Stages<Crew, N> all;

@@ -29,7 +29,7 @@ struct Hermite : InertialCoordinates {
   };
 
   template <class Crew, class N>
-  static INFALL_FUNCTION Rates evaluate(System<Crew> const& system, Phase<Crew, N>& p) {
+  static INFALL_FUNCTION Rates evaluate(System<Crew> const& system, Coordinates<Crew, N>& p) {
     Crew const& crew = system.crew;
     Rates rates;
     crew.each([&](int k) { p.a[k] = p.jerk[k] = {}; });
@@ -56,7 +56,8 @@ struct Hermite : InertialCoordinates {
   }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION void add_post_newtonian(System<Crew> const& system, Phase<Crew, N>& p) {
+  static INFALL_FUNCTION void add_post_newtonian(System<Crew> const& system,
+                                                 Coordinates<Crew, N>& p) {
     Triple<N> const x = system.crew.of_body(p.x, 0);
     Triple<N> const v = system.crew.of_body(p.v, 0);
     auto const term = [&](int k) {
@@ -74,13 +75,13 @@ struct Hermite : InertialCoordinates {
   }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION void start(System<Crew> const& system, Phase<Crew, N>& phase) {
-    phase.step = next_step(system, evaluate(system, phase));
+  static INFALL_FUNCTION void start(System<Crew> const& system, Coordinates<Crew, N>& coordinates) {
+    coordinates.step = next_step(system, evaluate(system, coordinates));
   }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION Verdict step(System<Crew> const& system, Phase<Crew, N> const& now,
-                                      Phase<Crew, N>& next, Real h) {
+  static INFALL_FUNCTION Verdict step(System<Crew> const& system, Coordinates<Crew, N> const& now,
+                                      Coordinates<Crew, N>& next, Real h) {
     Crew const& crew = system.crew;
     Real const h2 = h * h;
     Real const h3 = h2 * h;

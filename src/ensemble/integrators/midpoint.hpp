@@ -19,13 +19,13 @@ struct Midpoint : InertialCoordinates {
   static std::vector<double> constants(EnsembleOptions const& /*options*/) { return {}; }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION void start(System<Crew> const& system, Phase<Crew, N>& phase) {
-    phase.step = system.longest_step;
+  static INFALL_FUNCTION void start(System<Crew> const& system, Coordinates<Crew, N>& coordinates) {
+    coordinates.step = system.longest_step;
   }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION Verdict step(System<Crew> const& system, Phase<Crew, N> const& now,
-                                      Phase<Crew, N>& next, Real h) {
+  static INFALL_FUNCTION Verdict step(System<Crew> const& system, Coordinates<Crew, N> const& now,
+                                      Coordinates<Crew, N>& next, Real h) {
     Real const small = h * (1.0 / substeps);
     Triple<N> last_x[Crew::slots];
     Triple<N> last_v[Crew::slots];

@@ -41,7 +41,7 @@ struct Stages {
 
   /// Calls `put(slot, dx, dv)` with the change that a row makes, from the first `known` stages.
   template <class Put>
-  INFALL_FUNCTION void combine(System<Crew> const& system, Phase<Crew, N> const& now, Real h,
+  INFALL_FUNCTION void combine(System<Crew> const& system, Coordinates<Crew, N> const& now, Real h,
                                int row, int known, Put const& put) const {
     double const* const weights = system.physics.constants + row * row_size;
     system.crew.each([&](int k) {
@@ -56,8 +56,8 @@ struct Stages {
     });
   }
 
-  INFALL_FUNCTION void move(System<Crew> const& system, Phase<Crew, N> const& now, Real h, int row,
-                            int known, Phase<Crew, N>& next) const {
+  INFALL_FUNCTION void move(System<Crew> const& system, Coordinates<Crew, N> const& now, Real h,
+                            int row, int known, Coordinates<Crew, N>& next) const {
     combine(system, now, h, row, known, [&](int k, Triple<N> const& dx, Triple<N> const& dv) {
       next.x[k] = now.x[k] + dx;
       next.v[k] = now.v[k] + dv;

@@ -26,14 +26,14 @@ struct Verlet : InertialCoordinates {
   }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION void start(System<Crew> const& system, Phase<Crew, N>& phase) {
-    Real const strongest = accelerate(system, phase.x, phase.v, phase.a);
-    phase.step = system.physics.eta == 0 ? system.longest_step : mean_step(system, strongest);
+  static INFALL_FUNCTION void start(System<Crew> const& system, Coordinates<Crew, N>& coordinates) {
+    Real const strongest = accelerate(system, coordinates.x, coordinates.v, coordinates.a);
+    coordinates.step = system.physics.eta == 0 ? system.longest_step : mean_step(system, strongest);
   }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION Verdict step(System<Crew> const& system, Phase<Crew, N> const& now,
-                                      Phase<Crew, N>& next, Real h) {
+  static INFALL_FUNCTION Verdict step(System<Crew> const& system, Coordinates<Crew, N> const& now,
+                                      Coordinates<Crew, N>& next, Real h) {
     Real const half = 0.5 * h;
     system.crew.each([&](int k) {
       next.x[k] = now.x[k] + (now.v[k] + now.a[k] * half) * h;

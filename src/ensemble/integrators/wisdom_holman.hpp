@@ -22,7 +22,7 @@ struct WisdomHolman {
 
   /// Sets the accelerations that the Kepler orbits leave out.
   template <class Crew, class N>
-  static INFALL_FUNCTION Real perturb(System<Crew> const& system, Phase<Crew, N>& p) {
+  static INFALL_FUNCTION Real perturb(System<Crew> const& system, Coordinates<Crew, N>& p) {
     Real const strongest = attract<1>(system, p.x, p.a);
     if (system.physics.inverse_c2 == 0) return strongest;
     Triple<N> const reflex = system.moment_of_planets(p.v) * system.per_star_mass;
@@ -35,7 +35,7 @@ struct WisdomHolman {
   }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION void start(System<Crew> const& system, Phase<Crew, N>& p) {
+  static INFALL_FUNCTION void start(System<Crew> const& system, Coordinates<Crew, N>& p) {
     Crew const& crew = system.crew;
     Triple<N> const star = crew.of_body(p.x, 0);
     Triple<N> const centre = system.moment(p.x) * system.per_total_mass;
@@ -49,7 +49,7 @@ struct WisdomHolman {
   }
 
   template <class Crew, class N, class Put>
-  static INFALL_FUNCTION void observe(System<Crew> const& system, Phase<Crew, N> const& p,
+  static INFALL_FUNCTION void observe(System<Crew> const& system, Coordinates<Crew, N> const& p,
                                       Put const& put) {
     Crew const& crew = system.crew;
     Triple<N> const drift = crew.of_body(p.v, 0);
@@ -72,8 +72,8 @@ struct WisdomHolman {
   }
 
   template <class Crew, class N>
-  static INFALL_FUNCTION Verdict step(System<Crew> const& system, Phase<Crew, N> const& now,
-                                      Phase<Crew, N>& next, Real h) {
+  static INFALL_FUNCTION Verdict step(System<Crew> const& system, Coordinates<Crew, N> const& now,
+                                      Coordinates<Crew, N>& next, Real h) {
     Crew const& crew = system.crew;
     Real const half = 0.5 * h;
     Real const mu = system.star_mass;

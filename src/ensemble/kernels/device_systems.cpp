@@ -139,7 +139,7 @@ struct DeviceSystems::Parts {
   Buffer<double> velocity_times{"infall::ensemble::velocity_times"};
   Buffer<double> log{"infall::ensemble::log"};
   Buffer<Counters> counters{"infall::ensemble::counters"};
-  CompactPlan compaction{};
+  IndexList compaction{};
   ReducePlan<Sums<1>> sum{};
 
   void set_up_physics(EnsembleOptions const& options) {

@@ -78,8 +78,8 @@ struct Group : Passage {
   Flag is_loaded;  ///< False in a lane that only keeps the others company.
   Real reached;
   Clock clock;
-  Phase<AnyCrew, Real> base;  ///< At the clock's time.
-  Frame glimpse;              ///< Part of a step further on.
+  Coordinates<AnyCrew, Real> base;  ///< At the clock's time.
+  Frame glimpse;                    ///< Part of a step further on.
 
   Real logged;
   Real seen;       ///< Events of this step so far.
@@ -90,7 +90,7 @@ struct Group : Passage {
 /// where that was resolved.
 template <class Method>
 INFALL_OUTLINED Flag glance(Group& group, Real h) {
-  Phase<AnyCrew, Real> later;
+  Coordinates<AnyCrew, Real> later;
   Verdict const verdict = Method::step(group.system, group.base, later, h);
   Real sum = 0.0;
   Method::observe(group.system, later, [&](int k, Triple<Real> const& x, Triple<Real> const& v) {

@@ -7,8 +7,8 @@ namespace infall::ensemble {
 /// Adds a step to the integrals of MEGNO (Cincotta and Simo 2000), Y = 2 / t integral t d ln(delta)
 /// and its mean over time, and gives the tangent vector delta a length of 1 again.
 template <class Method, class Crew>
-INFALL_FUNCTION void follow_tangent(System<Crew> const& system, Phase<Crew, Dual>& next, Real h,
-                                    Flag chosen, Clock& clock) {
+INFALL_FUNCTION void follow_tangent(System<Crew> const& system, Coordinates<Crew, Dual>& next,
+                                    Real h, Flag chosen, Clock& clock) {
   Crew const& crew = system.crew;
   Real own = 0.0;
   Method::observe(system, next, [&](int k, Triple<Dual> const& x, Triple<Dual> const& v) {

@@ -47,7 +47,7 @@ struct System {
 
 /// An integrator's state: up to four vectors a body, of which it uses the first few.
 template <class Crew, class N>
-struct Phase {
+struct Coordinates {
   Triple<N> x[Crew::slots];
   Triple<N> v[Crew::slots];
   Triple<N> a[Crew::slots];
@@ -55,20 +55,20 @@ struct Phase {
   Real step;  ///< The length of the next one.
 };
 
-/// Calls `visit(number, vectors...)` with each phase's like vector, for the first `Vectors`.
-template <int Vectors, class Crew, class Visit, class... Phases>
-INFALL_FUNCTION void each_vector(Crew const& crew, Visit const& visit, Phases&... phases) {
+/// Calls `visit(number, vectors...)` with each set's like vector, for the first `Vectors`.
+template <int Vectors, class Crew, class Visit, class... Sets>
+INFALL_FUNCTION void each_vector(Crew const& crew, Visit const& visit, Sets&... sets) {
   crew.each([&](int k) {
-    visit(k, 0, phases.x[k]...);
-    visit(k, 1, phases.v[k]...);
-    if constexpr (Vectors > 2) visit(k, 2, phases.a[k]...);
-    if constexpr (Vectors > 3) visit(k, 3, phases.jerk[k]...);
+    visit(k, 0, sets.x[k]...);
+    visit(k, 1, sets.v[k]...);
+    if constexpr (Vectors > 2) visit(k, 2, sets.a[k]...);
+    if constexpr (Vectors > 3) visit(k, 3, sets.jerk[k]...);
   });
 }
 
 struct Verdict {
   Flag is_unresolved;        ///< Two bodies came too close for the step.
-  Flag is_rejected = false;  ///< To be tried again, with the new phase's `step`.
+  Flag is_rejected = false;  ///< To be tried again, with the new coordinates's `step`.
 };
 
 /// Whether a step is too long for a pair with G (m1 + m2) / r^3 of `strongest`. The limit is 9
@@ -78,9 +78,9 @@ INFALL_FUNCTION Flag is_too_long(Real h, Real strongest) { return h * h * strong
 /// For the integrators whose x and v are the bodies' own.
 struct InertialCoordinates {
   template <class Crew, class N, class Put>
-  static INFALL_FUNCTION void observe(System<Crew> const& system, Phase<Crew, N> const& phase,
-                                      Put const& put) {
-    system.crew.each([&](int k) { put(k, phase.x[k], phase.v[k]); });
+  static INFALL_FUNCTION void observe(System<Crew> const& system,
+                                      Coordinates<Crew, N> const& coordinates, Put const& put) {
+    system.crew.each([&](int k) { put(k, coordinates.x[k], coordinates.v[k]); });
   }
 };
 

@@ -7,7 +7,7 @@
 namespace infall::ensemble {
 
 /// How far a launch has got with a group.
-struct Course {
+struct Progress {
   int tries_left;
   Flag is_running;
   Flag has_arrived = false;  ///< The next step would pass the target.
@@ -20,7 +20,7 @@ struct Course {
 /// N is Real, or Dual for MEGNO.
 template <class Method, class Crew, class N>
 struct TimeLoop {
-  using State = Phase<Crew, N>;
+  using State = Coordinates<Crew, N>;
   struct Scratch {};
   static constexpr int vectors = Method::vectors;
   static constexpr int held = is_general<Crew> ? 0 : Crew::slots * vectors * (has_slope<N> ? 2 : 1);
@@ -102,10 +102,11 @@ struct TimeLoop {
   /// untaken. A call within the loop, or the monitors' code, makes a GPU spill in every step, so
   /// the loop is a function of its own and is also compiled without them.
   template <bool MayWatch>
-  static INFALL_OUTLINED bool march(Group& group, Phase<AnyCrew, N>& stored, Course& shared) {
+  static INFALL_OUTLINED bool march(Group& group, Coordinates<AnyCrew, N>& stored,
+                                    Progress& shared) {
     Job const& job = group.job;
     double const target = job.target;
-    Course course = shared;
+    Progress progress = shared;
     System<Crew> const system = own_copy(group.system);
     Crew const& crew = system.crew;
     Clock clock = group.clock;
@@ -114,8 +115,8 @@ struct TimeLoop {
     copy(crew, now, stored);
     bool has_events = false;
     INFALL_NO_UNROLL
-    for (; course.tries_left > 0 && any(course.is_running); --course.tries_left) {
-      Flag const is_running = course.is_running;
+    for (; progress.tries_left > 0 && any(progress.is_running); --progress.tries_left) {
+      Flag const is_running = progress.is_running;
       Real const length = choose(is_running, now.step, 0.0);
       Real const h = length * clock.direction;
       State next;
@@ -128,7 +129,7 @@ struct TimeLoop {
       Flag const is_whole = length <= left;
       Flag const stands = is_running && !is_retried && !is_paused;
 
-      if (!course.is_attended) {
+      if (!progress.is_attended) {
         Real const span = min(length, left);
         Flag const is_due = stands && (!has_failed || !is_whole) && clock.until(clock.due) <= span;
         Flag has_alarm = false;
@@ -144,9 +145,9 @@ struct TimeLoop {
           break;
         }
       }
-      Real status = course.status;
-      course.status = 0.0;
-      course.is_attended = false;
+      Real status = progress.status;
+      progress.status = 0.0;
+      progress.is_attended = false;
 
       // A step that sets off a monitor is taken, however coarse it was.
       Flag const is_taken = stands && is_whole && (!has_failed || status > 0.0);
@@ -159,14 +160,14 @@ struct TimeLoop {
       each_vector<vectors>(crew, take, now, next);
       now.step = choose(is_taken || is_retried, next.step, now.step);
       clock.tick(is_taken, h);
-      course.has_arrived = course.has_arrived || (stands && !is_whole);
-      course.is_running = is_retried || (is_taken && status == 0.0);
+      progress.has_arrived = progress.has_arrived || (stands && !is_whole);
+      progress.is_running = is_retried || (is_taken && status == 0.0);
     }
     group.clock = clock;
     copy(crew, stored, now);
     copy(crew, group.base, now);
-    course.agenda = shared.agenda;
-    shared = course;
+    progress.agenda = shared.agenda;
+    shared = progress;
     return has_events;
   }
 
@@ -175,16 +176,17 @@ struct TimeLoop {
     group.job = job;
     Flag const sets_out = load_systems(group, number);
     if (!any(group.is_loaded)) return;
-    Phase<AnyCrew, N> stored;
+    Coordinates<AnyCrew, N> stored;
     load_phase<Method>(group, sets_out, stored);
-    Course course{job.steps, group.is_loaded};
-    while (is_general<Crew> || job.watches_steps ? march<true>(group, stored, course)
-                                                 : march<is_general<Crew>>(group, stored, course)) {
-      course.status = attend<Method>(group, course.agenda);
-      course.is_attended = true;
+    Progress progress{job.steps, group.is_loaded};
+    while (is_general<Crew> || job.watches_steps
+               ? march<true>(group, stored, progress)
+               : march<is_general<Crew>>(group, stored, progress)) {
+      progress.status = attend<Method>(group, progress.agenda);
+      progress.is_attended = true;
     }
     store_phase<vectors>(group, stored);
-    land<Method>(group, course.has_arrived);
+    land<Method>(group, progress.has_arrived);
   }
 };
 

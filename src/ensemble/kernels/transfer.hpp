@@ -87,17 +87,18 @@ INFALL_OUTLINED Flag load_systems(Group& group, int number) {
 }
 
 template <class Method, class N>
-INFALL_OUTLINED void load_phase(Group const& group, Flag sets_out, Phase<AnyCrew, N>& phase) {
+INFALL_OUTLINED void load_phase(Group const& group, Flag sets_out,
+                                Coordinates<AnyCrew, N>& coordinates) {
   Job const& job = group.job;
   AnyCrew const& crew = group.system.crew;
   auto const load = [&](int k, int number, Triple<N>& vector) {
     vector = load_numbers<N>(job, part_at(group, k), part::vectors + 3 * number, number);
   };
-  each_vector<Method::vectors>(crew, load, phase);
-  phase.step = load_head(group, head::step);
+  each_vector<Method::vectors>(crew, load, coordinates);
+  coordinates.step = load_head(group, head::step);
   if (!any(sets_out)) return;
 
-  Phase<AnyCrew, N> fresh;
+  Coordinates<AnyCrew, N> fresh;
   crew.each([&](int k) {
     fresh.x[k] = load_numbers<N>(job, part_at(group, k), part::position, 0);
     fresh.v[k] = load_numbers<N>(job, part_at(group, k), part::velocity, 1);
@@ -106,12 +107,12 @@ INFALL_OUTLINED void load_phase(Group const& group, Flag sets_out, Phase<AnyCrew
   auto const take = [&](int, int, Triple<N>& to, Triple<N> const& from) {
     to = choose(sets_out, from, to);
   };
-  each_vector<Method::vectors>(crew, take, phase, fresh);
-  phase.step = choose(sets_out, fresh.step, phase.step);
+  each_vector<Method::vectors>(crew, take, coordinates, fresh);
+  coordinates.step = choose(sets_out, fresh.step, coordinates.step);
 }
 
 template <int Vectors, class N>
-INFALL_OUTLINED void store_phase(Group const& group, Phase<AnyCrew, N> const& phase) {
+INFALL_OUTLINED void store_phase(Group const& group, Coordinates<AnyCrew, N> const& coordinates) {
   Job const& job = group.job;
   AnyCrew const& crew = group.system.crew;
   auto const store = [&](int k, int number, Triple<N> const& vector) {
@@ -122,7 +123,7 @@ INFALL_OUTLINED void store_phase(Group const& group, Phase<AnyCrew, N> const& ph
       store_vector(is_own, job.records + job.layout.tangents(), at, slope_of(vector));
     }
   };
-  each_vector<Vectors>(crew, store, phase);
+  each_vector<Vectors>(crew, store, coordinates);
 }
 
 /// Stores the clock, and shows the glimpse if it is at the target or further than what was shown.

@@ -6,9 +6,9 @@
 #include <cstring>
 
 #include "io/checkpoint/layout.hpp"
+#include "io/file/shared_file.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
-#include "io/shared_file.hpp"
 
 namespace infall::io {
 namespace checkpoint {
@@ -42,6 +42,7 @@ void write_part(SharedFile& file, std::uint64_t offset, std::uint64_t seed,
     for (; i < end; ++i) {
       put(record_of(saved, i));
       if (!saved.derivatives.empty()) put(saved.derivatives[i]);
+      for (auto const& column : saved.columns) put(column.second[i]);
     }
     put(checksum(block, seed + offset));
     file.write_at(offset, block);
@@ -63,13 +64,16 @@ void read_part(InputFile& file, std::uint64_t start, std::uint64_t seed, Stride 
       throw Damaged(fmt::format("the block at byte {} fails its checksum", offset));
     }
     for (; i < std::min(end, first + records); ++i) {
-      char const* const stored = &block[(i - first) * stride.particle_bytes()];
+      char const* next = &block[(i - first) * stride.particle_bytes()];
+      auto const take = [&](auto& value) {
+        std::memcpy(&value, next, sizeof(value));
+        next += sizeof(value);
+      };
       Record record{};
-      std::memcpy(&record, stored, sizeof(Record));
+      take(record);
       append(saved, record);
-      if (!stride.has_derivatives) continue;
-      std::memcpy(&saved.derivatives.emplace_back(), stored + sizeof(Record),
-                  sizeof(SavedDerivatives));
+      if (stride.has_derivatives) take(saved.derivatives.emplace_back());
+      for (auto& column : saved.columns) take(column.second.emplace_back());
     }
   }
 }
@@ -108,7 +112,8 @@ void write_checkpoint(std::filesystem::path const& path, std::filesystem::path c
                       Checkpoint const& checkpoint, Communicator const& ranks) {
   auto const& saved = checkpoint.simulation;
   auto const counts = ranks.gather<std::uint64_t>(saved ? saved->types.size() : 0);
-  checkpoint::Stride const stride{ranks.any(saved && !saved->derivatives.empty())};
+  checkpoint::Stride const stride{ranks.any(saved && !saved->derivatives.empty()),
+                                  saved ? saved->columns.size() : 0};
   std::string header = checkpoint::encode_header(checkpoint, counts, stride);
   ranks.broadcast(header);
   std::uint64_t offset = header.size();

@@ -13,7 +13,7 @@
 // docs/running.md describes the format.
 namespace infall::io {
 
-inline constexpr std::uint64_t checkpoint_format_version = 2;
+inline constexpr std::uint64_t checkpoint_format_version = 3;
 inline constexpr std::size_t checkpoint_bytes_per_particle = 120;
 
 /// What a run knows besides its simulation. The same on all ranks.
@@ -40,7 +40,7 @@ void write_checkpoint(std::filesystem::path const& path, std::filesystem::path c
                       Checkpoint const& checkpoint, Communicator const& ranks);
 
 /// Collective. As many ranks as wrote it get their own parts again, and others equal shares.
-/// Throws InputError for a file that cannot be opened, or is of a later version.
+/// Throws InputError for a file that cannot be opened, or is of a version that this cannot read.
 std::variant<Checkpoint, Damage> read_checkpoint(std::filesystem::path const& path,
                                                  Communicator const& ranks);
 

@@ -25,6 +25,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::array<char, 8> signature{'I', 'N', 'F', 'A', 'L', 'L', 'C', 'P'};
+constexpr std::uint64_t oldest_version = 2;
 constexpr std::uint64_t max_description_bytes = 1 << 28;
 
 /// Every version starts so.
@@ -42,7 +43,10 @@ void take_description(Json const& description, Header& header) {
   SavedSimulation& saved = header.contents.simulation.emplace();
   description.at("history").get_to(saved.history);
   description.at("calibration").get_to(saved.domain.calibration);
-  header.stride.has_derivatives = description.value("derivatives", false);  // Not in version 1.
+  header.stride.has_derivatives = description.at("derivatives");
+  // Version 2 has no named columns.
+  for (Json const& name : description.value("columns", Json::array())) saved.columns[name] = {};
+  header.stride.columns = saved.columns.size();
 }
 
 }  // namespace
@@ -58,6 +62,9 @@ std::string encode_header(Checkpoint const& checkpoint, std::vector<std::uint64_
     description["history"] = checkpoint.simulation->history;
     description["calibration"] = checkpoint.simulation->domain.calibration;
     description["derivatives"] = stride.has_derivatives;
+    description["columns"] = Json::array();
+    for (auto const& column : checkpoint.simulation->columns)
+      description["columns"].push_back(column.first);
   }
   std::string bytes;
   Json::to_cbor(description, bytes);
@@ -89,6 +96,10 @@ Header read_header(InputFile& file) {
     refuse("the checkpoint has format version {}, and this Infall reads up to {}; use a newer one",
            prefix.version, checkpoint_format_version);
   }
+  if (prefix.version < oldest_version) {
+    refuse("the checkpoint has format version {}, which no release wrote; start from a snapshot",
+           prefix.version);
+  }
 
   Header header{{}, {}, sizeof(prefix) + bytes.size(), prefix.description_checksum};
   try {
@@ -99,7 +110,8 @@ Header read_header(InputFile& file) {
   std::uint64_t left = file.size() - header.bytes;
   for (std::uint64_t const count : header.counts) {
     std::uint64_t const part = header.stride.part_bytes(count);
-    if (count > left / sizeof(Record) || part > left) throw Damaged("it is cut short");
+    if (count > left / header.stride.particle_bytes() || part > left)
+      throw Damaged("it is cut short");
     left -= part;
   }
   if (left != 0) throw Damaged("it is longer than its header says");

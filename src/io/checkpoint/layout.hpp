@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "io/checkpoint/checkpoint.hpp"
-#include "io/input_file.hpp"
+#include "io/file/input_file.hpp"
 
 // A checkpoint's bytes: the header, and then each rank's particles in blocks.
 namespace infall::io::checkpoint {
@@ -35,10 +35,12 @@ inline constexpr std::uint64_t block_records = 8192;
 /// How the particles are stored.
 struct Stride {
   bool has_derivatives = false;  ///< Then they follow each record.
+  std::uint64_t columns = 0;     ///< Then come this many doubles, in the order of their names.
 
   [[nodiscard]] std::uint64_t particle_bytes() const {
     static_assert(sizeof(SavedDerivatives) == 104);
-    return sizeof(Record) + (has_derivatives ? sizeof(SavedDerivatives) : 0);
+    return sizeof(Record) + (has_derivatives ? sizeof(SavedDerivatives) : 0) +
+           columns * sizeof(double);
   }
   [[nodiscard]] std::uint64_t part_bytes(std::uint64_t records) const {
     return records * particle_bytes() +

@@ -4,9 +4,9 @@
 #include <cctype>
 #include <numbers>
 
-#include "io/columns.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/columns.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::io {
 namespace {

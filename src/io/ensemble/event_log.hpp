@@ -6,7 +6,7 @@
 #include <span>
 
 #include "core/communicator.hpp"
-#include "io/input_file.hpp"
+#include "io/file/input_file.hpp"
 
 // docs/ensembles.md describes the format.
 namespace infall::io {

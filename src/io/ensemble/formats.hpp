@@ -3,7 +3,7 @@
 // The readers and writers behind systems_file.hpp.
 
 #include "io/ensemble/systems_file.hpp"
-#include "io/line_reader.hpp"
+#include "io/file/line_reader.hpp"
 
 namespace infall::io {
 

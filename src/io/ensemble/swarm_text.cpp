@@ -5,7 +5,7 @@
 #include "io/ensemble/formats.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::io {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "io/ensemble/formats.hpp"
-#include "io/hdf5_object.hpp"
+#include "io/hdf5/object.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
-#include "io/text_fields.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::io {
 namespace {

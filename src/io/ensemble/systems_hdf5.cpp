@@ -2,7 +2,7 @@
 
 #include "io/ensemble/formats.hpp"
 #include "io/ensemble/names.hpp"
-#include "io/hdf5_object.hpp"
+#include "io/hdf5/object.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
 

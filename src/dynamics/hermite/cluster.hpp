@@ -1,0 +1,55 @@
+#pragma once
+
+#include <infall/simulation.hpp>
+#include <string>
+
+#include "core/communicator.hpp"
+#include "dynamics/hermite/corrector.hpp"
+#include "dynamics/saved_simulation.hpp"
+
+namespace infall::hermite {
+
+/// The stars of all ranks, in input order, in host memory. Every rank has the same.
+class Cluster {
+ public:
+  static constexpr std::uint64_t star_limit = 1 << 23;
+
+  // Both are collective.
+  Cluster(Communicator const& ranks, SimulationOptions const& options, Particles const& share);
+  Cluster(Communicator const& ranks, SavedSimulation const& saved);
+
+  [[nodiscard]] std::vector<Star>& stars() { return stars_; }
+  [[nodiscard]] std::vector<Star> const& stars() const { return stars_; }
+  [[nodiscard]] double softening() const { return softening_; }
+  [[nodiscard]] std::uint64_t input_rows() const { return input_rows_; }
+  [[nodiscard]] std::string name_of(std::size_t star) const;
+
+  /// The stars that belong to this rank's share of the input.
+  [[nodiscard]] Share own_stars() const;
+  [[nodiscard]] Particles particles() const;
+  [[nodiscard]] SavedSimulation save(History const& history) const;
+
+  Particles remove_outside(Vector const& centre, double radius);
+
+ private:
+  struct Identity {
+    std::uint64_t row;
+    std::uint64_t id;
+    std::uint8_t type;
+  };
+
+  /// This rank's part of the named columns.
+  [[nodiscard]] decltype(Particles::columns) own_columns() const;
+
+  std::vector<Star> stars_;
+  decltype(Particles::columns) columns_;
+  std::vector<Identity> identities_;
+  double softening_ = 0;
+  std::uint64_t input_rows_ = 0;
+  Share own_rows_;
+  /// Whether `particles` fills these columns, which it leaves empty where the input did.
+  bool shows_ids_ = true;
+  bool shows_types_ = true;
+};
+
+}  // namespace infall::hermite

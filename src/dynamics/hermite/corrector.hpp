@@ -1,0 +1,172 @@
+#pragma once
+
+// One star's part in the Hermite schemes of Makino and Aarseth (1992) and Nitadori and Makino
+// (2008).
+
+#include "dynamics/fields/external_source.hpp"
+#include "dynamics/hermite/sum/job.hpp"
+
+namespace infall::hermite {
+
+using Vector = Triple<double>;
+
+struct Star {
+  /// Its time is a fraction of the big step. Its derivatives include the external fields'.
+  Motion motion;
+  Quad<double> own;  ///< The acceleration and potential of self-gravity, for G = 1.
+  double wish;       ///< The longest step that it may take next.
+  double nearest2;
+  int nearest;  ///< -1 for a star that is alone.
+};
+
+struct Pull {
+  Vector acceleration;
+  Vector jerk;
+  Vector snap;
+  double noise;  ///< The rounding error to expect of the acceleration.
+};
+
+/// What a step tells of the higher derivatives, at its end.
+struct Interpolation {
+  Vector snap;
+  Vector crackle;
+  bool is_above_noise;
+  double wish;
+};
+
+struct Corrector {
+  Derivative summed;
+  double g;
+  double eta;
+  double total_mass;
+  /// The relative rounding errors of a pair's term and of a coordinate.
+  double term_rounding;
+  double position_rounding;
+  ExternalSource const* sources;
+  int source_count;
+
+  [[nodiscard]] INFALL_FUNCTION bool is_sixth_order() const { return summed == Derivative::snap; }
+
+  /// Takes the sums for a star that has not moved.
+  INFALL_FUNCTION void refresh(Star& star, Total const& total) const {
+    Motion& motion = star.motion;
+    Pull const now =
+        pull_on(motion.mass, {motion.position, motion.velocity, motion.acceleration}, total);
+    motion.acceleration = now.acceleration;
+    motion.jerk = now.jerk;
+    if (is_sixth_order()) motion.snap = now.snap;
+    note(star, total);
+  }
+
+  /// Ends a step of length `h`, given the sums at the predicted place.
+  INFALL_FUNCTION void correct(Star& star, Total const& total, double h) const {
+    Motion const old = star.motion;
+    Motion& motion = star.motion;
+    Pull const now = pull_on(old.mass, old.after(h, summed), total);
+
+    double const second = h * h * (is_sixth_order() ? 1.0 / 10 : 1.0 / 12);
+    double const third = is_sixth_order() ? h * h * h * (1.0 / 120) : 0;
+    motion.velocity =
+        old.velocity + ((old.acceleration + now.acceleration) * (0.5 * h) +
+                        (old.jerk - now.jerk) * second + (old.snap + now.snap) * third);
+    motion.position = old.position + ((old.velocity + motion.velocity) * (0.5 * h) +
+                                      (old.acceleration - now.acceleration) * second +
+                                      (old.jerk + now.jerk) * third);
+
+    Interpolation const fit = is_sixth_order() ? fit_sixth(old, now, h) : fit_fourth(old, now, h);
+    motion.acceleration = now.acceleration;
+    motion.jerk = now.jerk;
+    motion.snap = fit.snap;
+    if (fit.is_above_noise) motion.crackle = fit.crackle;
+    // A step may double, or return to its length from before one that was cut short.
+    double const longest = max(2 * abs(h), star.wish);
+    star.wish = fit.wish > longest ? longest : fit.wish;
+    note(star, total);
+  }
+
+ private:
+  INFALL_FUNCTION static void note(Star& star, Total const& total) {
+    star.own = join(total.acceleration, total.potential);
+    star.nearest2 = total.nearest2;
+    star.nearest = total.nearest_id;
+  }
+
+  [[nodiscard]] INFALL_FUNCTION Pull pull_on(double mass, Kinematics const& body,
+                                             Total const& total) const {
+    Pull sum{total.acceleration * g, total.jerk * g, total.snap * g, 0};
+    // Terms may cancel, but their magnitudes add up to at least the potential squared over the
+    // mass.
+    double const others = total_mass - mass;
+    double const terms = others > 0 ? g * total.potential * (total.potential / others) : 0;
+    auto const& [x, v, a] = body;
+    double const blur = position_rounding * sqrt(norm2(x) / total.nearest2);
+    sum.noise = max(size(sum.acceleration), terms) * (term_rounding + (blur < 1e-7 ? blur : 1e-7));
+
+    INFALL_NO_UNROLL
+    for (int k = 0; k < source_count; ++k) {
+      auto const [ax, ay, az] =
+          sources[k]
+              .at(Triple<Jet>{{x.x, v.x, a.x}, {x.y, v.y, a.y}, {x.z, v.z, a.z}})
+              .acceleration;
+      Vector const field{ax.value, ay.value, az.value};
+      sum.acceleration = sum.acceleration + field;
+      sum.jerk = sum.jerk + Vector{ax.first, ay.first, az.first};
+      sum.snap = sum.snap + Vector{ax.second, ay.second, az.second};
+      sum.noise += 1e-15 * size(field);
+    }
+    return sum;
+  }
+
+  INFALL_FUNCTION static double size(Vector const& v) { return sqrt(norm2(v)); }
+
+  /// Differences over a short step are mostly rounding, which must not shorten it further.
+  INFALL_FUNCTION static double beyond(double noise, Vector const& v) {
+    double const excess = size(v) - noise;
+    return excess < 0 ? 0 : excess;
+  }
+
+  /// The criteria take derivatives times powers of the step, so that any units fit.
+  [[nodiscard]] INFALL_FUNCTION Interpolation fit_fourth(Motion const& old, Pull const& now,
+                                                         double h) const {
+    Vector const change = now.acceleration - old.acceleration;
+    Vector const crackle = (old.jerk + now.jerk) * (6 * h) - change * 12;
+    Vector const snap = (now.jerk - old.jerk) * h + crackle * 0.5;
+
+    double const a = size(now.acceleration) + now.noise;
+    double const j = size(now.jerk) * abs(h);
+    double const s = beyond(6 * now.noise, snap);
+    double const c = beyond(12 * now.noise, crackle);
+    double const high = j * c + s * s;
+    double const inverse = 1 / h;
+    return {snap * inverse * inverse, crackle * inverse * inverse * inverse, c > 0,
+            high == 0 ? HUGE_VAL : abs(h) * sqrt(eta * (a * s + j * j) / high)};
+  }
+
+  [[nodiscard]] INFALL_FUNCTION Interpolation fit_sixth(Motion const& old, Pull const& now,
+                                                        double h) const {
+    double const half = 0.5 * h;
+    Vector const a_minus = now.acceleration - old.acceleration;
+    Vector const j_plus = (now.jerk + old.jerk) * half;
+    Vector const j_minus = (now.jerk - old.jerk) * half;
+    Vector const s_plus = (now.snap + old.snap) * (half * half);
+    Vector const s_minus = (now.snap - old.snap) * (half * half);
+    // At the middle of the step, and then at its end.
+    Vector const third = ((j_plus - a_minus) * 5 - s_minus) * 0.75;
+    Vector const fourth = (s_plus - j_minus) * 1.5;
+    Vector const fifth = ((a_minus - j_plus) * 3 + s_minus) * 7.5;
+    Vector const crackle = third + fourth + fifth * 0.5;
+    Vector const pop = fourth + fifth;
+
+    double const a = size(now.acceleration) + now.noise;
+    double const j = size(now.jerk) * abs(half);
+    double const s = size(now.snap) * half * half;
+    double const c = beyond(8 * now.noise, crackle);
+    double const p = beyond(24 * now.noise, pop);
+    double const high = c * beyond(24 * now.noise, fifth) + p * p;
+    double const inverse = 1 / half;
+    return {now.snap, crackle * inverse * inverse * inverse, c > 0,
+            high == 0 ? HUGE_VAL : eta * abs(half) * std::cbrt(sqrt((a * s + j * j) / high))};
+  }
+};
+
+}  // namespace infall::hermite

@@ -1,0 +1,59 @@
+#pragma once
+
+// The integrators of a run. Each is an entry in `integrators`, and a Scheme.
+
+#include <array>
+#include <infall/simulation.hpp>
+#include <memory>
+#include <string_view>
+
+namespace infall {
+
+class Scheme;
+struct SchemeContext;
+
+struct IntegratorEntry {
+  Integrator integrator;
+  std::string_view name;
+  /// Whether it takes its forces from the solver, with any method, kernel, softenings and box. If
+  /// not, it sums all pairs itself, with one Plummer softening.
+  bool uses_solver;
+  bool can_comove;
+  bool takes_field_function;
+  std::unique_ptr<Scheme> (*start)(SchemeContext const&, Particles const& share);
+  std::unique_ptr<Scheme> (*resume)(SchemeContext const&, SavedSimulation const& saved);
+};
+
+std::unique_ptr<Scheme> start_leapfrog(SchemeContext const& context, Particles const& share);
+std::unique_ptr<Scheme> resume_leapfrog(SchemeContext const& context, SavedSimulation const& saved);
+std::unique_ptr<Scheme> start_hermite(SchemeContext const& context, Particles const& share);
+std::unique_ptr<Scheme> resume_hermite(SchemeContext const& context, SavedSimulation const& saved);
+
+inline constexpr std::array<IntegratorEntry, 3> integrators{{
+    {.integrator = Integrator::leapfrog,
+     .name = "leapfrog",
+     .uses_solver = true,
+     .can_comove = true,
+     .takes_field_function = true,
+     .start = start_leapfrog,
+     .resume = resume_leapfrog},
+    {.integrator = Integrator::hermite4,
+     .name = "hermite4",
+     .uses_solver = false,
+     .can_comove = false,
+     .takes_field_function = false,
+     .start = start_hermite,
+     .resume = resume_hermite},
+    {.integrator = Integrator::hermite6,
+     .name = "hermite6",
+     .uses_solver = false,
+     .can_comove = false,
+     .takes_field_function = false,
+     .start = start_hermite,
+     .resume = resume_hermite},
+}};
+
+/// Throws InputError for a value that is not in the list.
+IntegratorEntry const& entry_of(Integrator integrator);
+
+}  // namespace infall

@@ -1,0 +1,44 @@
+#include "dynamics/leapfrog/leapfrog.hpp"
+
+namespace infall {
+
+void kick_and_drift(Exec const& exec, ParticleArrays const& arrays, double kick, double drift) {
+  for_each_index(
+      "infall::dynamics::kick_and_drift", exec, arrays.count, KOKKOS_LAMBDA(int i) {
+        Quad<double> const body = arrays.position_mass[i];
+        Triple<double> const before = arrays.velocity[i];
+        Triple<double> const velocity = before + arrays.force_on(i).acceleration() * kick;
+        arrays.velocity[i] = velocity;
+        arrays.position_mass[i] = join(xyz(body) + velocity * drift, body.w);
+      });
+}
+
+void drift_and_flag(Exec const& exec, ParticleArrays const& arrays, double drift, int active_rung,
+                    std::uint8_t* is_active) {
+  for_each_index(
+      "infall::dynamics::drift_and_flag", exec, arrays.count, KOKKOS_LAMBDA(int i) {
+        Quad<double> const body = arrays.position_mass[i];
+        int const rung = arrays.rung[i];
+        arrays.position_mass[i] = join(xyz(body) + arrays.velocity[i] * drift, body.w);
+        if (is_active != nullptr) is_active[i] = rung >= active_rung ? 1 : 0;
+      });
+}
+
+std::optional<ConservedSums> kick_and_sum(Exec const& exec, ReducePlan<ConservedSums>& plan,
+                                          ParticleArrays const& arrays, Kick kick) {
+  if (arrays.count == 0) return std::nullopt;
+  return plan.reduce(
+      "infall::dynamics::kick_and_sum", exec, arrays.count, KOKKOS_LAMBDA(int i) {
+        Quad<double> const x = arrays.position_mass[i];
+        Triple<double> v = arrays.velocity[i];
+        double const span = kick.by_rung != nullptr ? kick.by_rung[arrays.rung[i]] : kick.for_all;
+        TotalForce const force = arrays.force_on(i);
+        if (span != 0) {
+          v = v + force.acceleration() * span;
+          arrays.velocity[i] = v;
+        }
+        return ConservedSums::of(x.w, xyz(x), v, force.own.w, force.external.potential);
+      });
+}
+
+}  // namespace infall

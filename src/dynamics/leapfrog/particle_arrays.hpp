@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+
+#include "dynamics/fields/external_source.hpp"
+#include "gravity/field.hpp"
+#include "primitives/plans.hpp"
+
+namespace infall {
+
+/// What acts on a particle.
+struct TotalForce {
+  Quad<double> own;  ///< The acceleration and potential of self-gravity.
+  ExternalPull external;
+
+  [[nodiscard]] INFALL_FUNCTION Triple<double> acceleration() const {
+    return xyz(own) + external.acceleration;
+  }
+};
+
+/// This rank's particles and the fields on them, on the device. Valid until particles change
+/// places.
+struct ParticleArrays {
+  int count = 0;
+  Quad<double>* position_mass = nullptr;
+  Triple<double>* velocity = nullptr;  ///< In a comoving run, a^2 dx/dt.
+  std::uint8_t* rung = nullptr;        ///< Null with one step for all.
+
+  Field field{};
+  double g = 1;
+  ExternalSource const* sources = nullptr;
+  int source_count = 0;
+  /// The outward pull, per length, that cancels the mean density's in an open comoving run.
+  double repulsion = 0;
+  Quad<double> const* given = nullptr;  ///< What the caller's field function found, if any.
+
+  [[nodiscard]] INFALL_FUNCTION bool has_external() const {
+    return source_count > 0 || repulsion != 0 || given != nullptr;
+  }
+
+  /// Reads the position only if it matters.
+  [[nodiscard]] INFALL_FUNCTION TotalForce force_on(int i) const {
+    Quad<double> const own = field[i];
+    TotalForce sum{join(xyz(own) * g, own.w * g), {}};
+    if (!has_external()) return sum;
+    Triple<double> const x = xyz(position_mass[i]);
+    sum.external =
+        total_pull(sources, source_count, x,
+                   given != nullptr ? ExternalPull{xyz(given[i]), given[i].w, 0}
+                                    : ExternalPull{x * repulsion, -0.5 * repulsion * norm2(x), 0});
+    return sum;
+  }
+};
+
+/// The particles whose steps end together.
+struct Active {
+  int count;
+  int const* indices;  ///< Null for all.
+
+  /// The flagged ones out of `count`, or all if there are no flags. It lasts as the plan's list
+  /// does.
+  static Active list(Exec const& exec, IndexList& plan, int count, std::uint8_t const* flags) {
+    if (flags == nullptr) return {count, nullptr};
+    int const flagged = plan.compact(exec, flags, count);
+    return {flagged, plan.indices()};
+  }
+
+  INFALL_FUNCTION int operator[](int k) const { return indices != nullptr ? indices[k] : k; }
+};
+
+}  // namespace infall

@@ -1,0 +1,112 @@
+#pragma once
+
+// Block steps. A particle on rung k takes steps of 2^-k of the big step. Within a big step, time is
+// a whole number of ticks, and the particles whose steps end on a tick are those on its active rung
+// or deeper.
+
+#include <bit>
+#include <infall/simulation.hpp>
+#include <optional>
+
+#include "dynamics/background.hpp"
+#include "dynamics/leapfrog/leapfrog.hpp"
+#include "dynamics/leapfrog/system.hpp"
+#include "primitives/plans.hpp"
+
+namespace infall {
+
+/// Takes big steps in sub-steps, all but the last evaluation and kick of each.
+class Rungs {
+ public:
+  static constexpr int deepest_rung = 30;
+  static constexpr std::uint32_t whole_step = std::uint32_t{1} << deepest_rung;
+
+  /// Gives the flagged particles their forces, or all of them if there are no flags.
+  using Evaluate = std::function<void(double time, ParticleFlags const& is_active)>;
+
+  Rungs(System& system, SimulationOptions const& options);
+
+  /// A big step that suits the fastest particle if all share it, and otherwise a few steps of a
+  /// typical one.
+  double natural_step(double s);
+
+  /// Takes the particles from s to s + span, and returns the kick that they then lack.
+  Kick advance(double s, double span, Evaluate const& evaluate);
+  /// How many steps of single particles the last `advance` took.
+  [[nodiscard]] std::uint64_t particle_steps() const { return particle_steps_; }
+
+  /// The particles that were given a new rung.
+  struct Census {
+    std::uint64_t count;
+    std::uint64_t too_fast;  ///< The least id of those that need more than the deepest rung.
+    std::uint32_t occupied;  ///< A bit for each rung, and one for beyond the deepest.
+
+    INFALL_FUNCTION void include(Census const& other) {
+      count += other.count;
+      too_fast = other.too_fast < too_fast ? other.too_fast : too_fast;
+      occupied |= other.occupied;
+    }
+  };
+
+  /// Of the rates that are not 0.
+  struct Survey {
+    double count;
+    double sum_of_logs;
+    double highest;
+
+    INFALL_FUNCTION void include(Survey const& other) {
+      count += other.count;
+      sum_of_logs += other.sum_of_logs;
+      highest = max(highest, other.highest);
+    }
+  };
+
+  /// Finds a particle's rate: its step is at most eta over the square root of this.
+  struct Pace {
+    Bodies bodies;
+    double const* dynamical_rates;
+    /// Stands in for a softening of 0: a length in a box, and else a part of the system's size.
+    double spacing;
+    bool is_periodic;
+
+    [[nodiscard]] INFALL_FUNCTION double rate(int i, TotalForce const& force,
+                                              ParticleArrays const& arrays) const {
+      double const g = arrays.g;
+      if (dynamical_rates != nullptr) return g * dynamical_rates[i] + force.external.rate;
+      double scale = bodies.softening(i);
+      if (scale == 0) {
+        double const others = bodies.total_mass - bodies.position_mass[i].w;
+        scale = is_periodic ? spacing : spacing * others / abs(force.own.w / g);
+      }
+      // The frequencies of the caller's field are unknown, so it counts as self-gravity does.
+      Quad<double> const pull = arrays.given != nullptr ? force.own + arrays.given[i] : force.own;
+      double const own = scale > 0 ? length(xyz(pull)) / (1.4 * scale) : 0;
+      // Equal eta then resolves an external orbit about as well as the other criterion does.
+      return max(own, 10 * force.external.rate);
+    }
+  };
+
+ private:
+  static int active_rung(std::uint32_t tick) {
+    return tick % whole_step == 0 ? 0 : deepest_rung - std::countr_zero(tick);
+  }
+
+  Pace pace(ParticleFlags const& is_active);
+  double const* half_kicks(double s, double span, int active);
+  std::uint32_t turn(double s, double span, std::uint32_t tick, ParticleFlags const& is_active);
+
+  System* system_;
+  Background background_;
+  Stepping stepping_;
+  double eta_;
+  std::optional<Vector3> box_;
+  std::uint64_t particle_steps_ = 0;
+
+  Buffer<std::uint8_t> flags_{"infall::dynamics::active"};
+  Buffer<double> rates_{"infall::dynamics::rates"};
+  Buffer<double> kicks_{"infall::dynamics::kicks"};
+  IndexList listing_;
+  ReducePlan<Census> census_;
+};
+
+}  // namespace infall

@@ -1,0 +1,151 @@
+#include "dynamics/leapfrog/system.hpp"
+
+#include "core/parallel.hpp"
+#include "core/runtime.hpp"
+
+namespace infall {
+namespace {
+
+void write_forces(Exec const& exec, ParticleArrays const& arrays, Quad<double>* forces) {
+  for_each_index(
+      "infall::dynamics::forces", exec, arrays.count, KOKKOS_LAMBDA(int i) {
+        TotalForce const force = arrays.force_on(i);
+        forces[i] = join(force.acceleration(), force.own.w + force.external.potential);
+      });
+}
+
+/// The same device memory, as the host's type of the same layout.
+template <class Host, class Device>
+Host const* as_host_type(Device const* values) {
+  static_assert(sizeof(Host) == sizeof(Device));
+  return reinterpret_cast<Host const*>(values);
+}
+
+}  // namespace
+
+System::System(Communicator const& ranks, SimulationOptions const& options, Particles const& share,
+               double a)
+    : exec_(start_runtime(ranks)),
+      ranks_(ranks),
+      domain_(exec_, ranks_, options.gravity, share, true),
+      shows_ids_(!share.ids.empty() || options.escape_radius || ranks.size() > 1),
+      shows_types_(ranks.any(!share.types.empty())) {
+  set_up(options, share.columns);
+  upload_each(exec_, velocities_.data(), share.size(), [&](std::size_t row) {
+    auto const [x, y, z] = share.velocities.empty() ? Vector3{} : share.velocities[row];
+    return Triple<double>{x, y, z} * a;
+  });
+  upload_each(exec_, types_.data(), share.size(),
+              [&](std::size_t row) { return static_cast<std::uint8_t>(share.type(row)); });
+}
+
+System::System(Communicator const& ranks, SimulationOptions const& options,
+               SavedSimulation const& saved)
+    : exec_(start_runtime(ranks)),
+      ranks_(ranks),
+      domain_(exec_, ranks_, options.gravity, saved.domain) {
+  set_up(options, saved.columns);
+  copy_to_device(exec_, velocities_.data(), saved.velocities.data(),
+                 saved.velocities.size() * sizeof(Vector3));
+  copy_to_device(exec_, types_.data(), saved.types.data(), saved.types.size());
+}
+
+void System::set_up(SimulationOptions const& options, decltype(Particles::columns) const& named) {
+  domain_.attach(velocities_);
+  domain_.attach(types_);
+  for (auto const& [name, values] : named) {
+    Column<double>& column = named_.try_emplace(name, "infall::dynamics::columns").first->second;
+    domain_.attach(column);
+    copy_to_device(exec_, column.data(), values.data(), values.size() * sizeof(double));
+  }
+  if (options.stepping != Stepping::fixed) {
+    domain_.attach(rungs_);
+    // They follow their particles from the first evaluation, which comes before they are chosen.
+    upload_each(exec_, rungs_.data(), domain_.bodies().count,
+                [](std::size_t) { return std::uint8_t{0}; });
+  }
+
+  constants_.g = options.gravity.gravitational_constant;
+  if (options.field_function) field_function_ = &options.field_function;
+  std::vector<ExternalSource> const sources = external_sources(options);
+  constants_.sources = sources_.upload(exec_, sources);
+  constants_.source_count = static_cast<int>(sources.size());
+  if (auto const& cosmology = options.cosmology; cosmology && !options.gravity.box) {
+    constants_.repulsion = 0.5 * cosmology->omega_matter * std::pow(cosmology->hubble_constant, 2);
+  }
+}
+
+ParticleArrays System::arrays() const {
+  ParticleArrays arrays = constants_;
+  arrays.count = domain_.bodies().count;
+  arrays.position_mass = domain_.position_mass();
+  arrays.velocity = velocities_.data();
+  arrays.rung = rungs_.data();
+  arrays.field = domain_.field();
+  arrays.given = given_.values();
+  return arrays;
+}
+
+void System::call_field_function(double time, ParticleFlags const& is_active) {
+  if (field_function_ == nullptr) return;
+  given_.call(exec_, ranks_, *field_function_, arrays(), time, is_active.data());
+}
+
+Particles System::particles(double a, double softening_factor) {
+  Particles share;
+  {
+    auto const bodies = domain_.in_input_order(domain_.position_mass());
+    share.positions.reserve(bodies.size());
+    share.masses.reserve(bodies.size());
+    for (Quad<double> const& body : bodies) {
+      share.positions.push_back({body.x, body.y, body.z});
+      share.masses.push_back(body.w);
+    }
+  }
+  share.velocities = domain_.in_input_order(as_host_type<Vector3>(velocities_.data()));
+  if (a != 1) {
+    for (Vector3& v : share.velocities) v = {v[0] / a, v[1] / a, v[2] / a};
+  }
+
+  Bodies const& bodies = domain_.bodies();
+  if (bodies.softenings_differ()) {
+    share.softenings = domain_.in_input_order(bodies.softenings);
+  } else if (bodies.most_softening > 0) {
+    share.softenings.assign(share.size(), bodies.most_softening);
+  }
+  for (double& softening : share.softenings) softening /= softening_factor;
+
+  if (shows_ids_) {
+    share.ids.reserve(share.size());
+    for (Label const& label : domain_.in_input_order(domain_.labels())) {
+      share.ids.push_back(label.id);
+    }
+  }
+  if (shows_types_) share.types = domain_.in_input_order(types_.data());
+  for (auto const& [name, column] : named_)
+    share.columns[name] = domain_.in_input_order(column.data());
+  return share;
+}
+
+std::vector<Force> System::forces() {
+  ParticleArrays const now = arrays();
+  if (!now.has_external()) return domain_.forces(now.g);
+  Buffer<Quad<double>> forces("infall::dynamics::forces");
+  write_forces(exec_, now, forces.reserve(now.count));
+  return domain_.in_input_order(as_host_type<Force>(forces.data()));
+}
+
+SavedSimulation System::save(History const& history) const {
+  std::size_t const count = domain_.bodies().count;
+  SavedSimulation saved{history, domain_.save(), std::vector<Vector3>(count),
+                        std::vector<std::uint8_t>(count)};
+  copy_to_host(exec_, saved.velocities.data(), velocities_.data(), count * sizeof(Vector3));
+  copy_to_host(exec_, saved.types.data(), types_.data(), count);
+  for (auto const& [name, column] : named_) {
+    std::vector<double>& values = saved.columns[name] = std::vector<double>(count);
+    copy_to_host(exec_, values.data(), column.data(), count * sizeof(double));
+  }
+  return saved;
+}
+
+}  // namespace infall

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <infall/simulation.hpp>
+
+#include "distributed/domain.hpp"
+#include "dynamics/fields/given_field.hpp"
+#include "dynamics/leapfrog/particle_arrays.hpp"
+#include "dynamics/saved_simulation.hpp"
+
+namespace infall {
+
+/// A Domain with what motion adds to it: velocities, rungs and external fields. It also carries the
+/// types and the named columns along. All but the accessors are collective.
+class System {
+ public:
+  /// At an expansion factor of `a`.
+  System(Communicator const& ranks, SimulationOptions const& options, Particles const& share,
+         double a);
+  System(Communicator const& ranks, SimulationOptions const& options, SavedSimulation const& saved);
+
+  [[nodiscard]] Exec const& exec() const { return exec_; }
+  [[nodiscard]] Communicator const& ranks() const { return ranks_; }
+  [[nodiscard]] Domain& domain() { return domain_; }
+  [[nodiscard]] std::uint64_t total_count() const { return domain_.total_count(); }
+  [[nodiscard]] ParticleArrays arrays() const;
+
+  /// After an evaluation, for the same particles. Does nothing if the options have no such
+  /// function.
+  void call_field_function(double time, ParticleFlags const& is_active);
+
+  /// This rank's share, at an expansion factor of `a`, with softenings over `softening_factor`.
+  [[nodiscard]] Particles particles(double a, double softening_factor);
+  [[nodiscard]] std::vector<Force> forces();
+  [[nodiscard]] SavedSimulation save(History const& history) const;
+
+ private:
+  void set_up(SimulationOptions const& options, decltype(Particles::columns) const& named);
+
+  Exec exec_;
+  Communicator ranks_;
+  Column<Triple<double>> velocities_{"infall::dynamics::velocities"};
+  Column<std::uint8_t> rungs_{"infall::dynamics::rungs"};
+  Column<std::uint8_t> types_{"infall::dynamics::types"};
+  std::map<std::string, Column<double>> named_;
+  Buffer<ExternalSource> sources_{"infall::dynamics::sources"};
+  FieldFunction const* field_function_ = nullptr;
+  GivenField given_;
+  Domain domain_;
+  ParticleArrays constants_;  ///< The members that no step changes.
+  /// Whether `particles` fills these columns, which it leaves empty where the input did.
+  bool shows_ids_ = true;
+  bool shows_types_ = true;
+};
+
+}  // namespace infall

@@ -1,0 +1,45 @@
+#include "gravity/accuracy/error_scale.hpp"
+
+#include "gravity/periodic/images.hpp"
+
+namespace infall {
+namespace {
+
+// In units of the total mass and the cube root of the volume. The images' fields cancel to the
+// one that is left, from about 3 and 20 in those units, so floats could not go far below these.
+constexpr double acceleration_floor = 1e-3;
+constexpr double potential_floor = 2e-2;
+
+Sums<2> sum_squares(Exec const& exec, ReducePlan<Sums<2>>& plan, int count, Field const& field,
+                    double per_acceleration, double per_potential) {
+  if (count == 0) return {};
+  return plan.reduce(
+      "infall::gravity::sum_squares", exec, count, KOKKOS_LAMBDA(int row) {
+        Quad<double> const own = field[row];
+        double const potential = own.w * per_potential;
+        return Sums<2>{norm2(xyz(own) * per_acceleration), potential * potential};
+      });
+}
+
+}  // namespace
+
+double ErrorScaleMaker::vanishing_acceleration(Scene const& scene) {
+  if (!scene.box) return 0;
+  double const side = mean_side(*scene.box);
+  return acceleration_floor * scene.bodies.total_mass / side / side;
+}
+
+ErrorScale ErrorScaleMaker::make(Exec const& exec, Scene const& scene, int count,
+                                 Field const& field) {
+  double const mass = scene.bodies.total_mass;
+  if (!scene.box || mass == 0) return {mass};
+  double const acceleration = vanishing_acceleration(scene);
+  double const potential = potential_floor * mass / mean_side(*scene.box);
+  Sums<2> const own = sum_squares(exec, squares_, count, field, 1 / acceleration, 1 / potential);
+  Sums<3> all{own.values[0], own.values[1], static_cast<double>(count)};
+  all = scene.ranks.combine(all);
+  auto const rms = [&](int k) { return std::sqrt(all.values[k] / std::max(all.values[2], 1.0)); };
+  return {mass, acceleration * std::max(rms(0), 1.0), potential * std::max(rms(1), 1.0)};
+}
+
+}  // namespace infall

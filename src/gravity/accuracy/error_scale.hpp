@@ -1,0 +1,21 @@
+#pragma once
+
+#include "gravity/scene.hpp"
+#include "primitives/reduce.hpp"
+
+namespace infall {
+
+class ErrorScaleMaker {
+ public:
+  /// For a `field` that has `count` rows on this rank. Collective in a periodic box, where it holds
+  /// the field's rms, or a floor if that is more.
+  ErrorScale make(Exec const& exec, Scene const& scene, int count, Field const& field);
+
+  /// The floor of the accelerations in a periodic box.
+  static double vanishing_acceleration(Scene const& scene);
+
+ private:
+  ReducePlan<Sums<2>> squares_;
+};
+
+}  // namespace infall

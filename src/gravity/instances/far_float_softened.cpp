@@ -1,7 +1,0 @@
-#include "gravity/far_field.hpp"
-
-namespace infall {
-
-template void far_field<float, true>(Exec const&, Walk<float> const&, int, FarStep<float> const&);
-
-}  // namespace infall

@@ -1,9 +1,0 @@
-#include "gravity/near_field.hpp"
-
-namespace infall {
-
-template void near_field<double, false>(Exec const&, Walk<double> const&, NearStep<double> const&);
-template void sample_field<double, false>(Exec const&, Walk<double> const&, int, int const*, int,
-                                          Quad<double>*);
-
-}  // namespace infall

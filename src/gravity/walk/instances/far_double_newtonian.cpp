@@ -1,0 +1,8 @@
+#include "gravity/walk/far_field.hpp"
+
+namespace infall {
+
+template void far_field<double, false>(Exec const&, Walk<double> const&, int,
+                                       FarStep<double> const&);
+
+}  // namespace infall

@@ -1,0 +1,177 @@
+#include "gravity/walk/walker.hpp"
+
+#include <stream.hpp>
+
+#include "core/region.hpp"
+#include "core/stopwatch.hpp"
+#include "gravity/expansion/terms.hpp"
+
+namespace infall {
+namespace {
+
+/// A thread for each bucket. A node's work is shared equally between its children.
+template <class Real>
+struct ShareWork {
+  Walk<Real> walk;
+  float const* node_work;
+  float* work;
+
+  INFALL_FUNCTION void operator()(int bucket) const {
+    if (!walk.wants(bucket)) return;
+    Cells<Real> const& tree = walk.targets;
+    float total = 0;
+    float share = 1;
+    for (int node = bucket;; node = tree.parents[node]) {
+      if (node != bucket) share /= static_cast<float>(tree.contents[node].count);
+      total += share * (node_work[node] + node_work[tree.nodes + node]);
+      if (node == tree.root()) break;
+    }
+    int const* const rows = tree.rows + tree.contents[bucket].first;
+    int const count = tree.contents[bucket].count;
+    int wanted = 0;
+    for (int k = 0; k < count; ++k) wanted += walk.wants_row(rows[k]) ? 1 : 0;
+    float const each = total / static_cast<float>(wanted) + particle_work;
+    for (int k = 0; k < count; ++k) {
+      if (walk.wants_row(rows[k])) work[rows[k]] += each;
+    }
+  }
+};
+
+template <class Real>
+Pass<Real> over(Cells<Real> const& forest, Pass<Real> pass) {
+  pass.walk.sources = forest;
+  pass.walk.targets_are_sources = false;
+  return pass;
+}
+
+}  // namespace
+
+template <class Real>
+Walker<Real>::Walker(Exec const& exec, Scene const& scene)
+    : exec_(exec), counts_work_(scene.ranks.size() > 1) {
+  if (auto const& make = std::get<RemoteSourcesMaker<Real>>(scene.remote_sources)) {
+    remote_sources_ = make();
+  }
+}
+
+template <class Real>
+Tally Walker<Real>::run(Pass<Real> const& pass, Tree<Real> const& sources, Tree<Real>& targets,
+                        Quad<Real>* fields, Evaluation& report) {
+  report.far_seconds = report.near_seconds = 0;
+  NearStep<Real> const last{pass.multipole_degree, {}, nullptr, nullptr, fields, true};
+  if (!remote_sources_) return run_stages(pass, targets, last, false, report);
+
+  Stopwatch watch(exec_);
+  remote_sources_->request(pass, sources, targets);
+  report.exchange.halo_seconds = watch.lap();
+
+  std::size_t const nodes = targets.cells().nodes;
+  Pass<Real> own = pass;
+  if (counts_work_) {
+    own.walk.work = node_work_.reserve_with_headroom(2 * nodes);
+    clear(exec_, own.walk.work, 2 * nodes);
+  }
+  NearStep<Real> first = last;
+  first.fields = own_fields_.reserve(targets.cells().bodies.count);
+  first.is_last = false;
+  Tally tally = run_stages(own, targets, first, true, report);
+
+  watch.lap();
+  Pass<Real> remote = over(remote_sources_->receive(), own);
+  report.exchange.halo_seconds += watch.lap();
+  if (counts_work_) remote.walk.work += nodes;
+  NearStep<Real> second = last;
+  second.earlier = first.fields;
+  tally.include(run_stages(remote, targets, second, false, report));
+  remote_sources_->finish(report.exchange);
+  return tally;
+}
+
+/// With `has_mail`, the remote sources' messages travel meanwhile.
+template <class Real>
+Tally Walker<Real>::run_stages(Pass<Real> pass, Tree<Real>& targets, NearStep<Real> step,
+                               bool has_mail, Evaluation& report) {
+  if (targets.levels().empty()) return {};
+  Stopwatch watch(exec_);
+  pass.walk.tally = tally_.reset(exec_);
+  if (pass.uses_locals) {
+    FarStep<Real> far{};
+    step.far = far.fields = targets.template lend<Quad<Real>>();
+    far.earlier = step.earlier;
+    far.finished = step.earlier != nullptr ? step.fields : nullptr;
+    step.lists = descend(pass, targets.levels(), far);
+  }
+  report.far_seconds += watch.lap();
+
+  Region const region("infall::gravity::near_field");
+  // On a GPU, a long copy within MPI would hold up the launch.
+  if (has_mail && device_is_host) remote_sources_->advance();
+  pass.walk.criterion = pass.near_criterion;
+  (pass.kind.softened ? near_field<Real, true> : near_field<Real, false>)(exec_, pass.walk, step);
+  while (has_mail && !vendor::is_idle(exec_)) remote_sources_->advance();
+  Tally const tally = tally_.read(exec_);
+  report.near_seconds += watch.lap();
+  return tally;
+}
+
+template <class Real>
+void Walker<Real>::add_work(Walk<Real> const& walk, float* work) const {
+  for_each_index("infall::gravity::share_work", exec_, walk.targets.buckets,
+                 ShareWork<Real>{walk, node_work_.data(), work});
+}
+
+template <class Real>
+void Walker<Real>::for_each_forest(Pass<Real> pass, Tree<Real> const& sources,
+                                   Tree<Real> const& targets,
+                                   std::function<void(Walk<Real> const&)> const& action) {
+  pass.uses_locals = false;
+  pass.walk.criterion = pass.near_criterion;
+  pass.walk.tally = tally_.reset(exec_);
+  if (remote_sources_) remote_sources_->request(pass, sources, targets);
+  action(pass.walk);
+  if (!remote_sources_) return;
+  action(over(remote_sources_->receive(), pass).walk);
+  Exchange unreported;
+  remote_sources_->finish(unreported);
+}
+
+/// The far field, from the root down. Returns the buckets' lists.
+template <class Real>
+Lists Walker<Real>::descend(Pass<Real> const& pass, std::vector<Span> const& levels,
+                            FarStep<Real> step) {
+  KOKKOS_EXPECTS(!levels.empty() && levels.size() <= max_levels)
+  Region const region("infall::gravity::far_field");
+  Cells<Real> const& targets = pass.walk.targets;
+  std::size_t const upper_nodes = targets.nodes - targets.buckets;
+  step.locals = locals_.reserve_with_headroom(upper_nodes * terms::first(pass.kind.order + 1));
+  lists_[0].reserve_with_headroom(std::size_t{5} * targets.buckets / 4 + 256);
+  lists_[1].reserve_with_headroom(2 * upper_nodes + 256);
+  auto* const far = pass.kind.softened ? far_field<Real, true> : far_field<Real, false>;
+
+  while (true) {
+    step.own = {};
+    for (step.level = static_cast<int>(levels.size()) - 1; step.level >= 0; --step.level) {
+      Buffer<ListBlock> const& pool = lists_[step.level % 2];
+      Span const level = levels[step.level];
+      step.parents = step.own;
+      step.own = {pool.data(), level, static_cast<int>(pool.capacity()) - level.count};
+      far(exec_, pass.walk, pass.kind.order, step);
+    }
+
+    Tally const tally = tally_.read(exec_);
+    bool fitted = true;
+    for (std::size_t level = 0; level < levels.size(); ++level) {
+      std::size_t const extra = tally.extra_blocks[level];
+      if (levels[level].count + extra <= lists_[level % 2].capacity()) continue;
+      lists_[level % 2].reserve(levels[level].count + 3 * extra / 2);
+      fitted = false;
+    }
+    if (fitted) return step.own;
+    tally_.reset(exec_);
+  }
+}
+
+template class Walker<float>;
+template class Walker<double>;
+
+}  // namespace infall

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <infall/solver.hpp>
+
+#include "gravity/accuracy/audit.hpp"
+#include "gravity/scene.hpp"
+
+namespace infall {
+
+/// Launches the walk's stages, over this rank's sources and then over their remote sources, and
+/// owns what passes between them. Members that walk are collective.
+template <class Real>
+class Walker {
+ public:
+  Walker(Exec const& exec, Scene const& scene);
+
+  /// Writes `fields` in input order, and the times to `report`. Waits for the device.
+  Tally run(Pass<Real> const& pass, Tree<Real> const& sources, Tree<Real>& targets,
+            Quad<Real>* fields, Evaluation& report);
+  /// Adds the work of the last run to that of each of its targets.
+  void add_work(Walk<Real> const& walk, float* work) const;
+
+  /// Calls `action(walk)` for the own sources and for their remote sources, if there are any, as
+  /// far as single targets need them by the pass's near criterion.
+  void for_each_forest(Pass<Real> pass, Tree<Real> const& sources, Tree<Real> const& targets,
+                       std::function<void(Walk<Real> const&)> const& action);
+
+ private:
+  Tally run_stages(Pass<Real> pass, Tree<Real>& targets, NearStep<Real> step, bool has_mail,
+                   Evaluation& report);
+  Lists descend(Pass<Real> const& pass, std::vector<Span> const& levels, FarStep<Real> step);
+
+  Exec exec_;
+  bool counts_work_;
+  std::unique_ptr<RemoteSources<Real>> remote_sources_;
+  TallyKeeper tally_;
+  /// For even and odd levels.
+  Buffer<ListBlock> lists_[2] = {Buffer<ListBlock>("infall::gravity::lists"),
+                                 Buffer<ListBlock>("infall::gravity::lists")};
+  Buffer<Real> locals_{"infall::gravity::locals"};
+  Buffer<Quad<Real>> own_fields_{"infall::gravity::own_fields"};
+  /// For each node, with the own sources and then with their remote sources.
+  Buffer<float> node_work_{"infall::gravity::node_work"};
+};
+
+}  // namespace infall

@@ -1,0 +1,134 @@
+// Rank 0 lays out the file with serial HDF5. Each dataset is then one run of bytes at a known
+// offset, which all ranks fill without the library.
+
+#include "io/expansion.hpp"
+#include "io/hdf5/hdf5.hpp"
+#include "io/hdf5/metadata.hpp"
+#include "io/hdf5/xdmf.hpp"
+#include "io/particles/type_rows.hpp"
+#include "io/refuse.hpp"
+
+namespace infall::io {
+namespace {
+
+struct Dataset {
+  DatasetShape shape;
+  std::size_t row_bytes;
+  std::function<void(ByteSink&)> fill;
+};
+
+/// Which of a snapshot's optional values any rank has.
+struct Extras {
+  bool softenings, accelerations, potentials, forces;
+};
+
+void add_datasets(std::vector<Dataset>& datasets, std::size_t type, Snapshot const& snapshot,
+                  std::span<Force const> forces, TypeRows const& rows, Extras const& extras) {
+  Particles const& particles = snapshot.particles;
+  auto const add = [&](char const* name, auto value_of) {
+    using Value = decltype(value_of(0));
+    constexpr bool is_vector = std::is_same_v<Value, Vector3>;
+    auto const fill = [&particles, type, value_of](ByteSink& sink) {
+      for_each_of_type(particles, type, Grouping::all,
+                       [&](std::size_t row) { sink.put(value_of(row)); });
+    };
+    auto const kind = std::is_integral_v<Value> ? NumberKind::uint64 : NumberKind::float64;
+    datasets.push_back(
+        {{type, name, kind, rows.totals[type], is_vector ? 3U : 1U}, sizeof(Value), fill});
+  };
+  auto const entry_of = [](auto const& column) {
+    return [&column](std::size_t row) {
+      return column.empty() ? std::remove_cvref_t<decltype(column[0])>{} : column[row];
+    };
+  };
+  double const factor = velocity_factor(snapshot, VelocityConvention::gadget);
+  Place const place = rows.place;
+
+  add("Coordinates", entry_of(particles.positions));
+  add("Velocities",
+      [&particles, factor](std::size_t row) { return scaled_velocity(particles, row, factor); });
+  add("Masses", entry_of(particles.masses));
+  add("ParticleIDs",
+      [&particles, place](std::size_t row) { return global_id(particles, row, place); });
+  if (extras.softenings) add("Softenings", entry_of(particles.softenings));
+  if (!rows.is_sorted) {
+    add("InputRows", [place](std::size_t row) -> std::uint64_t { return place.first + row; });
+  }
+  for (ExtraField const& field : snapshot.fields) {
+    if (field.type != type) continue;
+    datasets.push_back(
+        {{type, field.name, field.kind, rows.totals[type], field.columns},
+         field.row_bytes(),
+         [&field](ByteSink& sink) { sink.append({field.bytes.data(), field.bytes.size()}); }});
+  }
+  if (extras.forces) {
+    add("Acceleration", [forces](std::size_t row) { return forces[row].acceleration; });
+    add("Potential", [forces](std::size_t row) { return forces[row].potential; });
+    return;
+  }
+  if (extras.accelerations) add("Acceleration", entry_of(snapshot.accelerations));
+  if (extras.potentials) add("Potential", entry_of(snapshot.potentials));
+}
+
+/// Returns the offset of each dataset.
+std::vector<std::uint64_t> lay_out(SharedFile const& shared, Snapshot const& snapshot,
+                                   std::vector<Dataset> const& datasets, TypeRows const& rows,
+                                   Provenance const& provenance) {
+  try {
+    std::vector<std::uint64_t> offsets;
+    h5::Handle file = h5::create_file(shared.temporary_path());
+    write_hdf5_metadata(file, snapshot, rows.totals, provenance);
+    for (std::size_t type = 0; type < rows.totals.size(); ++type) {
+      if (rows.totals[type] == 0) continue;
+      h5::Handle const group = h5::create_group(file, fmt::format("PartType{}", type));
+      for (Dataset const& dataset : datasets) {
+        DatasetShape const& shape = dataset.shape;
+        if (shape.type != type) continue;
+        offsets.push_back(h5::allocate_dataset(
+            group, shape.name.c_str(), h5::native_type(shape.kind), shape.rows, shape.columns));
+      }
+    }
+    file.close();
+    return offsets;
+  } catch (Error const& error) {
+    throw Error(fmt::format("cannot write {}: {}", shared.path().string(), error.what()));
+  }
+}
+
+}  // namespace
+
+WriteShare prepare_hdf5(SharedFiles& files, Snapshot const& snapshot, std::span<Force const> forces,
+                        Provenance const& provenance, Communicator const& ranks) {
+  SharedFile& file = files.front();
+  TypeRows const rows = count_types(snapshot.particles, Grouping::all, ranks);
+  Extras const extras{ranks.any(!snapshot.particles.softenings.empty()),
+                      ranks.any(!snapshot.accelerations.empty()),
+                      ranks.any(!snapshot.potentials.empty()), ranks.any(!forces.empty())};
+  std::vector<Dataset> datasets;
+  for (std::size_t type = 0; type < rows.totals.size(); ++type) {
+    if (rows.totals[type] > 0) add_datasets(datasets, type, snapshot, forces, rows, extras);
+  }
+  std::vector<std::uint64_t> offsets;
+  ranks.together([&] {
+    if (ranks.rank() == 0) offsets = lay_out(file, snapshot, datasets, rows, provenance);
+  });
+  offsets = ranks.concatenate(offsets);
+
+  std::vector<DatasetShape> shapes(datasets.size());
+  std::ranges::transform(datasets, shapes.begin(), &Dataset::shape);
+  SharedFile& xdmf = files.emplace_back(xdmf_path(file.path()), ranks);
+  std::string const description =
+      ranks.rank() == 0 ? xdmf_text(file.path(), snapshot.time, shapes) : "";
+
+  return [&file, &xdmf, description, rows, datasets, offsets] {
+    xdmf.write_at(0, description);
+    for (std::size_t k = 0; k < datasets.size(); ++k) {
+      Dataset const& dataset = datasets[k];
+      ByteSink sink(file, offsets[k] + rows.own[dataset.shape.type].first * dataset.row_bytes);
+      dataset.fill(sink);
+      sink.flush();
+    }
+  };
+}
+
+}  // namespace infall::io
