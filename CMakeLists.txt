@@ -39,7 +39,8 @@ include(cmake/Compilers.cmake)
 include(cmake/Targets.cmake)
 
 foreach(folder backends src/core src/primitives src/tree src/gravity src/distributed
-               src/dynamics src/ensemble src/models src/analysis src/selftest src/io src/c src/cli)
+               src/dynamics src/ensemble src/models src/analysis src/selftest src/io
+               src/setup src/run src/c src/cli)
   add_subdirectory(${folder})
 endforeach()
 infall_add_library_and_program()

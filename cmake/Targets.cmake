@@ -121,7 +121,6 @@ function(infall_add_library_and_program)
   target_link_libraries(infall_shared PRIVATE infall_device_runtime infall_host_libraries)
   add_library(infall::shared ALIAS infall_shared)
 
-  # The Python module has these objects too.
   add_library(infall_cli_objects OBJECT ${cli_sources})
   set_target_properties(infall_cli_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(infall_cli_objects PRIVATE infall_host_options CLI11::CLI11)

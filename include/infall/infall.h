@@ -32,7 +32,8 @@ typedef struct infall_snapshot infall_snapshot;
 typedef struct infall_solver infall_solver;
 typedef struct infall_simulation infall_simulation;
 
-/* Options, by the names of the command line. Each object reads those that concern it. */
+/* Options, with the names and defaults of the command line. Each object reads those that concern
+ * it. */
 
 infall_status infall_options_create(infall_options** options);
 void infall_options_destroy(infall_options* options);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <infall/cosmology.hpp>
 #include <infall/particles.hpp>
@@ -12,7 +14,40 @@
 
 namespace infall {
 
-/// Particles, with what their file says about them. Unset means that it does not say.
+enum class NumberKind : std::uint8_t { float32, float64, int64, uint64 };
+
+/// Values that Infall does not use but carries from input to output, such as a gas's density. There
+/// is a row for each of the rank's particles of one type, in their order.
+struct ExtraField {
+  std::string name;  ///< As GADGET's HDF5 has it.
+  std::uint8_t type = 0;
+  NumberKind kind = NumberKind::float32;
+  std::size_t columns = 1;
+  std::vector<char> bytes{};  ///< In this machine's byte order.
+
+  [[nodiscard]] std::size_t item_bytes() const { return kind == NumberKind::float32 ? 4 : 8; }
+  [[nodiscard]] std::size_t row_bytes() const { return columns * item_bytes(); }
+  [[nodiscard]] std::size_t rows() const { return bytes.size() / row_bytes(); }
+  [[nodiscard]] double real(std::size_t index) const;
+
+  /// `Number` must be of the field's kind.
+  template <class Number>
+  void append(Number value) {
+    auto const* const first = reinterpret_cast<char const*>(&value);
+    bytes.insert(bytes.end(), first, first + sizeof(Number));
+  }
+};
+
+/// Which optional columns the particles have. A rank with no particles cannot tell from its own.
+struct OptionalColumns {
+  bool velocities = false;
+  bool softenings = false;
+  bool ids = false;
+  bool types = false;
+};
+
+/// Particles, with what their file says about them. Unset means that it does not say. On several
+/// ranks each has a run of the rows, in rank order, and all else is the same on every rank.
 struct Snapshot {
   Particles particles{};
   double time = 0;
@@ -22,6 +57,7 @@ struct Snapshot {
   std::optional<Vector3> box{};
   /// Then `time` is the expansion factor a, positions are comoving and velocities are a dx/dt.
   bool cosmological = false;
+  /// A `hubble_constant` of 0 means that the file has no units to give it in.
   std::optional<Cosmology> cosmology{};
   std::optional<double> little_h{};
   std::optional<UnitSystem> units{};
@@ -32,6 +68,15 @@ struct Snapshot {
   std::string format{};
   std::vector<std::string> notes{};    ///< What the user should know about how the file was read.
   std::vector<std::string> skipped{};  ///< The file's fields that were not read.
+  std::string columns{};               ///< The layout taken for a table, as `--columns` spells it.
+  std::uint64_t total = 0;             ///< Of the particles on all ranks.
+  std::uint64_t first_row = 0;         ///< The number of them on lower ranks.
+  OptionalColumns has{};
+  /// The velocities are the file's times this. It is 1 unless `cosmological`.
+  double velocity_factor = 1;
+
+  /// A run's snapshots have those of its input, and `save` writes them. `load` leaves this empty.
+  std::vector<ExtraField> fields{};
 };
 
 struct LoadOptions {

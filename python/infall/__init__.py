@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from . import _core
 from ._ensemble import Ensemble, Events
 from ._files import load, save
+from ._run import RunResult, run
 from ._runtime import Hardware, hardware
 from ._simulation import Diagnostics, Simulation
 from ._snapshot import Cosmology, Snapshot, Units
@@ -27,6 +28,7 @@ __all__ = [
     "ForceErrors",
     "Forces",
     "Hardware",
+    "RunResult",
     "Simulation",
     "Snapshot",
     "Solver",
@@ -34,6 +36,7 @@ __all__ = [
     "forces",
     "hardware",
     "load",
+    "run",
     "save",
 ]
 __version__ = _core.version()

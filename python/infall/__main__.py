@@ -1,18 +1,19 @@
-"""The `infall` command."""
+"""The `infall` command, which becomes the program that the package carries."""
 
+import os
 import signal
 import sys
+from pathlib import Path
+from typing import NoReturn
 
 from . import _core
 
 
-def main() -> int:
-    # Python's handlers would keep these signals from a program that never returns to it.
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+def main() -> NoReturn:
+    # Python ignores this signal, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    return _core.run_program(["infall", *sys.argv[1:]])
+    os.execv(Path(_core.__file__).parent / "bin" / "infall", ["infall", *sys.argv[1:]])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

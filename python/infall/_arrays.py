@@ -105,11 +105,6 @@ def identifiers(values: Values, rows: int) -> NDArray[np.uint64]:
     return ids
 
 
-def column(data: bytearray, kind: type[Scalar], *row_shape: int) -> NDArray[Scalar]:
-    """What the library returned, with no copy."""
-    return np.frombuffer(data, kind).reshape(-1, *row_shape)
-
-
 def read_only(array: NDArray[Scalar]) -> NDArray[Scalar]:
     """For a copy of the device's state, where a change would be lost in silence."""
     array.flags.writeable = False

@@ -84,10 +84,10 @@ class Kind:
             return np.empty((rows, columns) if columns > 1 else rows)
         return _core.new_tensor(rows, columns, self.bits, *self.device)
 
-    def finish(self, filled: object) -> Any:
+    def finish(self, filled: Any) -> Any:
         if self.library is None:
             return filled
-        return self.library.from_dlpack(_Export(filled, self.device))
+        return self.library.from_dlpack(_Export(filled.__dlpack__(), self.device))
 
 
 def _lend(name: str, values: Any, library: Any) -> tuple[object, Kind]:

@@ -12,7 +12,6 @@ from ._arrays import (
     Floats,
     Shape,
     Values,
-    column,
     floats,
     identifiers,
     packed,
@@ -20,7 +19,7 @@ from ._arrays import (
     read_only,
 )
 from ._files import FileName, reading, writing
-from ._options import Option, keywords, with_options_of
+from ._options import Option, keywords, with_options
 from ._runtime import Communicator, OnDevice, Ranks, warn
 
 
@@ -48,8 +47,8 @@ class Events:
         return len(self.time)
 
 
-def _named(data: bytearray, names: list[str]) -> NDArray[np.str_]:
-    return np.array(names)[column(data, np.uint8)]
+def _named(numbers: NDArray[np.uint8], names: list[str]) -> NDArray[np.str_]:
+    return np.array(names)[numbers]
 
 
 def _radii_of(radii: Values, shape: Shape) -> Floats:
@@ -59,7 +58,7 @@ def _radii_of(radii: Values, shape: Shape) -> Floats:
     return packed("radii", array, shape)
 
 
-@with_options_of("ensemble")
+@with_options(_core.ensemble_options())
 class Ensemble(OnDevice):
     """Independent systems of equally many bodies, each with its own time, step and status.
 
@@ -69,8 +68,8 @@ class Ensemble(OnDevice):
     """
 
     # Copies from the device, kept until it advances.
-    _systems: dict[str, Any]
-    _outcomes: dict[str, Any]
+    _systems: dict[str, NDArray[Any]]
+    _outcomes: dict[str, NDArray[Any]]
 
     def __init__(
         self,
@@ -119,7 +118,7 @@ class Ensemble(OnDevice):
     def save(self, path: FileName) -> None:
         """Writes all ranks' systems to a .txt, .csv or .hdf5 file."""
         with writing():
-            _core.save_ensemble(self._ensemble, os.fsdecode(path))
+            self._ensemble.save(os.fsdecode(path))
 
     def __len__(self) -> int:
         return self._count
@@ -127,7 +126,7 @@ class Ensemble(OnDevice):
     def advance_to(self, time: float) -> None:
         """Takes every active system to exactly this time. After Ctrl-C, call it again to go on."""
         self._systems, self._outcomes = {}, {}
-        self._ranks.repeat(lambda: _core.step_ensemble(self._ensemble, time))
+        self._ranks.repeat(lambda: self._ensemble.step_towards(time))
 
     @property
     def positions(self) -> Floats:
@@ -144,11 +143,11 @@ class Ensemble(OnDevice):
 
     @property
     def ids(self) -> NDArray[np.uint64]:
-        return read_only(column(self._outcome("ids"), np.uint64))
+        return read_only(self._outcome("ids"))
 
     @property
     def times(self) -> Floats:
-        return read_only(column(self._outcome("times"), np.float64))
+        return read_only(self._outcome("times"))
 
     @property
     def statuses(self) -> NDArray[np.str_]:
@@ -157,31 +156,31 @@ class Ensemble(OnDevice):
 
     @property
     def steps(self) -> NDArray[np.uint64]:
-        return read_only(column(self._outcome("steps"), np.uint64))
+        return read_only(self._outcome("steps"))
 
     @property
     def energy_errors(self) -> Floats:
         """Relative, since the start."""
-        return read_only(column(self._outcome("energy_errors"), np.float64))
+        return read_only(self._outcome("energy_errors"))
 
     @property
     def megno(self) -> Floats:
         """Tends to 2 on a regular orbit. 0 without the option `megno`."""
-        return read_only(column(self._outcome("megno"), np.float64))
+        return read_only(self._outcome("megno"))
 
     def take_events(self) -> Events:
         """Those logged since the last call."""
-        found = _core.take_events(self._ensemble, self._bodies)
+        found = self._ensemble.take_events(self._bodies)
         return Events(
             kind=_named(found["kind"], _core.event_names()),
-            system=column(found["system"], np.uint64),
-            time=column(found["time"], np.float64),
-            body=column(found["body"], np.int64),
-            other=column(found["other"], np.int64),
-            distance=column(found["distance"], np.float64),
-            speed=column(found["speed"], np.float64),
-            positions=column(found["positions"], np.float64, self._bodies, 3),
-            velocities=column(found["velocities"], np.float64, self._bodies, 3),
+            system=found["system"],
+            time=found["time"],
+            body=found["body"],
+            other=found["other"],
+            distance=found["distance"],
+            speed=found["speed"],
+            positions=found["positions"].reshape(-1, self._bodies, 3),
+            velocities=found["velocities"].reshape(-1, self._bodies, 3),
         )
 
     @classmethod
@@ -197,9 +196,9 @@ class Ensemble(OnDevice):
         warn(notes)
 
     def _of_bodies(self, name: str, *row_shape: int) -> Floats:
-        self._systems = self._systems or _core.ensemble_systems(self._ensemble)
-        return read_only(column(self._systems[name], np.float64, self._bodies, *row_shape))
+        self._systems = self._systems or self._ensemble.systems()
+        return read_only(self._systems[name].reshape(-1, self._bodies, *row_shape))
 
-    def _outcome(self, name: str) -> Any:
-        self._outcomes = self._outcomes or _core.ensemble_outcomes(self._ensemble)
+    def _outcome(self, name: str) -> NDArray[Any]:
+        self._outcomes = self._outcomes or self._ensemble.outcomes()
         return self._outcomes[name]

@@ -96,6 +96,6 @@ def save(
     name = os.fsdecode(path)
     with writing():
         lost = _core.save(
-            name, record, rows, format, _column_list(columns), double_precision, ranks.handle
+            name, record, rows, format, _column_list(columns), bool(double_precision), ranks.handle
         )
     warn(f"{name} cannot hold {what}" for what in lost)

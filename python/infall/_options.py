@@ -10,8 +10,6 @@ from typing import Any, SupportsFloat, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
-
 Option: TypeAlias = (
     str | os.PathLike[str] | SupportsFloat | Sequence[Any] | Mapping[Any, Any] | NDArray[Any] | None
 )
@@ -55,13 +53,13 @@ def keywords(options: Mapping[str, object]) -> list[tuple[str, str]]:
     return texts
 
 
-def with_options_of(command: str) -> Callable[[Documented], Documented]:
-    """Ends a docstring with the options of one of the program's commands."""
+def with_options(options: list[tuple[str, str]]) -> Callable[[Documented], Documented]:
+    """Ends a docstring with these keywords and their lines of help."""
 
     def document(target: Documented) -> Documented:
         lines = [
             textwrap.fill(f"{name}: {text}", 96, initial_indent=" " * 4, subsequent_indent=" " * 8)
-            for name, text in _core.keyword_help(command)
+            for name, text in options
         ]
         target.__doc__ = "\n".join([inspect.cleandoc(target.__doc__ or ""), "", "Options:", *lines])
         return target

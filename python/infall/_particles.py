@@ -1,5 +1,6 @@
 """The ways in which a caller may give particles."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Protocol, TypeAlias
 
@@ -23,6 +24,14 @@ def is_snapshot(source: object) -> bool:
 def check_masses_given(masses: Values | None) -> None:
     if masses is None:
         raise TypeError("give positions and masses, or a snapshot from infall.load or pynbody")
+
+
+def check_units_for_comoving(source: object, options: Mapping[str, object]) -> None:
+    is_comoving = options.get("comoving") or any(
+        options.get(name) is not None for name in ("z_end", "redshifts")
+    )
+    if is_comoving and is_pynbody(source):
+        raise ValueError("a comoving run needs the file's own units; use infall.load")
 
 
 def snapshot_of(source: Any, masses: Values | None = None, **columns: Values | None) -> Snapshot:

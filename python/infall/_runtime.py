@@ -51,7 +51,7 @@ class Ranks:
         self._is_alone = comm is None
 
     def on_any(self, here: bool) -> bool:
-        return here if self._is_alone else _core.on_any_rank(self.handle, here)
+        return here if self._is_alone else self.handle.on_any(here)
 
     @contextmanager
     def together(self) -> Iterator[None]:
@@ -101,5 +101,5 @@ def warn(notes: Iterable[str], category: type[Warning] = UserWarning) -> None:
         frame = frame.f_back
         level += 1
     for note in notes:
-        text = _core.in_python_terms(note.removeprefix("note: ").removeprefix("warning: "))
+        text = note.removeprefix("note: ").removeprefix("warning: ")
         warnings.warn(text, category, stacklevel=level)

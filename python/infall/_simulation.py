@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import Floats, Values, column, packed, packed_vectors, read_only, whole
-from ._options import Option, keywords, with_options_of
-from ._particles import AnySnapshot, snapshot_of, split_softening
-from ._pynbody import is_pynbody
+from ._arrays import Floats, Values, packed, packed_vectors, read_only, whole
+from ._options import Option, keywords, with_options
+from ._particles import AnySnapshot, check_units_for_comoving, snapshot_of, split_softening
 from ._runtime import Communicator, OnDevice, Ranks, warn
 from ._snapshot import Snapshot, from_record, to_record
 from ._solver import ForceErrors, Forces, sample_count, warn_of_inaccuracy
@@ -47,8 +46,7 @@ class Diagnostics:
         return self.kinetic_energy + self.potential_energy + self.external_energy
 
 
-def _field_rows(field: Field, time: float, data: bytearray) -> Floats:
-    positions = column(data, np.float64, 3)
+def _field_rows(field: Field, time: float, positions: Floats) -> Floats:
     found = field(time, positions)
     if not isinstance(found, tuple | list) or len(found) != 2:
         raise TypeError("the field must return a pair: accelerations and potentials")
@@ -58,7 +56,7 @@ def _field_rows(field: Field, time: float, data: bytearray) -> Floats:
     return rows
 
 
-@with_options_of("run")
+@with_options(_core.simulation_options())
 class Simulation(OnDevice):
     """An N-body system on the device.
 
@@ -82,8 +80,7 @@ class Simulation(OnDevice):
     ) -> None:
         self._ranks = Ranks(comm)
         with self._ranks.together():
-            if options.get("comoving") and is_pynbody(positions):
-                raise ValueError("a comoving run needs the file's own units; use infall.load")
+            check_units_for_comoving(positions, options)
             softenings, uniform = split_softening(softening)
             given = keywords(options | uniform)
             record = to_record(
@@ -93,7 +90,9 @@ class Simulation(OnDevice):
             )
         # The library only borrows this.
         self._field = None if field is None else partial(_field_rows, field)
-        self._run, notes = _core.new_run(record, given, self._field, self._ranks.handle)
+        self._simulation, notes = _core.new_simulation(
+            record, given, self._field, self._ranks.handle
+        )
         warn(notes)
         self._state: Snapshot | None = None
         self._escapers: list[Snapshot] = []
@@ -125,28 +124,28 @@ class Simulation(OnDevice):
                 snapshot_of(positions, masses, velocities=velocities, softenings=softening, ids=ids)
             )
         self._state = None
-        _core.add_to_run(self._run, record)
+        self._simulation.add(record)
 
     def remove(self, ids: Values) -> None:
         """Removes the particles that have these ids."""
         with self._ranks.together():
             checked = whole("ids", ids, np.uint64, None)
         self._state = None
-        _core.remove_from_run(self._run, checked)
+        self._simulation.remove(checked)
 
     @property
     def time(self) -> float:
-        return float(_core.run_status(self._run)["time"])
+        return float(self._simulation.status()["time"])
 
     @property
     def dt(self) -> float:
         """The big step."""
-        return float(_core.run_status(self._run)["dt"])
+        return float(self._simulation.status()["dt"])
 
     @property
     def steps(self) -> int:
         """The big steps so far."""
-        return int(_core.run_status(self._run)["steps"])
+        return int(self._simulation.status()["steps"])
 
     @property
     def positions(self) -> Floats:
@@ -172,19 +171,19 @@ class Simulation(OnDevice):
 
     def snapshot(self) -> Snapshot:
         """A copy of the present state, with the settings that a file would store."""
-        return from_record(_core.run_snapshot(self._run))
+        return from_record(self._simulation.snapshot())
 
     def diagnostics(self) -> Diagnostics:
-        return Diagnostics(**_core.run_status(self._run)["diagnostics"])
+        return Diagnostics(**self._simulation.status()["diagnostics"])
 
     def forces(self) -> Forces:
         """The present ones, with the external fields."""
-        rows = column(_core.run_forces(self._run), np.float64, 4)
+        rows = self._simulation.forces()
         return Forces(rows[:, :3], rows[:, 3])
 
     def check(self, samples: int = 4096) -> ForceErrors:
         """Compares a sample of the present forces with a direct sum in double."""
-        return ForceErrors(**_core.check_run(self._run, sample_count(samples)))
+        return ForceErrors(**self._simulation.check(sample_count(samples)))
 
     def take_escapers(self) -> list[Snapshot]:
         """Those that `escape_radius` has removed since the last call: a snapshot for each time."""
@@ -200,14 +199,14 @@ class Simulation(OnDevice):
         if self.time == time:
             return True
         self._state = None
-        _core.step_run(self._run, time)
+        self._simulation.step_towards(time)
         return self._note_step() == time
 
     def _note_step(self) -> float:
-        status = _core.run_status(self._run)
+        status = self._simulation.status()
         time: float = status["time"]
         if status["escapers"] > 0:
-            self._escapers.append(from_record(_core.run_escapers(self._run) | {"time": time}))
+            self._escapers.append(from_record(self._simulation.escapers()))
         if status["steps"] % self._history_stride == 0:
             totals = Diagnostics(**status["diagnostics"])
             self._history.append((time, *(getattr(totals, name) for name in HISTORY[1:])))

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from ._arrays import (
     Floats,
-    column,
     floats,
     identifiers,
     packed,
@@ -86,27 +85,19 @@ def to_record(snapshot: Snapshot) -> dict[str, Any]:
     # The copy checks members that were assigned to.
     record = vars(replace(snapshot))
     if snapshot.cosmology is not None:
-        record["cosmology"] = Cosmology(*snapshot.cosmology)._asdict()
+        record["cosmology"] = Cosmology(*snapshot.cosmology)
     if snapshot.units is not None:
-        record["units"] = Units(*snapshot.units)._asdict()
+        record["units"] = Units(*snapshot.units)
     return record
 
 
 def from_record(record: dict[str, Any]) -> Snapshot:
     members = dict(record)
-    members["positions"] = column(record["positions"], np.float64, 3)
-    members["masses"] = column(record["masses"], np.float64)
-    optional: list[tuple[str, type[np.generic], tuple[int, ...]]] = [
-        ("velocities", np.float64, (3,)),
-        ("softenings", np.float64, ()),
-        ("ids", np.uint64, ()),
-        ("types", np.uint8, ()),
-    ]
-    for name, kind, row_shape in optional:
-        is_absent = record["positions"] and not record[name]
-        members[name] = None if is_absent else column(record[name], kind, *row_shape)
+    for name in ("velocities", "softenings", "ids", "types"):
+        if len(record[name]) != len(record["positions"]):
+            members[name] = None
     if record.get("cosmology"):
-        members["cosmology"] = Cosmology(**record["cosmology"])
+        members["cosmology"] = Cosmology(*record["cosmology"])
     if record.get("units"):
-        members["units"] = Units(**record["units"])
+        members["units"] = Units(*record["units"])
     return Snapshot(**members)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from . import _core
 from ._arrays import Values
 from ._dlpack import Kind, lend_column, lend_vectors
-from ._options import Option, keywords, with_options_of
+from ._options import Option, keywords, with_options
 from ._particles import AnySnapshot, check_masses_given, is_snapshot, snapshot_of, split_softening
 from ._runtime import Communicator, OnDevice, Ranks, warn
 from ._snapshot import to_record
@@ -36,7 +36,7 @@ class ForceErrors(NamedTuple):
 def sample_count(samples: int) -> int:
     if operator.index(samples) < 1:
         raise ValueError(f"samples is {samples}; give at least 1")
-    return samples
+    return operator.index(samples)
 
 
 def warn_of_inaccuracy() -> None:
@@ -44,7 +44,7 @@ def warn_of_inaccuracy() -> None:
     warn([f"the forces miss the accuracy asked for; {remedy}"], RuntimeWarning)
 
 
-@with_options_of("forces")
+@with_options(_core.solver_options())
 class Solver(OnDevice):
     """The self-gravity of a set of particles, for several questions or a time loop.
 
@@ -96,14 +96,14 @@ class Solver(OnDevice):
                 raise ValueError(f"there are {self._count} particles, but {rows} new positions")
             lent_masses = lend_column("masses", masses, rows)
         self._is_evaluated = False
-        _core.move_particles(self._solver, lent, lent_masses, None)
+        self._solver.move_particles(lent, lent_masses)
         self._kind = kind
 
     def forces(self) -> Forces:
         """At the particles."""
         self._evaluate()
         results = self._kind.empty(self._count, 3), self._kind.empty(self._count, 1)
-        _core.write_forces(self._solver, *results)
+        self._solver.write_forces(*results)
         return Forces(*map(self._kind.finish, results))
 
     def forces_at(self, points: Values) -> Forces:
@@ -112,25 +112,25 @@ class Solver(OnDevice):
             lent, rows, kind = lend_vectors("points", points)
         self._evaluate()
         results = kind.empty(rows, 3), kind.empty(rows, 1)
-        _core.write_forces_at(self._solver, lent, *results)
+        self._solver.write_forces_at(lent, *results)
         return Forces(*map(kind.finish, results))
 
     def potential_energy(self) -> float:
         self._evaluate()
-        return _core.potential_energy(self._solver)
+        return self._solver.potential_energy()
 
     def check(self, samples: int = 4096) -> ForceErrors:
         """Compares a sample of the forces with a direct sum in double."""
         self._evaluate()
-        return ForceErrors(**_core.check_solver(self._solver, sample_count(samples)))
+        return ForceErrors(**self._solver.check(sample_count(samples)))
 
     def _evaluate(self) -> None:
-        if not self._is_evaluated and not _core.evaluate_accurately(self._solver):
+        if not self._is_evaluated and not self._solver.evaluate_accurately():
             warn_of_inaccuracy()
         self._is_evaluated = True
 
 
-@with_options_of("forces")
+@with_options(_core.solver_options())
 def forces(
     positions: Values | AnySnapshot,
     masses: Values | None = None,

@@ -1,4 +1,4 @@
-infall_host_sources(option_names.cpp options.cpp simulation.cpp snapshot.cpp solver.cpp status.cpp)
+infall_host_sources(named_options.cpp options.cpp simulation.cpp snapshot.cpp solver.cpp status.cpp)
 
 # A compiled module suits one compiler only, so its source is installed with the headers.
 if(CMAKE_Fortran_COMPILER_LOADED)

@@ -1,3 +1,5 @@
+#include "setup/simulation.hpp"
+
 #include <algorithm>
 
 #include "c/options.hpp"
@@ -8,23 +10,26 @@
 // NOLINTNEXTLINE(readability-identifier-naming): C's name.
 struct infall_simulation {
   infall::Simulation simulation;
-  infall::Snapshot frame;  ///< What its snapshots state, but for the time and the particles.
+  infall::setup::SimulationSettings settings;  ///< Those in force.
 };
 
 namespace infall::c {
 namespace {
 
-Snapshot frame_of(SimulationOptions const& options, Snapshot const& start) {
-  SolverOptions const& gravity = options.gravity;
-  bool const keeps_units = start.gravitational_constant == gravity.gravitational_constant;
-  return {.gravitational_constant = gravity.gravitational_constant,
-          .kernel = gravity.kernel,
-          .pair_softening = gravity.pair_softening,
-          .box = gravity.box,
-          .cosmological = options.cosmology.has_value(),
-          .cosmology = options.cosmology,
-          .little_h = start.little_h,
-          .units = keeps_units ? start.units : std::nullopt};
+/// Without "comoving", a stated redshift or a cosmological parameter asks for it.
+bool is_comoving(infall_options const& given, Snapshot const& start) {
+  setup::SimulationSettings const& settings = given.settings;
+  if (given.says_if_comoving) return settings.comoving;
+  return start.cosmological || settings.omega_matter || settings.omega_lambda ||
+         settings.omega_radiation || settings.hubble;
+}
+
+infall_simulation started(Snapshot start, infall_options given) {
+  given.settings.comoving = is_comoving(given, start);
+  setup::Notes notes;
+  SimulationOptions options = setup::plan_simulation(given.settings, start, given.ranks, notes);
+  options.field_function = given.field_function;
+  return {{std::move(start.particles), options, given.ranks}, given.settings};
 }
 
 template <class Handle>
@@ -43,11 +48,7 @@ using infall::c::running;
 infall_status infall_simulation_create(infall_simulation** simulation, infall_snapshot const* start,
                                        infall_options const* options) {
   return infall::c::create(simulation, "simulation", [&] {
-    infall_options const given = infall::c::or_defaults(options);
-    infall::Snapshot const& contents = required(start, "start").contents;
-    infall::SimulationOptions const settled = infall::c::simulation_options(given, contents);
-    return infall_simulation{{contents.particles, settled, given.ranks},
-                             infall::c::frame_of(settled, contents)};
+    return infall::c::started(required(start, "start").contents, infall::c::or_defaults(options));
   });
 }
 
@@ -91,10 +92,7 @@ infall_status infall_simulation_snapshot(infall_simulation const* simulation,
                                          infall_snapshot** snapshot) {
   return infall::c::create(snapshot, "snapshot", [&] {
     infall::Simulation const& system = running(simulation);
-    infall_snapshot made{simulation->frame};
-    made.contents.time = system.time();
-    made.contents.particles = system.particles();
-    return made;
+    return infall_snapshot{infall::setup::snapshot_of(system, simulation->settings)};
   });
 }
 

@@ -34,6 +34,11 @@ std::string as_lines(std::vector<std::string> const& items, std::string const& s
   return text;
 }
 
+SaveOptions save_options(setup::FileSettings const& files) {
+  return {files.format ? io::name_of(*files.format) : "", files.output_columns,
+          files.double_output};
+}
+
 }  // namespace
 }  // namespace infall::c
 
@@ -68,7 +73,8 @@ infall_status infall_snapshot_load(infall_snapshot** snapshot, char const* path,
                                    infall_options const* options) {
   return infall::c::create(snapshot, "snapshot", [&] {
     infall_options const given = infall::c::or_defaults(options);
-    infall_snapshot made{infall::load(&required(path, "path"), given.load, given.ranks)};
+    infall_snapshot made{infall::load(
+        &required(path, "path"), {given.files.columns, given.files.particle_mass}, given.ranks)};
     made.notes = infall::c::as_lines(made.contents.notes) +
                  infall::c::as_lines(made.contents.skipped, "not read: ");
     return made;
@@ -82,9 +88,10 @@ infall_status infall_snapshot_save(infall_snapshot* snapshot, char const* path,
   return guarded([&] {
     infall_options const given = infall::c::or_defaults(options);
     infall_snapshot& saved = required(snapshot, "snapshot");
-    saved.notes = infall::c::as_lines(
-        infall::save(&required(path, "path"), saved.contents, given.save, given.ranks),
-        "not held: ");
+    saved.notes =
+        infall::c::as_lines(infall::save(&required(path, "path"), saved.contents,
+                                         infall::c::save_options(given.files), given.ranks),
+                            "not held: ");
   });
 }
 

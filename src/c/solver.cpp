@@ -1,6 +1,7 @@
 #include "c/options.hpp"
 #include "c/snapshot.hpp"
 #include "c/status.hpp"
+#include "setup/gravity.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): C's name.
 struct infall_solver {
@@ -50,6 +51,12 @@ infall_array plain_positions(double const* data, std::size_t rows) {
   return {const_cast<double*>(data), rows, 3, 3, 1, INFALL_DOUBLE, INFALL_HOST};
 }
 
+infall_solver planned_solver(infall_options given, Snapshot const& snapshot) {
+  setup::Notes notes;
+  SolverOptions const options = setup::plan_solver(given.settings, snapshot, given.ranks, notes);
+  return {{options, given.ranks, given.execution}};
+}
+
 Solver& with_new_particles(infall_solver* handle) {
   required(handle, "solver").is_accurate.reset();
   return handle->solver;
@@ -77,17 +84,15 @@ using infall::c::required;
 
 infall_status infall_solver_create(infall_solver** solver, infall_options const* options) {
   return infall::c::create(solver, "solver", [&] {
-    infall_options const given = infall::c::or_defaults(options);
-    return infall_solver{{infall::c::solver_options(given, {}), given.ranks, given.execution}};
+    return infall::c::planned_solver(infall::c::or_defaults(options), {});
   });
 }
 
 infall_status infall_solver_from_snapshot(infall_solver** solver, infall_snapshot const* snapshot,
                                           infall_options const* options) {
   return infall::c::create(solver, "solver", [&] {
-    infall_options const given = infall::c::or_defaults(options);
     infall::Snapshot const& contents = required(snapshot, "snapshot").contents;
-    infall_solver made{{infall::c::solver_options(given, contents), given.ranks, given.execution}};
+    infall_solver made = infall::c::planned_solver(infall::c::or_defaults(options), contents);
     made.solver.set_particles(contents.particles);
     return made;
   });

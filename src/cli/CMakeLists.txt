@@ -3,22 +3,17 @@ infall_cli_sources(
   bench_hermite.cpp
   bench_measure.cpp
   bench_run.cpp
+  commands.cpp
   convert.cpp
-  convert_options.cpp
   files.cpp
   forces.cpp
   gravity_report.cpp
-  gravity_setup.cpp
   ic.cpp
   info.cpp
   main.cpp
-  options.cpp
   report.cpp
+  run.cpp
   selftest.cpp
-  settings.cpp
-  settings_file.cpp
-  suggest.cpp
-  units.cpp)
+  settings_file.cpp)
 add_subdirectory(analysis)
 add_subdirectory(ensemble)
-add_subdirectory(run)

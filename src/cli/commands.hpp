@@ -1,26 +1,42 @@
 #pragma once
 
+#include <functional>
+
 #include "cli/report.hpp"
-#include "cli/settings.hpp"
+#include "setup/analysis_settings.hpp"
+#include "setup/ensemble/settings.hpp"
+#include "setup/settings.hpp"
 
 namespace infall::cli {
+
+/// EX_TEMPFAIL, which tells a job script to run the same command again.
+inline constexpr int status_unfinished = 75;
 
 struct Command {
   std::string name;
   std::string summary;
-  Report (*action)(Settings);
+  setup::Options options;
+  /// Owns the settings that `options` point into. Prints the result, and returns the exit status.
+  std::function<int()> action;
 };
 
-std::vector<Command> analysis_commands();
+/// All that take a settings file.
+std::vector<Command> all_commands();
 
-Report forces_command(Settings settings);
-Report run_command(Settings settings);
-Report ensemble_command(Settings settings);
+/// From now until the program ends, so that a signal just after a run's last step does no harm.
+void catch_stop_signals();
 
-// These never start the device, so they work on a machine without it.
-Report info_command(Settings settings);
-Report ic_command(Settings settings);
-Report convert_command(Settings settings);
-Report query_command(Settings settings);
+Report forces_command(setup::ForcesSettings settings);
+Report run_command(setup::RunSettings settings);
+Report ensemble_command(setup::EnsembleRunSettings settings);
+Report density_command(setup::DensitySettings settings);
+Report groups_command(setup::GroupsSettings settings);
+Report plot_command(setup::PlotSettings settings);
+
+// These work on a machine without the device.
+Report info_command(setup::InfoSettings settings);
+Report ic_command(setup::IcSettings settings);
+Report convert_command(setup::ConvertSettings settings);
+Report query_command(setup::QuerySettings settings);
 
 }  // namespace infall::cli

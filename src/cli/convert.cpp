@@ -4,9 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
-#include "cli/gravity_setup.hpp"
 #include "cli/log.hpp"
-#include "cli/units.hpp"
 #include "core/validate.hpp"
 #include "io/particles/edit.hpp"
 #include "io/particles/join.hpp"
@@ -15,6 +13,8 @@
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
 #include "io/units.hpp"
+#include "setup/gravity.hpp"
+#include "setup/units.hpp"
 
 namespace infall::cli {
 namespace {
@@ -32,14 +32,14 @@ std::optional<Vector3> three_numbers(std::vector<double> const& values, char con
   return Vector3{values[0], values[1], values[2]};
 }
 
-Conversion plan_conversion(Settings const& settings) {
-  solver_options(settings);  // Checks -G, --softening and --box.
+Conversion plan_conversion(setup::ConvertSettings const& settings) {
+  setup::solver_options(settings);  // Checks -G, --softening and --box.
   Conversion plan{.types = {},
                   .rotation = three_numbers(settings.rotation, "--rotate"),
                   .shift = three_numbers(settings.shift, "--shift"),
                   .boost = three_numbers(settings.boost, "--boost"),
                   .joined = {}};
-  if (!settings.units.empty()) units_called(settings.units);
+  if (!settings.units.empty()) setup::units_called(settings.units);
   if (settings.omega_matter.value_or(1) <= 0 || settings.little_h.value_or(1) <= 0) {
     io::refuse("--omega-matter and --little-h must be positive");
   }
@@ -59,7 +59,7 @@ Conversion plan_conversion(Settings const& settings) {
   return plan;
 }
 
-void restate_cosmology(io::Snapshot& snapshot, Settings const& settings) {
+void restate_cosmology(Snapshot& snapshot, setup::ConvertSettings const& settings) {
   if (settings.little_h) snapshot.little_h = settings.little_h;
   auto& cosmology = snapshot.cosmology;
   if (settings.omega_matter && !cosmology) cosmology = {.omega_lambda = 1 - *settings.omega_matter};
@@ -75,25 +75,25 @@ void restate_cosmology(io::Snapshot& snapshot, Settings const& settings) {
 }
 
 /// What the user says of the input, in place of what it says itself.
-void restate(io::Snapshot& snapshot, Settings const& settings) {
+void restate(Snapshot& snapshot, setup::ConvertSettings const& settings) {
   if (settings.stated_time) snapshot.time = *settings.stated_time;
   if (settings.read_as_cosmological) io::set_cosmological(snapshot, true);
   if (!settings.units.empty()) {
-    NamedUnits const units = units_called(settings.units);
+    setup::NamedUnits const units = setup::units_called(settings.units);
     snapshot.units = units.in_cgs;
     snapshot.gravitational_constant = units.gravitational_constant;
   }
   restate_cosmology(snapshot, settings);
   if (settings.gravitational_constant)
     snapshot.gravitational_constant = settings.gravitational_constant;
-  if (!settings.box.empty()) snapshot.box = box_of(settings);
+  if (!settings.box.empty()) snapshot.box = setup::box_of(settings.box);
   if (settings.softening) {
     snapshot.particles.softenings.assign(snapshot.particles.size(), *settings.softening);
   }
 }
 
-void move_particles(io::Snapshot& snapshot, Settings const& settings, Conversion const& plan,
-                    Communicator const& ranks) {
+void move_particles(Snapshot& snapshot, setup::ConvertSettings const& settings,
+                    Conversion const& plan, Communicator const& ranks) {
   Particles& particles = snapshot.particles;
   if (!plan.types.empty()) {
     for (int const type : plan.types) {
@@ -114,7 +114,7 @@ void move_particles(io::Snapshot& snapshot, Settings const& settings, Conversion
   }
   if (plan.rotation) {
     io::rotate(particles, *plan.rotation);
-    for (io::ExtraField const& field : snapshot.fields) {
+    for (ExtraField const& field : snapshot.fields) {
       if (field.columns == 3)
         log_line("note: {} of type {} is not rotated", field.name, field.type);
     }
@@ -124,8 +124,8 @@ void move_particles(io::Snapshot& snapshot, Settings const& settings, Conversion
 }
 
 /// Returns the snapshot ready to be edited.
-io::Snapshot read_whole(Settings const& settings, Communicator const& ranks) {
-  io::Snapshot snapshot = read_input(settings, ranks);
+Snapshot read_whole(setup::FileSettings const& settings, Communicator const& ranks) {
+  Snapshot snapshot = read_input(settings, ranks);
   if (!snapshot.skipped.empty()) {
     log_line("note: {}: not carried over: {}", settings.input, fmt::join(snapshot.skipped, ", "));
   }
@@ -133,12 +133,12 @@ io::Snapshot read_whole(Settings const& settings, Communicator const& ranks) {
   return snapshot;
 }
 
-void join_file(io::Snapshot& snapshot, std::string const& path, Settings const& settings,
+void join_file(Snapshot& snapshot, std::string const& path, setup::ConvertSettings const& settings,
                Communicator const& ranks) {
-  Settings plain;
+  setup::FileSettings plain;
   plain.input = path;
   plain.output = settings.output;
-  io::Snapshot other = read_whole(plain, ranks);
+  Snapshot other = read_whole(plain, ranks);
   try {
     if (settings.read_as_cosmological) io::set_cosmological(other, true);
     for (std::string const& note : io::join(snapshot, std::move(other), ranks)) {
@@ -150,7 +150,7 @@ void join_file(io::Snapshot& snapshot, std::string const& path, Settings const& 
 }
 
 /// Tipsy's box is about the origin, and the others' start there.
-void fit_box(io::Snapshot& snapshot, Settings const& settings, io::OutputFormat format) {
+void fit_box(Snapshot& snapshot, setup::ConvertSettings const& settings, io::OutputFormat format) {
   if (settings.wrap && !snapshot.box) io::refuse("--wrap needs a box; give its side with --box");
   if (!snapshot.box) return;
   bool const to_tipsy = format == io::OutputFormat::tipsy;
@@ -166,7 +166,8 @@ void fit_box(io::Snapshot& snapshot, Settings const& settings, io::OutputFormat 
   }
 }
 
-io::Destination conversion_destination(Settings const& settings, Conversion const& plan) {
+io::Destination conversion_destination(setup::ConvertSettings const& settings,
+                                       Conversion const& plan) {
   if (settings.output.empty()) io::refuse("name the input and the output: infall convert IN OUT");
   io::Destination destination = checked_destination(settings, plan.joined);
   destination.double_precision = settings.double_output;
@@ -176,18 +177,18 @@ io::Destination conversion_destination(Settings const& settings, Conversion cons
     destination.columns = io::quantities_from_option(settings.output_columns, "--output-columns");
     if (destination.columns.empty()) io::refuse("--output-columns needs a column, as in x,y,z");
   }
-  destination.provenance = settings_in_force(settings, "convert");
+  destination.provenance = setup::settings_in_force(settings);
   return destination;
 }
 
 }  // namespace
 
-Report convert_command(Settings settings) {
+Report convert_command(setup::ConvertSettings settings) {
   Communicator const& ranks = Communicator::world();
   Conversion const plan = plan_conversion(settings);
   io::Destination destination = conversion_destination(settings, plan);
 
-  io::Snapshot snapshot = read_whole(settings, ranks);
+  Snapshot snapshot = read_whole(settings, ranks);
   restate(snapshot, settings);
   move_particles(snapshot, settings, plan, ranks);
   for (std::string const& path : plan.joined) join_file(snapshot, path, settings, ranks);

@@ -3,38 +3,31 @@
 #include "cli/log.hpp"
 #include "io/file/output_file.hpp"
 #include "io/losses.hpp"
-#include "io/read.hpp"
+#include "io/ranks.hpp"
 #include "io/refuse.hpp"
+#include "setup/input.hpp"
 
 namespace infall::cli {
 
 void on_first_rank(std::function<void()> const& work) {
-  Communicator::world().together([&] {
-    if (Communicator::world().rank() == 0) work();
-  });
+  io::on_first_rank(Communicator::world(), work);
 }
 
-io::Snapshot read_input(Settings const& settings, Communicator const& ranks) {
-  if (settings.input.empty()) {
-    io::refuse("name a file of particles after the command, or as `input` in the settings file");
-  }
-  if (settings.particle_mass.value_or(0) < 0) io::refuse("--mass must not be negative");
-  io::Snapshot snapshot =
-      io::read_snapshot(settings.input, settings.columns, ranks,
-                        {.mass = settings.particle_mass, .with_fields = !settings.output.empty()});
-  for (std::string const& note : snapshot.notes) log_line("note: {}: {}", settings.input, note);
+Snapshot read_input(setup::FileSettings const& settings, Communicator const& ranks) {
+  setup::Notes notes;
+  Snapshot snapshot = setup::read_particles(settings, ranks, notes);
+  program_log().lines(notes);
   return snapshot;
 }
 
-io::Destination checked_destination(Settings const& settings,
+io::Destination checked_destination(setup::FileSettings const& settings,
                                     std::vector<std::string> more_inputs) {
-  auto const chosen = io::named<io::OutputFormat>(settings.format);
-  io::Destination destination{settings.output, chosen ? *chosen : io::format_of(settings.output)};
-  more_inputs.insert(more_inputs.end(), {settings.input, settings.at});
+  io::Destination destination{settings.output,
+                              settings.format ? *settings.format : io::format_of(settings.output)};
+  more_inputs.push_back(settings.input);
   std::vector<std::filesystem::path> outputs = io::companions_of(destination);
   outputs.insert(outputs.begin(), destination.path);
-  Communicator::world().together([&] {
-    if (Communicator::world().rank() != 0) return;
+  on_first_rank([&] {
     for (std::filesystem::path const& output : outputs) {
       for (std::string const& input : more_inputs) {
         std::error_code absent;
@@ -47,8 +40,7 @@ io::Destination checked_destination(Settings const& settings,
   return destination;
 }
 
-std::vector<std::string> log_losses(io::Destination const& destination,
-                                    io::Snapshot const& snapshot) {
+std::vector<std::string> log_losses(io::Destination const& destination, Snapshot const& snapshot) {
   std::vector<std::string> lost = io::losses(destination, snapshot, Communicator::world());
   for (std::string const& what : lost)
     log_line("note: {} cannot hold {}", destination.path.string(), what);

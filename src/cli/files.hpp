@@ -1,10 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <infall/snapshot.hpp>
 
-#include "cli/settings.hpp"
-#include "io/snapshot.hpp"
 #include "io/write.hpp"
+#include "setup/settings.hpp"
 
 namespace infall::cli {
 
@@ -12,15 +12,14 @@ namespace infall::cli {
 void on_first_rank(std::function<void()> const& work);
 
 /// Reads this rank's share of the input, and logs the reader's notes.
-io::Snapshot read_input(Settings const& settings,
-                        Communicator const& ranks = Communicator::world());
+Snapshot read_input(setup::FileSettings const& settings,
+                    Communicator const& ranks = Communicator::world());
 
 /// The output file, once it is known to be writable and not to be one of the inputs. Collective.
-io::Destination checked_destination(Settings const& settings,
+io::Destination checked_destination(setup::FileSettings const& settings,
                                     std::vector<std::string> more_inputs = {});
 
 /// Collective. Notes what the snapshot has that the output cannot hold, and returns those things.
-std::vector<std::string> log_losses(io::Destination const& destination,
-                                    io::Snapshot const& snapshot);
+std::vector<std::string> log_losses(io::Destination const& destination, Snapshot const& snapshot);
 
 }  // namespace infall::cli

@@ -3,11 +3,12 @@
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/gravity_report.hpp"
-#include "cli/gravity_setup.hpp"
 #include "cli/log.hpp"
 #include "gravity/options.hpp"
 #include "io/read.hpp"
 #include "io/refuse.hpp"
+#include "run/start_log.hpp"
+#include "setup/gravity.hpp"
 
 namespace infall::cli {
 namespace {
@@ -69,7 +70,7 @@ void add_exchange(Report& report, Exchange const& exchange) {
 void warn_of_error(Timing const& timing) {
   log_line(
       "warning: the solver could not reach --accuracy{}; try --precision double or a softening",
-      timing.last_audit ? " (" + describe(*timing.last_audit) + ")" : "");
+      timing.last_audit ? " (" + runner::describe(*timing.last_audit) + ")" : "");
 }
 
 /// So that a snapshot written with the forces gives the same ones when it is read again.
@@ -83,12 +84,12 @@ void store_softenings(Particles& particles, SolverOptions const& options) {
 
 }  // namespace
 
-Report forces_command(Settings settings) {
+Report forces_command(setup::ForcesSettings settings) {
   Communicator const& ranks = Communicator::world();
   std::uint64_t const repeats = settings.repeat.value_or(0);
   if (repeats > max_repeats) io::refuse("--repeat is past the limit of {}", max_repeats);
   std::optional<io::Destination> destination;
-  if (!settings.output.empty()) destination = checked_destination(settings);
+  if (!settings.output.empty()) destination = checked_destination(settings, {settings.at});
   bool const at_points = !settings.at.empty();
   bool const as_snapshot = destination && destination->format == io::OutputFormat::hdf5;
   if (destination && !as_snapshot && !io::is_table(destination->format)) {
@@ -99,10 +100,17 @@ Report forces_command(Settings settings) {
 
   std::vector<Vector3> const points =
       at_points ? io::read_points(settings.at, ranks) : std::vector<Vector3>{};
-  io::Snapshot snapshot = load_for_gravity(settings);
-  log_start(settings, "forces", snapshot);
+  setup::check_gravity(settings);
+  Snapshot snapshot = read_input(settings);
+  settings.columns = snapshot.columns;
+  setup::Notes notes;
+  SolverOptions const options = setup::plan_solver(settings, snapshot, ranks, notes);
+  program_log().lines(notes);
+  setup::state_gravity(snapshot, settings);
+  runner::log_start(program_log(), settings, setup::settings_in_force(settings), settings.output,
+                    snapshot, ranks);
 
-  Solver solver(solver_options(settings), ranks);
+  Solver solver(options, ranks);
   solver.set_particles(snapshot.particles);
   Timing const timing = evaluate(solver, repeats);
   if (!timing.is_accurate) warn_of_error(timing);
@@ -113,8 +121,8 @@ Report forces_command(Settings settings) {
     forces = solver.forces();
   }
   if (destination) {
-    if (as_snapshot) store_softenings(snapshot.particles, solver_options(settings));
-    destination->provenance = settings_in_force(settings, "forces");
+    if (as_snapshot) store_softenings(snapshot.particles, options);
+    destination->provenance = setup::settings_in_force(settings);
     io::write_forces(*destination, snapshot, forces, ranks);
   }
 

@@ -5,7 +5,6 @@
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/log.hpp"
-#include "cli/units.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
 #include "io/table/power_table.hpp"
@@ -14,6 +13,7 @@
 #include "models/king.hpp"
 #include "models/kroupa.hpp"
 #include "models/model.hpp"
+#include "setup/units.hpp"
 
 namespace infall::cli {
 namespace {
@@ -22,11 +22,11 @@ bool is_cosmological(std::string_view model) {
   return std::ranges::count(models::cosmological_names, model) > 0;
 }
 
-void check_cluster_settings(Settings const& settings) {
+void check_cluster_settings(setup::IcSettings const& settings) {
   if (settings.w0 && settings.model != "king") {
     io::refuse("--w0 is for king, not {}", settings.model);
   }
-  bool const is_kroupa = settings.mass_function == "kroupa";
+  bool const is_kroupa = settings.mass_function == setup::MassFunction::kroupa;
   if (!is_kroupa && !settings.mass_limits.empty()) {
     io::refuse("--mass-limits needs --mass-function kroupa");
   }
@@ -36,8 +36,8 @@ void check_cluster_settings(Settings const& settings) {
 }
 
 /// Also fills in the default limits.
-std::optional<models::KroupaMasses> settled_masses(Settings& settings) {
-  if (settings.mass_function != "kroupa") return {};
+std::optional<models::KroupaMasses> settled_masses(setup::IcSettings& settings) {
+  if (settings.mass_function != setup::MassFunction::kroupa) return {};
   if (settings.mass_limits.empty()) settings.mass_limits = {0.08, 100};
   if (settings.mass_limits.size() != 2) {
     io::refuse("--mass-limits needs two solar masses, as in 0.08,100");
@@ -55,7 +55,7 @@ void report_king(Report& report, double w0) {
 }
 
 /// Also fills in the defaults, and reports what follows from them.
-io::Snapshot isolated_start(Settings& settings, Communicator const& ranks, Report& report) {
+Snapshot isolated_start(setup::IcSettings& settings, Communicator const& ranks, Report& report) {
   if (!settings.box.empty() || settings.redshift || settings.omega_matter ||
       settings.omega_lambda || settings.omega_radiation || settings.little_h) {
     io::refuse("--box, --redshift and the cosmology are for zeldovich and pancake, not {}",
@@ -69,7 +69,7 @@ io::Snapshot isolated_start(Settings& settings, Communicator const& ranks, Repor
   }
   std::optional<models::KroupaMasses> const masses = settled_masses(settings);
   Share const share = io::own_share(recipe.count, ranks);
-  io::Snapshot snapshot{.gravitational_constant = 1};
+  Snapshot snapshot{.gravitational_constant = 1};
   ranks.together([&] {
     snapshot.particles = models::generate(recipe, share.first, share.first + share.count);
   });
@@ -80,7 +80,7 @@ io::Snapshot isolated_start(Settings& settings, Communicator const& ranks, Repor
 }
 
 /// Also fills in the defaults.
-models::Lattice settled_lattice(Settings& settings, NamedUnits const& units) {
+models::Lattice settled_lattice(setup::IcSettings& settings, setup::NamedUnits const& units) {
   auto const side = static_cast<std::uint64_t>(std::llround(std::cbrt(*settings.count)));
   if (side * side * side != *settings.count) {
     io::refuse("{} fills a lattice, so -n must be a cube, such as {} = {}^3", settings.model,
@@ -104,7 +104,7 @@ models::Lattice settled_lattice(Settings& settings, NamedUnits const& units) {
           units.gravitational_constant};
 }
 
-models::PowerSpectrum read_spectrum(Settings const& settings, Communicator const& ranks) {
+models::PowerSpectrum read_spectrum(setup::IcSettings const& settings, Communicator const& ranks) {
   if (settings.spectrum.empty()) io::refuse("give --spectrum, a table of k and P(k)");
   if (settings.sigma8.value_or(1) <= 0) io::refuse("--sigma8 must be positive");
   models::PowerSpectrum spectrum = io::together(
@@ -115,8 +115,8 @@ models::PowerSpectrum read_spectrum(Settings const& settings, Communicator const
   return spectrum;
 }
 
-io::Snapshot cosmological_start(Settings& settings, Communicator const& ranks) {
-  NamedUnits const units = units_called("gadget-mpc");
+Snapshot cosmological_start(setup::IcSettings& settings, Communicator const& ranks) {
+  setup::NamedUnits const units = setup::units_called("gadget-mpc");
   models::Lattice const lattice = settled_lattice(settings, units);
   return {.particles = settings.model == "pancake"
                            ? models::pancake(lattice, ranks)
@@ -133,7 +133,7 @@ io::Snapshot cosmological_start(Settings& settings, Communicator const& ranks) {
 
 }  // namespace
 
-Report ic_command(Settings settings) {
+Report ic_command(setup::IcSettings settings) {
   if (settings.model.empty()) {
     io::refuse("name a model: {}, {}", fmt::join(models::model_names, ", "),
                fmt::join(models::cosmological_names, ", "));
@@ -162,10 +162,10 @@ Report ic_command(Settings settings) {
   report.add("seed", *settings.seed);
   report.add("output", settings.output);
 
-  io::Snapshot const snapshot = is_cosmological(settings.model)
-                                    ? cosmological_start(settings, ranks)
-                                    : isolated_start(settings, ranks, report);
-  destination.provenance = settings_in_force(settings, "ic");
+  Snapshot const snapshot = is_cosmological(settings.model)
+                                ? cosmological_start(settings, ranks)
+                                : isolated_start(settings, ranks, report);
+  destination.provenance = setup::settings_in_force(settings);
   io::write_snapshot(destination, snapshot, ranks);
   log_losses(destination, snapshot);
   return report;

@@ -3,15 +3,16 @@
 #include "cli/analysis/measures.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
-#include "cli/gravity_setup.hpp"
 #include "io/ranks.hpp"
+#include "setup/gravity.hpp"
 
 namespace infall::cli {
 
-Report info_command(Settings settings) {
+Report info_command(setup::InfoSettings settings) {
   Communicator const& ranks = Communicator::world();
-  solver_options(settings);  // Bad options are refused before the time that a large file takes.
-  io::Snapshot const snapshot = read_input(settings);
+  setup::solver_options(
+      settings);  // Bad options are refused before the time that a large file takes.
+  Snapshot const snapshot = read_input(settings);
   Particles const& particles = snapshot.particles;
 
   // The wider type keeps the rounding of a long sum below the digits shown.

@@ -12,9 +12,9 @@
 #include "cli/log.hpp"
 #include "cli/selftest.hpp"
 #include "cli/settings_file.hpp"
-#include "cli/suggest.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
+#include "setup/suggest.hpp"
 
 namespace infall::cli {
 namespace {
@@ -22,46 +22,41 @@ namespace {
 constexpr int status_failure = 1;
 constexpr int status_bad_input = 2;
 
-/// The settings file, if the first argument is one, overridden by the flags.
-Settings gather_settings(CLI::App const& command) {
-  Settings settings;
+/// Reads the settings file, if the first argument is one, and then the flags, which override it.
+void gather_settings(CLI::App const& parsed, Command const& command) {
   // The positional option is defined first, so the file is read before any flag.
-  for (Option const* option : options_of(command.get_name())) {
-    std::string const flag(option->flags.substr(option->flags.rfind(',') + 1));
-    std::vector<std::string> texts = command.get_option(flag)->results();
+  for (setup::Option const& option : command.options) {
+    std::string const flag(option.flags.substr(option.flags.rfind(',') + 1));
+    std::vector<std::string> texts = parsed.get_option(flag)->results();
     // A repeated option overrides itself, which for this one would leave out a file.
-    if (option->key == "join" && texts.size() > 1)
+    if (option.key == "join" && texts.size() > 1)
       texts = {fmt::format("{}", fmt::join(texts, ","))};
     for (std::string const& text : texts) {
-      if (!option->flags.starts_with('-') && is_settings_file(text)) {
-        settings = read_settings_file(text, command.get_name());
+      if (!option.flags.starts_with('-') && is_settings_file(text)) {
+        read_settings_file(text, command);
       } else {
-        assign(settings, *option, text, flag);
+        option.assign(text, flag);
       }
     }
   }
-  return settings;
 }
 
-void add_command(CLI::App& app, std::string const& name, std::string const& summary,
-                 Report (*action)(Settings), int& status) {
-  CLI::App* const command = app.add_subcommand(name, summary);
-  for (Option const* option : options_of(name)) {
-    std::string const flags(option->flags);
-    std::string const help(option->help);
-    if (option->is_switch()) {
-      command->add_flag(flags, help);
+void add_command(CLI::App& app, Command const& command, int& status) {
+  CLI::App* const parser = app.add_subcommand(command.name, command.summary);
+  for (setup::Option const& option : command.options) {
+    std::string const flags(option.flags);
+    std::string const help(option.help);
+    if (option.is_switch()) {
+      parser->add_flag(flags, help);
       continue;
     }
-    CLI::Option* const added = command->add_option(flags, CLI::callback_t{}, help);
-    added->type_name(fmt::format("{}{}", option->value_name, fmt::join(option->choices, "|")));
+    CLI::Option* const added = parser->add_option(flags, CLI::callback_t{}, help);
+    added->type_name(fmt::format("{}{}", option.value_name, fmt::join(option.choices(), "|")));
     if (flags.starts_with('-')) added->take_all();
   }
-  command->callback([command, action, &status] {
-    Settings const settings = gather_settings(*command);
-    Report const report = action(settings);
-    report.print(settings.json);
-    status = report.status();
+  parser->callback([parser, command, &status] {
+    gather_settings(*parser, command);
+    status = command.action();
   });
 }
 
@@ -72,7 +67,7 @@ void add_command(CLI::App& app, std::string const& name, std::string const& summ
   std::vector<std::string> known;
   if (app.get_subcommands().empty()) {
     for (CLI::App const* command : app.get_subcommands({})) known.push_back(command->get_name());
-    std::string const hint = suggestion(extras.front(), known);
+    std::string const hint = setup::suggestion(extras.front(), known);
     io::refuse("there is no command {}{}", io::in_quotes(extras.front()),
                hint.empty() ? "; see infall --help" : hint);
   }
@@ -84,7 +79,7 @@ void add_command(CLI::App& app, std::string const& name, std::string const& summ
     if (option->nonpositional()) known.push_back(option->get_name());
   }
   std::string const name = flag->substr(0, flag->find('='));
-  std::string const hint = suggestion(name, known);
+  std::string const hint = setup::suggestion(name, known);
   io::refuse("{} has no option {}{}", command.get_name(), io::in_quotes(name),
              hint.empty() ? help : hint);
 }
@@ -96,18 +91,7 @@ int run_program(int argc, char const* const* argv) {
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   app.group("Commands");
   int status = 0;
-  add_command(app, "forces", "Compute accelerations and potentials", forces_command, status);
-  add_command(app, "run", "Evolve a system, writing snapshots and diagnostics", run_command,
-              status);
-  add_command(app, "ensemble", "Evolve many planetary systems at once", ensemble_command, status);
-  add_command(app, "query", "Print an ensemble's events as CSV", query_command, status);
-  add_command(app, "info", "Describe a file of particles", info_command, status);
-  add_command(app, "ic", "Make initial conditions", ic_command, status);
-  add_command(app, "convert", "Change a file's format; select, move and join particles",
-              convert_command, status);
-  for (auto const& [name, summary, action] : analysis_commands()) {
-    add_command(app, name, summary, action, status);
-  }
+  for (Command const& command : all_commands()) add_command(app, command, status);
   add_bench_command(app);
   add_selftest_command(app);
 

@@ -2,7 +2,7 @@
 
 namespace infall::cli {
 
-/// The whole program, which the Python package's command is too. Returns the exit status.
+/// The whole program. Returns the exit status.
 int program_main(int argc, char const* const* argv);
 
 }  // namespace infall::cli

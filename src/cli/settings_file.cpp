@@ -6,15 +6,16 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/suggest.hpp"
 #include "io/file/input_file.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
+#include "setup/suggest.hpp"
 
 namespace infall::cli {
 namespace {
 
 using io::refuse;
+using setup::Option;
 
 constexpr std::uint64_t max_file_bytes = 1 << 16;
 
@@ -72,25 +73,24 @@ std::string flag_text(toml::node const& node, Option const& option, std::string_
   return fmt::format("{}", fmt::join(parts, ";"));
 }
 
-Option const& find_option(toml::key const& key, toml::node const& value, std::string_view command) {
-  std::string name(key.str());
-  std::ranges::replace(name, '_', '-');
+Option const& option_of_key(toml::key const& key, toml::node const& value, Command const& command) {
+  if (Option const* const option = setup::find_option(command.options, key.str())) return *option;
   std::vector<std::string> keys;
-  for (Option const* option : options_of(command)) {
-    if (option->key == name) return *option;
-    keys.emplace_back(option->key);
-  }
-  std::string remedy = suggestion(name, keys);
-  if (auto const other = std::ranges::find(all_options(), name, &Option::key);
-      other != all_options().end()) {
-    remedy = fmt::format("; it belongs to infall {}", other->commands.front());
+  for (Option const& option : command.options) keys.emplace_back(option.key);
+  std::string remedy = setup::suggestion(key.str(), keys);
+  std::vector<Command> const others = all_commands();
+  auto const owner = std::ranges::find_if(others, [&](Command const& other) {
+    return setup::find_option(other.options, key.str()) != nullptr;
+  });
+  if (owner != others.end()) {
+    remedy = fmt::format("; it belongs to infall {}", owner->name);
   } else if (remedy.empty()) {
     remedy = value.is_table()
                  ? "; put the options at the top level, under no [heading]"
-                 : fmt::format("; the keys are the options of infall {} --help", command);
+                 : fmt::format("; the keys are the options of infall {} --help", command.name);
   }
-  refuse("line {}: {} has no key {}{}", key.source().begin.line, command, io::in_quotes(key.str()),
-         remedy);
+  refuse("line {}: {} has no key {}{}", key.source().begin.line, command.name,
+         io::in_quotes(key.str()), remedy);
 }
 
 }  // namespace
@@ -99,18 +99,16 @@ bool is_settings_file(std::string_view path) {
   return path.ends_with(".toml") || path.ends_with(".TOML");
 }
 
-Settings read_settings_file(std::string const& path, std::string_view command) {
+void read_settings_file(std::string const& path, Command const& command) {
   try {
-    Settings settings;
     std::set<Option const*> seen;
     toml::table const table = parse(path);
     for (auto const& [key, value] : table) {
-      Option const& option = find_option(key, value, command);
+      Option const& option = option_of_key(key, value, command);
       std::string const label = fmt::format("line {}: {}", key.source().begin.line, key.str());
       if (!seen.insert(&option).second) refuse("{} is given twice; keep one", label);
-      assign(settings, option, flag_text(value, option, label), label);
+      option.assign(flag_text(value, option, label), label);
     }
-    return settings;
   } catch (InputError const& error) {
     refuse("{}: {}", path, error.what());
   }

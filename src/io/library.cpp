@@ -16,20 +16,6 @@
 namespace infall {
 namespace {
 
-/// What the public snapshot and that of the readers and writers have in common.
-template <class From, class To>
-void copy_description(From const& from, To& to) {
-  to.time = from.time;
-  to.gravitational_constant = from.gravitational_constant;
-  to.kernel = from.kernel;
-  to.pair_softening = from.pair_softening;
-  to.box = from.box;
-  to.cosmological = from.cosmological;
-  to.cosmology = from.cosmology;
-  to.little_h = from.little_h;
-  to.units = from.units;
-}
-
 io::Destination destination_of(std::filesystem::path const& path, SaveOptions const& options) {
   auto const format = io::named<io::OutputFormat>(options.format);
   if (!format && !options.format.empty()) {
@@ -70,14 +56,8 @@ void fill_columns(Particles& particles, std::uint64_t first_row, Communicator co
 Snapshot load(std::filesystem::path const& path, LoadOptions const& options,
               Communicator const& ranks) {
   if (options.mass.value_or(0) < 0) io::refuse("--mass must not be negative");
-  io::Snapshot read =
-      io::read_snapshot(path, options.columns, ranks, {.mass = options.mass, .with_fields = false});
-  Snapshot snapshot{.particles = std::move(read.particles),
-                    .format = read.format,
-                    .notes = read.notes,
-                    .skipped = read.skipped};
-  copy_description(read, snapshot);
-  return snapshot;
+  return io::read_snapshot(path, options.columns, ranks,
+                           {.mass = options.mass, .with_fields = false});
 }
 
 std::vector<std::string> save(std::filesystem::path const& path, Snapshot const& snapshot,
@@ -86,19 +66,16 @@ std::vector<std::string> save(std::filesystem::path const& path, Snapshot const&
   std::size_t const count = snapshot.particles.size();
   std::uint64_t const first_row = place_of(count, ranks).first;
   bool const has_forces = ranks.any(!snapshot.forces.empty());
-  io::Snapshot written;
+  Snapshot written;
   ranks.together([&] {
     check_description(snapshot);
     validate(snapshot.particles, first_row);
     if (has_forces && snapshot.forces.size() != count)
       io::refuse("there are {} positions but {} forces", count, snapshot.forces.size());
-    written.particles = snapshot.particles;
-    for (Force const& force : snapshot.forces) {
-      written.accelerations.push_back(force.acceleration);
-      written.potentials.push_back(force.potential);
-    }
+    written = snapshot;
   });
-  copy_description(snapshot, written);
+  // What is written must not depend on the kind of file that the particles once came from.
+  written.format.clear();
   fill_columns(written.particles, first_row, ranks);
   io::add_columns(written.particles, written.fields, ranks);
   if (options.columns.empty()) io::add_own_columns(destination, written.particles, ranks);

@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "dynamics/integrators.hpp"
+
 namespace infall::io {
 
 /// How files and the front ends spell the values of an enumeration, in their order.
@@ -26,8 +28,13 @@ inline constexpr std::array<std::string_view, 2> names<PairSoftening>{"max", "me
 template <>
 inline constexpr std::array<std::string_view, 2> names<Curve>{"hilbert", "morton"};
 template <>
-inline constexpr std::array<std::string_view, 3> names<Integrator>{"leapfrog", "hermite4",
-                                                                   "hermite6"};
+inline constexpr std::array<std::string_view, integrators.size()> names<Integrator> = [] {
+  std::array<std::string_view, integrators.size()> all;
+  for (IntegratorEntry const& entry : integrators) {
+    all.at(static_cast<std::size_t>(entry.integrator)) = entry.name;
+  }
+  return all;
+}();
 template <>
 inline constexpr std::array<std::string_view, 3> names<Stepping>{"fixed", "acceleration",
                                                                  "dynamical"};

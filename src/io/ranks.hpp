@@ -20,6 +20,14 @@ auto together(Communicator const& ranks, Work const& work) {
   return *std::move(result);
 }
 
+/// Runs `work` on rank 0, and throws its error on all ranks.
+template <class Work>
+void on_first_rank(Communicator const& ranks, Work const& work) {
+  ranks.together([&] {
+    if (ranks.rank() == 0) work();
+  });
+}
+
 inline Share own_share(std::uint64_t total, Communicator const& ranks) {
   return share_of(total, ranks.rank(), ranks.size());
 }

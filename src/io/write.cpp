@@ -58,15 +58,16 @@ void check_lengths(Snapshot const& snapshot) {
     throw Error(
         fmt::format("{} particles cannot be written with {} rows of {}", count, length, name));
   };
-  if (!snapshot.accelerations.empty())
-    check(snapshot.accelerations.size(), particles.size(), "forces");
-  if (!snapshot.potentials.empty())
-    check(snapshot.potentials.size(), particles.size(), "potentials");
+  if (!snapshot.forces.empty()) check(snapshot.forces.size(), particles.size(), "forces");
   if (snapshot.fields.empty()) return;
   std::array<std::size_t, 256> counts{};
   for (std::size_t row = 0; row < particles.size(); ++row) ++counts[particles.type(row)];
-  for (ExtraField const& field : snapshot.fields)
+  for (ExtraField const& field : snapshot.fields) {
+    if (field.columns == 0 || field.bytes.size() % field.row_bytes() != 0) {
+      refuse("the field {} does not hold whole rows of {} numbers", field.name, field.columns);
+    }
     check(field.rows(), counts[field.type], field.name);
+  }
 }
 
 WriteShare prepare_table(SharedFile& file, OutputFormat format, RowSource const& rows,
@@ -168,7 +169,7 @@ void write_table(Destination const& destination, RowSource const& rows) {
 PendingSnapshot::PendingSnapshot(Destination const& destination, Snapshot const& snapshot,
                                  Communicator const& ranks)
     : ranks_(ranks),
-      write_share_(prepare(files_, destination, snapshot, {},
+      write_share_(prepare(files_, destination, snapshot, snapshot.forces,
                            particle_rows(snapshot.particles, destination.columns, ranks), ranks)) {}
 
 void PendingSnapshot::write() noexcept {

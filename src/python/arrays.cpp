@@ -1,44 +1,34 @@
 #include "python/arrays.hpp"
 
-#include <dlpack/dlpack.h>
-
 #include <new>
 
 #include "core/device_choice.hpp"
 #include "core/device_memory.hpp"
-#include "python/call.hpp"
 
 namespace infall::python {
 namespace {
 
-/// Whoever takes over a tensor renames its capsule. Infall only borrows, so it never does.
-constexpr char const* unclaimed_tensor = "dltensor";
-
-bool is_on_gpu(DLDevice device) {
-  return device.device_type == kDLCUDA || device.device_type == kDLROCM ||
-         device.device_type == kDLCUDAManaged;
+bool is_on_gpu(int device_type) {
+  return device_type == nb::device::cuda::value || device_type == nb::device::rocm::value ||
+         device_type == nb::device::cuda_managed::value;
 }
 
-/// `strides` are null for rows that lie end to end, and otherwise count `unit` to a number.
-template <class Integer>
-OutputArray table_of(void* data, int bits, int dimensions, Integer const* shape,
-                     Integer const* strides, Integer unit) {
-  if ((bits != 32 && bits != 64) || dimensions < 1 || dimensions > 2) {
-    throw TypeError("an array must be a column or table of float32 or float64");
+template <class Described, class Array>
+Described table_of(Array const& given) {
+  bool const is_single = given.dtype() == nb::dtype<float>();
+  if ((!is_single && given.dtype() != nb::dtype<double>()) || given.ndim() < 1 ||
+      given.ndim() > 2) {
+    throw nb::type_error("an array must be a column or table of float32 or float64");
   }
-  OutputArray array;
-  array.data = data;
-  array.type = bits == 32 ? ValueType::float32 : ValueType::float64;
-  array.rows = shape[0];
-  array.columns = dimensions == 2 ? shape[1] : 1;
-  array.row_stride = strides != nullptr ? strides[0] / unit : static_cast<Integer>(array.columns);
-  if (strides != nullptr && dimensions == 2) array.column_stride = strides[1] / unit;
+  Described array;
+  array.data = given.data();
+  array.type = is_single ? ValueType::float32 : ValueType::float64;
+  array.rows = given.shape(0);
+  array.columns = given.ndim() == 2 ? given.shape(1) : 1;
+  array.row_stride = given.stride(0);
+  if (given.ndim() == 2) array.column_stride = given.stride(1);
+  if (is_on_gpu(given.device_type())) array.location = Location::device;
   return array;
-}
-
-DLManagedTensor* tensor_in(PyObject* capsule) {
-  if (PyCapsule_IsValid(capsule, unclaimed_tensor) == 0) return nullptr;
-  return static_cast<DLManagedTensor*>(PyCapsule_GetPointer(capsule, unclaimed_tensor));
 }
 
 std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
@@ -47,67 +37,35 @@ std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
   return {operator new(bytes, alignment), [](void* memory) { operator delete(memory, alignment); }};
 }
 
-}  // namespace
-
-/// Memory for a result, which another library takes over.
-struct Tensor {
-  std::shared_ptr<void> memory;
-  std::vector<std::int64_t> shape_and_strides;
-  DLManagedTensor managed;
-};
-
-template <>
-struct Convert<std::unique_ptr<Tensor>> {
-  static Object to(std::unique_ptr<Tensor>&& tensor) {
-    DLManagedTensor& managed = tensor->managed;
-    managed.manager_ctx = tensor.release();
-    managed.deleter = [](DLManagedTensor* self) { delete static_cast<Tensor*>(self->manager_ctx); };
-    return Object(PyCapsule_New(&managed, unclaimed_tensor, [](PyObject* capsule) {
-      if (DLManagedTensor* const unused = tensor_in(capsule)) unused->deleter(unused);
-    }));
-  }
-};
-
-namespace {
-
-/// Of one dimension if it has one column.
-std::unique_ptr<Tensor> new_tensor(std::int64_t rows, std::int64_t columns, std::uint8_t bits,
-                                   int device_type, int device_number) {
-  DLDevice const device{static_cast<DLDeviceType>(device_type), device_number};
+/// Memory for a result, which another library takes over. Of one dimension if it has one column.
+nb::ndarray<nb::array_api> new_tensor(std::size_t rows, std::size_t columns, int bits,
+                                      int device_type, int device_number) {
   std::size_t const bytes = rows * columns * bits / 8;
-  auto tensor = std::make_unique<Tensor>();
-  tensor->memory = is_on_gpu(device) ? allocate_on_device(bytes) : allocate_on_host(bytes);
-  tensor->shape_and_strides = {rows, columns, columns, 1};
-  tensor->managed.dl_tensor = {.data = tensor->memory.get(),
-                               .device = device,
-                               .ndim = columns == 1 ? 1 : 2,
-                               .dtype = {kDLFloat, bits, 1},
-                               .shape = tensor->shape_and_strides.data(),
-                               .strides = tensor->shape_and_strides.data() + 2,
-                               .byte_offset = 0};
-  return tensor;
+  auto memory = std::make_unique<std::shared_ptr<void>>(in_library([&] {
+    return is_on_gpu(device_type) ? allocate_on_device(bytes) : allocate_on_host(bytes);
+  }));
+  void* const data = memory->get();
+  nb::capsule const owner(
+      memory.get(), [](void* held) noexcept { delete static_cast<std::shared_ptr<void>*>(held); });
+  std::ignore = memory.release();
+  std::size_t const shape[] = {rows, columns};
+  return {data,        columns == 1 ? 1U : 2U,
+          shape,       owner,
+          nullptr,     bits == 32 ? nb::dtype<float>() : nb::dtype<double>(),
+          device_type, device_number};
 }
 
 }  // namespace
 
-OutputArray array_from(PyObject* object) {
-  if (object == Py_None) return {};
-  if (DLManagedTensor const* const managed = tensor_in(object)) {
-    DLTensor const& tensor = managed->dl_tensor;
-    OutputArray array =
-        table_of<std::int64_t>(static_cast<char*>(tensor.data) + tensor.byte_offset,
-                               tensor.dtype.code == kDLFloat ? tensor.dtype.bits : 0, tensor.ndim,
-                               tensor.shape, tensor.strides, 1);
-    if (is_on_gpu(tensor.device)) array.location = Location::device;
-    return array;
-  }
-  BufferView const view(object, PyBUF_STRIDES);
-  return table_of<Py_ssize_t>(view.buf, static_cast<int>(8 * view.itemsize), view.ndim, view.shape,
-                              view.strides, view.itemsize);
+InputArray input_array(LentArray const& array) {
+  return array ? table_of<InputArray>(*array) : InputArray{};
 }
 
-Functions array_functions() {
-  return {bound<new_tensor>("new_tensor"), bound<start_runtime_on>("start_on_gpu")};
+OutputArray output_array(ResultArray const& array) { return table_of<OutputArray>(array); }
+
+void bind_arrays(nb::module_& core) {
+  core.def("new_tensor", new_tensor);
+  core.def("start_on_gpu", [](int number) { in_library([&] { start_runtime_on(number); }); });
 }
 
 }  // namespace infall::python

@@ -6,24 +6,12 @@
 
 namespace infall::python {
 
-/// Describes a NumPy array or a DLPack capsule of floats, which the caller keeps alive. None gives
-/// an array that is left out.
-OutputArray array_from(PyObject* object);
+/// A NumPy array, a DLPack capsule or a new tensor, on the host or the GPU. None is left out.
+using LentArray = std::optional<nb::ndarray<nb::ro>>;
+using ResultArray = nb::ndarray<>;
 
-template <class Void>
-struct Convert<BasicArray<Void>> {
-  static BasicArray<Void> from(PyObject* object) {
-    OutputArray const found = array_from(object);
-    BasicArray<Void> array;
-    array.data = found.data;
-    array.type = found.type;
-    array.rows = found.rows;
-    array.columns = found.columns;
-    array.row_stride = found.row_stride;
-    array.column_stride = found.column_stride;
-    array.location = found.location;
-    return array;
-  }
-};
+/// These describe the array where it lies, so it must outlive their result.
+InputArray input_array(LentArray const& array);
+OutputArray output_array(ResultArray const& array);
 
 }  // namespace infall::python

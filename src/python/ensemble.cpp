@@ -1,179 +1,156 @@
 #include <cmath>
 #include <infall/ensemble.hpp>
 
-#include "cli/ensemble/input.hpp"
-#include "cli/ensemble/options.hpp"
-#include "io/ensemble/names.hpp"
 #include "io/ensemble/systems_file.hpp"
-#include "python/call.hpp"
 #include "python/keywords.hpp"
-#include "python/records.hpp"
+#include "setup/ensemble/input.hpp"
+#include "setup/ensemble/library_options.hpp"
 
 namespace infall::python {
+namespace {
 
 struct EnsembleRun {
   Ensemble ensemble;
-  cli::Settings settings;
+  setup::EnsembleRunSettings settings;
   Ranks ranks;
 };
 
-/// Summaries as columns.
-struct Outcomes {
-  std::vector<std::uint64_t> ids;
-  std::vector<double> times;
-  std::vector<std::uint8_t> statuses;
-  std::vector<std::uint64_t> steps;
-  std::vector<double> energy_errors;
-  std::vector<double> megno;
-};
+using OwnedEnsemble = Owned<EnsembleRun>;
 
-/// Events as columns. The bodies of an event that holds none are NaN.
-struct EventColumns {
-  std::vector<std::uint8_t> kinds;
-  std::vector<std::uint64_t> systems;
-  std::vector<double> times;
-  std::vector<std::int64_t> bodies;
-  std::vector<std::int64_t> others;
-  std::vector<double> distances;
-  std::vector<double> speeds;
-  std::vector<Vector3> positions;
-  std::vector<Vector3> velocities;
-};
-
-template <>
-struct Record<Systems> {
-  static void visit(auto& systems, auto const& each) {
-    each("bodies", systems.bodies);
-    each("masses", systems.masses);
-    each("positions", systems.positions);
-    each("velocities", systems.velocities);
-    each("radii", systems.radii);
-    each("ids", systems.ids);
-    each("times", systems.times);
-  }
-};
-
-template <>
-struct Record<Outcomes> {
-  static void visit(auto& outcomes, auto const& each) {
-    each("ids", outcomes.ids);
-    each("times", outcomes.times);
-    each("statuses", outcomes.statuses);
-    each("steps", outcomes.steps);
-    each("energy_errors", outcomes.energy_errors);
-    each("megno", outcomes.megno);
-  }
-};
-
-template <>
-struct Record<EventColumns> {
-  static void visit(auto& events, auto const& each) {
-    each("kind", events.kinds);
-    each("system", events.systems);
-    each("time", events.times);
-    each("body", events.bodies);
-    each("other", events.others);
-    each("distance", events.distances);
-    each("speed", events.speeds);
-    each("positions", events.positions);
-    each("velocities", events.velocities);
-  }
-};
-
-namespace {
+constexpr auto ensemble_settings_from =
+    settings_from<setup::EnsembleSettings, setup::EnsembleRunSettings>;
 
 /// With the number of systems and of their bodies, and notes.
-using MadeEnsemble = std::tuple<std::unique_ptr<EnsembleRun>, std::size_t, int, Lines>;
-
-MadeEnsemble started(Systems systems, cli::Settings const& settings, Ranks const& ranks,
-                     Lines const& notes) {
-  std::size_t const count = systems.size();
-  int const bodies = systems.bodies;
-  Ensemble ensemble(std::move(systems), cli::ensemble_options_from(settings), ranks);
-  return {std::make_unique<EnsembleRun>(EnsembleRun{std::move(ensemble), settings, ranks}), count,
-          bodies, notes};
+nb::tuple new_ensemble(setup::EnsembleInput input, setup::EnsembleRunSettings const& settings,
+                       Ranks const& ranks) {
+  std::size_t const count = input.systems.size();
+  int const bodies = input.systems.bodies;
+  OwnedEnsemble run = make_owned([&] {
+    return EnsembleRun{
+        Ensemble(std::move(input.systems), setup::ensemble_options_from(settings), ranks), settings,
+        ranks};
+  });
+  return nb::make_tuple(std::move(run), count, bodies, to_python(input.notes.lines));
 }
 
-MadeEnsemble ensemble_of_arrays(Systems systems, Keywords const& keywords, Ranks const* ranks) {
-  cli::Settings const settings = settings_from(keywords, "ensemble");
+nb::tuple ensemble_of_arrays(nb::dict const& record, nb::list const& keywords,
+                             OwnedRanks const& ranks) {
+  setup::EnsembleRunSettings const settings = ensemble_settings_from(keywords);
   if (!settings.bodies.empty() || !settings.grid.empty() || !settings.scatter.empty() ||
-      settings.clones || settings.seed || !settings.frame.empty() || !settings.rv_file.empty()) {
-    throw TypeError(
+      settings.clones || settings.seed || settings.frame || !settings.rv_file.empty()) {
+    throw nb::type_error(
         "body, grid, clones, scatter, seed, frame and rv_file are for Ensemble.load and generate");
   }
-  return started(std::move(systems), settings, *ranks, {});
+  Systems systems{};
+  systems.bodies = nb::cast<int>(record["bodies"]);
+  systems.masses = rows_from<double>(record["masses"]);
+  systems.positions = rows_from<Vector3, double>(record["positions"]);
+  systems.velocities = rows_from<Vector3, double>(record["velocities"]);
+  systems.radii = rows_from<double>(record["radii"]);
+  systems.ids = rows_from<std::uint64_t>(record["ids"]);
+  systems.times = rows_from<double>(record["times"]);
+  return new_ensemble({std::move(systems)}, settings, *ranks);
 }
 
-MadeEnsemble ensemble_of_input(std::string const& path, Keywords const& keywords,
-                               Ranks const* ranks) {
-  cli::Settings settings = settings_from(keywords, "ensemble");
-  settings.input = path;
-  cli::EnsembleInput input = cli::load_ensemble(settings, *ranks);
-  return started(std::move(input.systems), settings, *ranks, input.notes.lines);
+nb::tuple ensemble_of_input(nb::str const& path, nb::list const& keywords,
+                            OwnedRanks const& ranks) {
+  setup::EnsembleRunSettings settings = ensemble_settings_from(keywords);
+  settings.input = text_from(path);
+  setup::EnsembleInput input = in_library([&] { return setup::load_ensemble(settings, *ranks); });
+  return new_ensemble(std::move(input), settings, *ranks);
 }
 
-void save_ensemble(EnsembleRun const* run, std::string const& path) {
-  io::check_systems_format(path);
-  io::write_systems(path,
-                    {run->ensemble.systems(), run->ensemble.summaries(),
-                     cli::ensemble_options_from(run->settings).gravitational_constant,
-                     cli::settings_in_force(run->settings, "ensemble")},
-                    run->ranks);
+void save_ensemble(OwnedEnsemble const& run, nb::str const& path) {
+  std::string const name = text_from(path);
+  in_library([&] {
+    io::check_systems_format(name);
+    io::write_systems(name,
+                      {run->ensemble.systems(), run->ensemble.summaries(),
+                       setup::ensemble_options_from(run->settings).gravitational_constant,
+                       setup::settings_in_force(run->settings)},
+                      run->ranks);
+  });
 }
 
-bool step_ensemble(EnsembleRun* run, double time) { return run->ensemble.step_towards(time); }
-Systems ensemble_systems(EnsembleRun* run) { return run->ensemble.systems(); }
-
-Outcomes ensemble_outcomes(EnsembleRun* run) {
-  Outcomes outcomes;
-  for (SystemSummary const& summary : run->ensemble.summaries()) {
-    outcomes.ids.push_back(summary.id);
-    outcomes.times.push_back(summary.time);
-    outcomes.statuses.push_back(static_cast<std::uint8_t>(summary.status));
-    outcomes.steps.push_back(summary.steps);
-    outcomes.energy_errors.push_back(summary.energy_error);
-    outcomes.megno.push_back(summary.megno);
-  }
-  return outcomes;
+bool step_ensemble(OwnedEnsemble const& run, double time) {
+  return in_library([&] { return run->ensemble.step_towards(time); });
 }
 
-EventColumns take_events(EnsembleRun* run, std::size_t bodies) {
+nb::dict ensemble_systems(OwnedEnsemble const& run) {
+  Systems systems = in_library([&] { return run->ensemble.systems(); });
+  nb::dict record;
+  record["masses"] = array_of<double>(std::move(systems.masses));
+  record["positions"] = array_of<double>(std::move(systems.positions));
+  record["velocities"] = array_of<double>(std::move(systems.velocities));
+  return record;
+}
+
+/// One member of each row.
+template <class Scalar, class Row, class Member>
+nb::object column_of(std::vector<Row> const& rows, Member Row::* member) {
+  std::vector<Scalar> column;
+  column.reserve(rows.size());
+  for (Row const& row : rows) column.push_back(static_cast<Scalar>(row.*member));
+  return array_of<Scalar>(std::move(column));
+}
+
+nb::dict ensemble_outcomes(OwnedEnsemble const& run) {
+  auto const summaries = in_library([&] { return run->ensemble.summaries(); });
+  nb::dict record;
+  record["ids"] = column_of<std::uint64_t>(summaries, &SystemSummary::id);
+  record["times"] = column_of<double>(summaries, &SystemSummary::time);
+  record["statuses"] = column_of<std::uint8_t>(summaries, &SystemSummary::status);
+  record["steps"] = column_of<std::uint64_t>(summaries, &SystemSummary::steps);
+  record["energy_errors"] = column_of<double>(summaries, &SystemSummary::energy_error);
+  record["megno"] = column_of<double>(summaries, &SystemSummary::megno);
+  return record;
+}
+
+/// The bodies of an event that holds none are NaN.
+nb::dict take_events(OwnedEnsemble const& run, std::size_t bodies) {
+  auto const events = in_library([&] { return run->ensemble.take_events(); });
   BodyState const absent{.position = {NAN, NAN, NAN}, .velocity = {NAN, NAN, NAN}};
-  EventColumns columns;
-  for (Event const& event : run->ensemble.take_events()) {
-    columns.kinds.push_back(static_cast<std::uint8_t>(event.kind));
-    columns.systems.push_back(event.system);
-    columns.times.push_back(event.time);
-    columns.bodies.push_back(event.body);
-    columns.others.push_back(event.other);
-    columns.distances.push_back(event.distance);
-    columns.speeds.push_back(event.speed);
+  std::vector<Vector3> positions;
+  std::vector<Vector3> velocities;
+  for (Event const& event : events) {
     for (std::size_t body = 0; body < bodies; ++body) {
       BodyState const& state = event.bodies.empty() ? absent : event.bodies[body];
-      columns.positions.push_back(state.position);
-      columns.velocities.push_back(state.velocity);
+      positions.push_back(state.position);
+      velocities.push_back(state.velocity);
     }
   }
-  return columns;
+  nb::dict record;
+  record["kind"] = column_of<std::uint8_t>(events, &Event::kind);
+  record["system"] = column_of<std::uint64_t>(events, &Event::system);
+  record["time"] = column_of<double>(events, &Event::time);
+  record["body"] = column_of<std::int64_t>(events, &Event::body);
+  record["other"] = column_of<std::int64_t>(events, &Event::other);
+  record["distance"] = column_of<double>(events, &Event::distance);
+  record["speed"] = column_of<double>(events, &Event::speed);
+  record["positions"] = array_of<double>(std::move(positions));
+  record["velocities"] = array_of<double>(std::move(velocities));
+  return record;
 }
 
 template <class Enum>
-Lines names_in_order() {
-  return {io::names<Enum>.begin(), io::names<Enum>.end()};
+nb::list names_in_order() {
+  return to_python(std::vector<std::string>(io::names<Enum>.begin(), io::names<Enum>.end()));
 }
 
 }  // namespace
 
-Functions ensemble_functions() {
-  return {bound<ensemble_of_arrays>("ensemble_of_arrays"),
-          bound<ensemble_of_input>("ensemble_of_input"),
-          bound<save_ensemble>("save_ensemble"),
-          bound<step_ensemble>("step_ensemble"),
-          bound<ensemble_systems>("ensemble_systems"),
-          bound<ensemble_outcomes>("ensemble_outcomes"),
-          bound<take_events>("take_events"),
-          bound<names_in_order<SystemStatus>, Weight::light>("status_names"),
-          bound<names_in_order<EventKind>, Weight::light>("event_names")};
+void bind_ensemble(nb::module_& core) {
+  nb::class_<OwnedEnsemble>(core, "Ensemble")
+      .def("save", save_ensemble)
+      .def("step_towards", step_ensemble)
+      .def("systems", ensemble_systems)
+      .def("outcomes", ensemble_outcomes)
+      .def("take_events", take_events);
+  core.def("ensemble_of_arrays", ensemble_of_arrays);
+  core.def("ensemble_of_input", ensemble_of_input);
+  core.def("ensemble_options", keyword_help_of<setup::EnsembleSettings>);
+  core.def("status_names", names_in_order<SystemStatus>);
+  core.def("event_names", names_in_order<EventKind>);
 }
 
 }  // namespace infall::python

@@ -1,25 +1,32 @@
 #pragma once
 
-// The program's options as Python's keywords.
+// Options as Python's keywords, which have _ for -.
 
-#include <string>
-#include <string_view>
-#include <tuple>
-#include <vector>
-
-#include "cli/settings.hpp"
+#include "python/convert.hpp"
+#include "setup/option.hpp"
 
 namespace infall::python {
 
-/// Names, each with a text: a value as it would follow the flag, or a line of help.
-using Keywords = std::vector<std::tuple<std::string, std::string>>;
+/// `keywords` has pairs of a name and the text that would follow the flag. One that is not among
+/// `options` raises TypeError, which says what to do in its place if it is among `elsewhere`.
+void assign_keywords(nb::list const& keywords, setup::Options const& options,
+                     setup::Options const& elsewhere = {});
 
-/// Throws TypeError, with a suggestion, for a keyword that `command` lacks.
-cli::Settings settings_from(Keywords const& given, std::string_view command);
+/// The `Part` of a command's settings that an object in memory takes.
+template <class Part, class Whole>
+Whole settings_from(nb::list const& keywords) {
+  Whole settings;
+  assign_keywords(keywords, options_of(static_cast<Part&>(settings)), options_of(settings));
+  return settings;
+}
 
-Keywords keyword_help(std::string const& command);
+/// Pairs of a keyword and its line of help.
+nb::list keyword_help(setup::Options const& options);
 
-/// A message of the library's, with keywords in place of flags.
-std::string in_python_terms(std::string_view message);
+template <class Settings>
+nb::list keyword_help_of() {
+  Settings settings;
+  return keyword_help(options_of(settings));
+}
 
 }  // namespace infall::python

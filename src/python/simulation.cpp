@@ -1,152 +1,144 @@
-#include <algorithm>
-#include <infall/simulation.hpp>
+#include "setup/simulation.hpp"
 
-#include "cli/gravity_setup.hpp"
-#include "cli/run/run_setup.hpp"
-#include "python/call.hpp"
+#include <algorithm>
+
 #include "python/keywords.hpp"
-#include "python/records.hpp"
 
 namespace infall::python {
+namespace {
 
 /// A simulation with the settings in force, guarded against its own field function.
-class Run {
+class GuardedSimulation {
  public:
-  /// `field` is None, or takes the time and the positions' bytes and returns rows of ax ay az phi.
-  Run(io::Snapshot snapshot, cli::Settings settings, PyObject* field, Ranks const& ranks)
+  /// `field` is null, or takes the time and the positions and returns rows of ax ay az phi. The
+  /// package keeps it alive, so that Python's collector sees any cycle through it.
+  GuardedSimulation(Snapshot snapshot, setup::SimulationSettings settings, nb::handle field,
+                    Ranks const& ranks, setup::Notes& notes)
       : settings_(std::move(settings)), field_(field) {
-    SimulationOptions options = cli::simulation_options(settings_, snapshot.time);
-    if (field != Py_None) options.field_function = std::bind_front(&Run::call_field, this);
+    SimulationOptions options = setup::plan_simulation(settings_, snapshot, ranks, notes);
+    if (field.is_valid())
+      options.field_function = std::bind_front(&GuardedSimulation::call_field, this);
     simulation_.emplace(std::move(snapshot.particles), options, ranks);
   }
+  GuardedSimulation(GuardedSimulation const&) = delete;
+  GuardedSimulation& operator=(GuardedSimulation const&) = delete;
 
   Simulation& simulation() {
-    if (phase_ == Phase::in_field) throw Error("a field function cannot use its own simulation");
-    if (phase_ == Phase::ended) {
+    if (state_ == State::in_field) throw Error("a field function cannot use its own simulation");
+    if (state_ == State::ended) {
       throw Error("this simulation ended when its field function raised; make a new one");
     }
     return *simulation_;
   }
-  [[nodiscard]] cli::Settings const& settings() const { return settings_; }
+  Snapshot snapshot() { return setup::snapshot_of(simulation(), settings_); }
 
  private:
-  enum class Phase { ready, in_field, ended };
+  enum class State { ready, in_field, ended };
 
   void call_field(double time, std::span<Vector3 const> positions, std::span<Force> forces) {
-    phase_ = Phase::in_field;
+    nb::gil_scoped_acquire const gil;
+    state_ = State::in_field;
     try {
-      with_gil([&] {
-        Object const arguments =
-            to_python(std::tuple(time, std::vector(positions.begin(), positions.end())));
-        auto const found = from_python<std::vector<Force>>(
-            Object(PyObject_CallObject(field_, arguments.get())).get());
-        if (found.size() != forces.size()) throw TypeError("the field needs a row a particle");
-        std::ranges::copy(found, forces.begin());
-      });
+      auto const found = rows_from<Force, double>(
+          field_(time, array_of<double>(std::vector(positions.begin(), positions.end()))));
+      if (found.size() != forces.size()) throw Error("the field needs a row a particle");
+      std::ranges::copy(found, forces.begin());
+    } catch (nb::python_error& raised) {
+      // The library passes on only its own errors, so Python's waits in this thread's state.
+      state_ = State::ended;
+      raised.restore();
+      throw Error("the field function raised an exception");
     } catch (std::exception const&) {
-      phase_ = Phase::ended;
+      state_ = State::ended;
       throw;
     }
-    phase_ = Phase::ready;
+    state_ = State::ready;
   }
 
-  cli::Settings settings_;
-  PyObject* field_;
-  Phase phase_ = Phase::ready;
+  setup::SimulationSettings settings_;
+  nb::handle field_;
+  State state_ = State::ready;
   std::optional<Simulation> simulation_;
 };
 
+using OwnedSimulation = Owned<GuardedSimulation>;
+
+/// With its notes.
+nb::tuple new_simulation(nb::dict const& record, nb::list const& keywords,
+                         std::optional<nb::callable> const& field, OwnedRanks const& ranks) {
+  auto const settings = settings_from<setup::SimulationSettings, setup::RunSettings>(keywords);
+  Snapshot snapshot = snapshot_from(record);
+  nb::handle const function = field ? field->ptr() : nullptr;
+  setup::Notes notes;
+  OwnedSimulation simulation = make_owned(
+      [&] { return GuardedSimulation(std::move(snapshot), settings, function, *ranks, notes); });
+  return nb::make_tuple(std::move(simulation), to_python(notes.lines));
+}
+
 /// All that the package reads after each step, in one call.
-struct RunStatus {
-  double time = 0;
-  double time_step = 0;
-  std::uint64_t steps = 0;
-  std::size_t escapers = 0;
-  bool is_accurate = true;
-  Diagnostics diagnostics{};
-};
-
-template <>
-struct Record<Diagnostics> {
-  static void visit(auto& totals, auto const& each) {
-    each("kinetic_energy", totals.kinetic_energy);
-    each("potential_energy", totals.potential_energy);
-    each("external_energy", totals.external_energy);
-    each("escaped_energy", totals.escaped_energy);
-    each("energy_error", totals.energy_error);
-    each("momentum", totals.momentum);
-    each("angular_momentum", totals.angular_momentum);
-    each("mass", totals.mass);
-    each("count", totals.count);
-  }
-};
-
-template <>
-struct Record<RunStatus> {
-  static void visit(auto& status, auto const& each) {
-    each("time", status.time);
-    each("dt", status.time_step);
-    each("steps", status.steps);
-    each("escapers", status.escapers);
-    each("is_accurate", status.is_accurate);
-    each("diagnostics", status.diagnostics);
-  }
-};
-
-namespace {
-
-std::tuple<std::unique_ptr<Run>, Lines> new_run(io::Snapshot snapshot, Keywords const& keywords,
-                                                PyObject* field, Ranks const* ranks) {
-  cli::Settings settings = settings_from(keywords, "run");
-  settings.input = "the snapshot";
-  cli::normalise_for_run(settings);
-  cli::prepare_for_run(settings);
-  Lines notes = cli::settle_for_gravity(settings, snapshot, *ranks).lines;
-  std::ranges::copy(cli::settle_for_run(settings, snapshot, *ranks).lines,
-                    std::back_inserter(notes));
-  return {std::make_unique<Run>(std::move(snapshot), settings, field, *ranks), notes};
+nb::dict simulation_status(OwnedSimulation const& guarded) {
+  auto const [time, time_step, steps, escapers, is_accurate, totals] = in_library([&] {
+    Simulation const& now = guarded->simulation();
+    return std::tuple(now.time(), now.time_step(), now.steps(), now.escapers().size(),
+                      now.last_evaluation().is_accurate, now.diagnostics());
+  });
+  nb::dict record;
+  record["time"] = time;
+  record["dt"] = time_step;
+  record["steps"] = steps;
+  record["escapers"] = escapers;
+  record["is_accurate"] = is_accurate;
+  record["diagnostics"] = to_python(totals);
+  return record;
 }
 
-RunStatus run_status(Run* run) {
-  Simulation const& now = run->simulation();
-  return {.time = now.time(),
-          .time_step = now.time_step(),
-          .steps = now.steps(),
-          .escapers = now.escapers().size(),
-          .is_accurate = now.last_evaluation().is_accurate,
-          .diagnostics = now.diagnostics()};
+nb::dict simulation_snapshot(OwnedSimulation const& guarded) {
+  return to_python(in_library([&] { return guarded->snapshot(); }));
 }
 
-io::Snapshot run_snapshot(Run* run) {
-  io::Snapshot snapshot = cli::snapshot_frame(run->settings());
-  snapshot.time = run->simulation().time();
-  snapshot.particles = run->simulation().particles();
-  return snapshot;
+nb::dict simulation_escapers(OwnedSimulation const& guarded) {
+  return to_python(in_library([&] {
+    Simulation const& now = guarded->simulation();
+    return Snapshot{.particles = now.escapers(), .time = now.time()};
+  }));
 }
 
-void step_run(Run* run, double time) { run->simulation().step_towards(time); }
-std::vector<Force> run_forces(Run* run) { return run->simulation().forces(); }
-Particles run_escapers(Run* run) { return run->simulation().escapers(); }
-ErrorPercentiles check_run(Run* run, std::size_t samples) {
-  return run->simulation().check(samples);
+nb::object simulation_forces(OwnedSimulation const& guarded) {
+  return array_of<double>(in_library([&] { return guarded->simulation().forces(); }));
 }
-void add_to_run(Run* run, Particles const& particles) { run->simulation().add(particles); }
-void remove_from_run(Run* run, std::vector<std::uint64_t> const& ids) {
-  run->simulation().remove(ids);
+
+nb::dict check_simulation(OwnedSimulation const& guarded, std::size_t samples) {
+  return to_python(in_library([&] { return guarded->simulation().check(samples); }));
+}
+
+void step_simulation(OwnedSimulation const& guarded, double time) {
+  in_library([&] { guarded->simulation().step_towards(time); });
+}
+
+void add_particles(OwnedSimulation const& guarded, nb::dict const& record) {
+  Particles const particles = snapshot_from(record).particles;
+  in_library([&] { guarded->simulation().add(particles); });
+}
+
+void remove_particles(OwnedSimulation const& guarded, nb::handle given) {
+  auto const ids = rows_from<std::uint64_t>(given);
+  in_library([&] { guarded->simulation().remove(ids); });
 }
 
 }  // namespace
 
-Functions simulation_functions() {
-  return {bound<new_run>("new_run"),
-          bound<run_status>("run_status"),
-          bound<run_snapshot>("run_snapshot"),
-          bound<step_run>("step_run"),
-          bound<run_forces>("run_forces"),
-          bound<run_escapers>("run_escapers"),
-          bound<check_run>("check_run"),
-          bound<add_to_run>("add_to_run"),
-          bound<remove_from_run>("remove_from_run")};
+void bind_simulation(nb::module_& core) {
+  nb::class_<OwnedSimulation>(core, "Simulation")
+      .def("status", simulation_status)
+      .def("snapshot", simulation_snapshot)
+      .def("escapers", simulation_escapers)
+      .def("forces", simulation_forces)
+      .def("check", check_simulation)
+      .def("step_towards", step_simulation)
+      .def("add", add_particles)
+      .def("remove", remove_particles);
+  core.def("new_simulation", new_simulation);
+  core.def("simulation_options", keyword_help_of<setup::SimulationSettings>);
 }
 
 }  // namespace infall::python

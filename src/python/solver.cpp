@@ -1,68 +1,85 @@
-#include "cli/gravity_setup.hpp"
 #include "python/arrays.hpp"
-#include "python/call.hpp"
 #include "python/keywords.hpp"
-#include "python/records.hpp"
+#include "setup/gravity.hpp"
 
 namespace infall::python {
 namespace {
 
-using MadeSolver = std::tuple<std::unique_ptr<Solver>, Lines>;
+using OwnedSolver = Owned<Solver>;
 
-MadeSolver settled_solver(io::Snapshot& snapshot, Keywords const& keywords, Ranks const& ranks) {
-  cli::Settings settings = settings_from(keywords, "forces");
-  cli::Notes const notes = cli::settle_for_gravity(settings, snapshot, ranks);
-  return {std::make_unique<Solver>(cli::solver_options(settings), ranks), notes.lines};
+/// With its notes. `fill` gives the solver its particles.
+nb::tuple new_solver(Snapshot const& snapshot, nb::list const& keywords, Ranks const& ranks,
+                     std::function<void(Solver&)> const& fill) {
+  auto settings = settings_from<setup::GravitySettings, setup::ForcesSettings>(keywords);
+  setup::Notes notes;
+  OwnedSolver solver = make_owned([&] {
+    Solver made(setup::plan_solver(settings, snapshot, ranks, notes), ranks);
+    fill(made);
+    return made;
+  });
+  return nb::make_tuple(std::move(solver), to_python(notes.lines));
 }
 
-MadeSolver solver_of_snapshot(io::Snapshot snapshot, Keywords const& keywords, Ranks const* ranks) {
-  MadeSolver made = settled_solver(snapshot, keywords, *ranks);
-  std::get<0>(made)->set_particles(snapshot.particles);
-  return made;
+nb::tuple solver_of_snapshot(nb::dict const& record, nb::list const& keywords,
+                             OwnedRanks const& ranks) {
+  Snapshot const snapshot = snapshot_from(record);
+  return new_solver(snapshot, keywords, *ranks,
+                    [&](Solver& solver) { solver.set_particles(snapshot.particles); });
 }
 
-MadeSolver solver_of_arrays(InputArray const& positions, InputArray const& masses,
-                            InputArray const& softenings, Keywords const& keywords,
-                            Ranks const* ranks) {
+nb::tuple solver_of_arrays(LentArray const& positions, LentArray const& masses,
+                           LentArray const& softenings, nb::list const& keywords,
+                           OwnedRanks const& ranks) {
   // All that the settings ask of the particles is their type, which is the default.
-  io::Snapshot alike{.particles = {.positions = {Vector3{}}, .masses = {0}}};
-  MadeSolver made = settled_solver(alike, keywords, *ranks);
-  std::get<0>(made)->set_particles(positions, masses, softenings);
-  return made;
+  Snapshot const alike{.particles = {.positions = {Vector3{}}, .masses = {0}}};
+  return new_solver(alike, keywords, *ranks, [&](Solver& solver) {
+    solver.set_particles(input_array(positions), input_array(masses), input_array(softenings));
+  });
 }
 
-void move_particles(Solver* solver, InputArray const& positions, InputArray const& masses,
-                    InputArray const& softenings) {
-  solver->move_particles(positions, masses, softenings);
+void move_particles(OwnedSolver const& solver, LentArray const& positions,
+                    LentArray const& masses) {
+  in_library([&] { solver->move_particles(input_array(positions), input_array(masses)); });
 }
 
-bool evaluate_accurately(Solver* solver) { return solver->evaluate().is_accurate; }
-
-void write_forces(Solver* solver, OutputArray const& accelerations, OutputArray const& potentials) {
-  solver->write_forces(accelerations, potentials);
+void write_forces(OwnedSolver const& solver, ResultArray const& accelerations,
+                  ResultArray const& potentials) {
+  in_library([&] { solver->write_forces(output_array(accelerations), output_array(potentials)); });
 }
 
-void write_forces_at(Solver* solver, InputArray const& points, OutputArray const& accelerations,
-                     OutputArray const& potentials) {
-  solver->write_forces_at(points, accelerations, potentials);
+void write_forces_at(OwnedSolver const& solver, LentArray const& points,
+                     ResultArray const& accelerations, ResultArray const& potentials) {
+  in_library([&] {
+    solver->write_forces_at(input_array(points), output_array(accelerations),
+                            output_array(potentials));
+  });
 }
 
-double potential_energy(Solver* solver) { return solver->potential_energy(); }
-ErrorPercentiles check_solver(Solver* solver, std::size_t samples) {
-  return solver->check(samples);
+bool evaluate_accurately(OwnedSolver const& solver) {
+  return in_library([&] { return solver->evaluate().is_accurate; });
+}
+
+double potential_energy(OwnedSolver const& solver) {
+  return in_library([&] { return solver->potential_energy(); });
+}
+
+nb::dict check_solver(OwnedSolver const& solver, std::size_t samples) {
+  return to_python(in_library([&] { return solver->check(samples); }));
 }
 
 }  // namespace
 
-Functions solver_functions() {
-  return {bound<solver_of_snapshot>("solver_of_snapshot"),
-          bound<solver_of_arrays>("solver_of_arrays"),
-          bound<move_particles>("move_particles"),
-          bound<evaluate_accurately>("evaluate_accurately"),
-          bound<write_forces>("write_forces"),
-          bound<write_forces_at>("write_forces_at"),
-          bound<potential_energy>("potential_energy"),
-          bound<check_solver>("check_solver")};
+void bind_solver(nb::module_& core) {
+  nb::class_<OwnedSolver>(core, "Solver")
+      .def("move_particles", move_particles)
+      .def("evaluate_accurately", evaluate_accurately)
+      .def("write_forces", write_forces)
+      .def("write_forces_at", write_forces_at)
+      .def("potential_energy", potential_energy)
+      .def("check", check_solver);
+  core.def("solver_of_snapshot", solver_of_snapshot);
+  core.def("solver_of_arrays", solver_of_arrays);
+  core.def("solver_options", keyword_help_of<setup::GravitySettings>);
 }
 
 }  // namespace infall::python

@@ -36,11 +36,11 @@ TEST_CASE("groups writes its catalogue and each particle's group") {
 
 TEST_CASE("A cosmological snapshot gives its box, and the critical and virial densities") {
   ScratchFolder const folder;
-  io::Snapshot snapshot{.particles = {{{0.1, 0.2, 0.3}}, {0.3}},
-                        .time = 1,
-                        .box = Vector3{1, 1, 1},
-                        .cosmological = true,
-                        .cosmology = Cosmology{0.3, 0.7, 0, 2.894405}};
+  Snapshot snapshot{.particles = {{{0.1, 0.2, 0.3}}, {0.3}},
+                    .time = 1,
+                    .box = Vector3{1, 1, 1},
+                    .cosmological = true,
+                    .cosmology = Cosmology{0.3, 0.7, 0, 2.894405}};
   auto const threshold = [&](std::string const& overdensity) {
     io::write_snapshot({folder.path("a.hdf5")}, snapshot);
     return Result(folder, "groups a.hdf5 --overdensity " + overdensity).number("threshold");

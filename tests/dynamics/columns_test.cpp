@@ -65,7 +65,7 @@ TEST_CASE("A snapshot holds named columns by type") {
   ScratchFolder const folder;
   save(folder.path("out.hdf5"), {.particles = particles});
   auto const read = io::read_snapshot(folder.path("out.hdf5"), "", Communicator());
-  io::ExtraField const* const radii = io::find_scalar_field(read.fields, 4, "Radius");
+  ExtraField const* const radii = io::find_scalar_field(read.fields, 4, "Radius");
   REQUIRE(radii != nullptr);
   CHECK(std::vector{radii->real(0), radii->real(1), radii->real(2)} == std::vector{0.5, 1.5, 2.0});
   CHECK_FALSE(save(folder.path("out.tipsy"), {.particles = particles}).empty());

@@ -86,7 +86,7 @@ TEST_CASE("A comoving run takes Tipsy's velocities as dx/dt, and writes at liste
       folder, "run in -o out --z-end 0 --redshifts 1,9 --box 100 --omega-matter 1 --hubble 1");
   CHECK(result.number("redshift") == 0);
   CHECK_THAT(result.log(), ContainsSubstring("density makes omega-matter 0, not 1"));
-  io::Snapshot const middle = io::read_snapshot(folder.path("out/snapshot_0001.hdf5"));
+  Snapshot const middle = io::read_snapshot(folder.path("out/snapshot_0001.hdf5"));
   CHECK(middle.time == 0.5);
   CHECK(middle.cosmological);
   // a^2 dx/dt stays 1/2, and dt = sqrt(a) da.

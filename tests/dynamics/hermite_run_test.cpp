@@ -12,7 +12,7 @@ TEST_CASE("A Hermite run writes snapshots at exactly the times asked for") {
                    "run in.txt -o out --t-end 100 --snapshot-every 5 --dt 2" + any_hermite());
   for (int k = 0; k <= 20; ++k) {
     std::string const name = (k < 10 ? "out/snapshot_000" : "out/snapshot_00") + std::to_string(k);
-    io::Snapshot const snapshot = io::read_snapshot(folder.path(name + ".hdf5"));
+    Snapshot const snapshot = io::read_snapshot(folder.path(name + ".hdf5"));
     CHECK(snapshot.time == 5 * k);
     CHECK(distance(snapshot.particles.positions[0],
                    {0.5 * std::cos(5 * k), 0.5 * std::sin(5 * k), 0}) < 5e-3);

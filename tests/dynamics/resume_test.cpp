@@ -25,19 +25,19 @@ Outcome meanwhile(ScratchFolder const& folder, std::string const& arguments,
 TEST_CASE("The fields of gas go through a run, its escapes and its restart") {
   ScratchFolder const folder;
   make_cluster(folder);
-  io::Snapshot start = io::read_snapshot(folder.path("in.hdf5"));
+  Snapshot start = io::read_snapshot(folder.path("in.hdf5"));
   start.particles.types.assign(start.particles.size(), 0);
-  io::ExtraField& energy = start.fields.emplace_back(io::ExtraField{"InternalEnergy"});
+  ExtraField& energy = start.fields.emplace_back(ExtraField{"InternalEnergy"});
   for (std::size_t row = 0; row < start.particles.size(); ++row)
     energy.append(static_cast<float>(start.particles.id(row)));
   io::write_snapshot({folder.path("gas.hdf5")}, start);
 
   Result const first(folder, "run gas.hdf5 -o out --t-end 0.5 --softening 0.1 --escape-radius 2");
   Result const second(folder, "run -o out --resume --t-end 1");
-  io::Snapshot const end = io::read_snapshot(last_snapshot(folder, "out"));
+  Snapshot const end = io::read_snapshot(last_snapshot(folder, "out"));
   CHECK(end.time == 1);
   CHECK(end.particles.size() < start.particles.size());
-  io::ExtraField const* const carried = io::find_scalar_field(end.fields, 0, "InternalEnergy");
+  ExtraField const* const carried = io::find_scalar_field(end.fields, 0, "InternalEnergy");
   REQUIRE(carried != nullptr);
   for (std::size_t row = 0; row < end.particles.size(); ++row)
     CHECK(carried->real(row) == static_cast<double>(end.particles.id(row)));

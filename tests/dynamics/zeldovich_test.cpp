@@ -9,7 +9,7 @@ constexpr double box_side = 200;
 /// P = 5 / k, as CAMB would write it.
 constexpr char const* spectrum_text = "#  k/h   P\r\n 0.1E-02  0.5E+04\r\n 0.1E+03  0.5E-01\r\n";
 
-io::Snapshot zeldovich_start(ScratchFolder& folder, int side, std::string const& more = "") {
+Snapshot zeldovich_start(ScratchFolder& folder, int side, std::string const& more = "") {
   folder.write("pk.txt", spectrum_text);
   Result const made(
       folder,
@@ -40,7 +40,7 @@ std::array<std::complex<double>, 3> wave_in(Particles const& particles, int side
 TEST_CASE("A Zel'dovich start has the power asked for, no curl, and the growing mode's velocity") {
   ScratchFolder folder;
   constexpr int side = 14;
-  io::Snapshot const start = zeldovich_start(folder, side);
+  Snapshot const start = zeldovich_start(folder, side);
   Particles const& particles = start.particles;
   CHECK(start.time == 0.04);
   // The critical density is 27.75 in these units.

@@ -11,14 +11,14 @@
 #include <infall/error.hpp>
 #include <sstream>
 
-#include "cli/ensemble/generator.hpp"
-#include "cli/run/external_text.hpp"
 #include "io/checkpoint/layout.hpp"
 #include "io/ensemble/event_log.hpp"
 #include "io/ensemble/saved.hpp"
 #include "io/hdf5/object.hpp"
 #include "io/read.hpp"
 #include "io/table/power_table.hpp"
+#include "setup/ensemble/generator.hpp"
+#include "setup/external_text.hpp"
 
 namespace infall::fuzz {
 namespace {
@@ -73,7 +73,7 @@ void try_file(fs::path const& path, Read read) {
 
 void try_snapshot(fs::path const& file) {
   try_file(file, [](fs::path const& path) {
-    io::Snapshot const snapshot = io::read_snapshot(path);
+    Snapshot const snapshot = io::read_snapshot(path);
     Particles const& particles = snapshot.particles;
     require(
         snapshot.total == particles.masses.size() && snapshot.total == particles.positions.size(),
@@ -236,16 +236,17 @@ void ensemble_checkpoint(std::string& input) {
 }
 
 void external(std::string& input) {
-  std::string const text = cli::text_of(cli::parse_external(input, "--external"));
-  require(cli::text_of(cli::parse_external(text, "--external")) == text, "it reads back otherwise");
+  std::string const text = setup::text_of(setup::parse_external(input, "--external"));
+  require(setup::text_of(setup::parse_external(text, "--external")) == text,
+          "it reads back otherwise");
 }
 
 void generator(std::string& input) {
-  cli::Settings settings;
+  setup::EnsembleSettings settings;
   settings.bodies = take_part(input);
   settings.grid = take_part(input);
   settings.scatter = input;
-  cli::Generator const made(settings, cli::system_from_bodies(settings.bodies, {}), {});
+  setup::Generator const made(settings, setup::system_from_bodies(settings.bodies, {}), {});
   require(made.make({made.size() - 1, 1}).size() == 1, "the last system is missing");
 }
 

@@ -78,7 +78,7 @@ TEST_CASE("Tipsy's ids come from an .iord beside it, as text or binary") {
 
 TEST_CASE("A Tipsy file that is said to be cosmological gives peculiar velocities") {
   ScratchFolder folder;
-  io::Snapshot snapshot = io::read_snapshot(folder.write("a", tipsy(big, 4, 4, true)));
+  Snapshot snapshot = io::read_snapshot(folder.write("a", tipsy(big, 4, 4, true)));
   io::set_cosmological(snapshot, true);
   CHECK(snapshot.particles.velocities.front() == Vector3{10, -2.5, 15});
   io::set_cosmological(snapshot, false);

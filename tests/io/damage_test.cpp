@@ -23,7 +23,7 @@ std::string with_count(std::string bytes, std::uint64_t from, std::uint64_t to) 
 
 TEST_CASE("An array whose shape lacks its opening bracket is refused") {
   ScratchFolder folder;
-  io::Snapshot const snapshot{.particles = {.positions = {{1, 2, 3}}, .masses = {1}}};
+  Snapshot const snapshot{.particles = {.positions = {{1, 2, 3}}, .masses = {1}}};
   io::write_snapshot({folder.path("a"), io::OutputFormat::npy}, snapshot);
   std::string bytes = contents(folder.path("a"));
   bytes.at(bytes.find('(')) = GENERATE(')', '1');

@@ -22,11 +22,11 @@ void write_by_hand(std::string const& path, double first_id = 5) {
   file.add("PartType1", "ParticleIDs", {2}, {first_id, first_id + 1}, H5T_STD_I32LE);
 }
 
-io::Snapshot shuffled_types(std::size_t count) {
-  io::Snapshot snapshot{.time = -1.0 / 3,
-                        .gravitational_constant = 43007.1,
-                        .kernel = Kernel::plummer,
-                        .pair_softening = PairSoftening::mean};
+Snapshot shuffled_types(std::size_t count) {
+  Snapshot snapshot{.time = -1.0 / 3,
+                    .gravitational_constant = 43007.1,
+                    .kernel = Kernel::plummer,
+                    .pair_softening = PairSoftening::mean};
   Particles& particles = snapshot.particles;
   for (std::size_t row = 0; row < count; ++row) {
     auto const x = static_cast<double>(row);
@@ -42,9 +42,9 @@ io::Snapshot shuffled_types(std::size_t count) {
 
 TEST_CASE("Our snapshots give back everything, in input order") {
   ScratchFolder const folder;
-  io::Snapshot const written = shuffled_types(GENERATE(0, 1, 170001));
+  Snapshot const written = shuffled_types(GENERATE(0, 1, 170001));
   io::write_snapshot({folder.path("a")}, written);
-  io::Snapshot const read = io::read_snapshot(folder.path("a"));
+  Snapshot const read = io::read_snapshot(folder.path("a"));
   CHECK(read.format == "hdf5");
   CHECK(read.notes.empty());
   CHECK(read.time == written.time);
@@ -81,7 +81,7 @@ TEST_CASE("A hand-made HDF5 file is read, and its units give G") {
   ScratchFolder const folder;
   std::string const path = folder.path("a");
   write_by_hand(path);
-  io::Snapshot const plain = io::read_snapshot(path);
+  Snapshot const plain = io::read_snapshot(path);
   CHECK(plain.particles.positions == Vectors{{1, 2, 3}, {4, 5, 6}});
   CHECK(plain.particles.masses == Reals{0.5, 0.5});
   CHECK(plain.particles.ids == std::vector<std::uint64_t>{5, 6});
@@ -200,10 +200,10 @@ TEST_CASE("Each code's cosmological snapshot gives a, the cosmology and peculiar
       speed = 8;
     }
   }
-  io::Snapshot const first = io::read_snapshot(path);
+  Snapshot const first = io::read_snapshot(path);
   io::write_snapshot({folder.path("b")}, first);
   CHECK(ForeignFile(folder.path("b")).dataset("PartType1/Velocities", 6).front() == 2 * speed);
-  for (io::Snapshot const& snapshot : {first, io::read_snapshot(folder.path("b"))}) {
+  for (Snapshot const& snapshot : {first, io::read_snapshot(folder.path("b"))}) {
     CHECK(snapshot.cosmological);
     CHECK(snapshot.time == 0.25);
     CHECK(snapshot.particles.velocities.front() == Vector3{speed, 0, 0});
@@ -234,9 +234,9 @@ TEST_CASE("Extra fields keep their values and kinds of number, and forces are le
   ForeignFile(path).add("PartType1", "Metals", {2, 2}, {1, 2, 3, 4}, H5T_IEEE_F64BE);
   ForeignFile(path).add("PartType1", "Host <&>", {2}, {-1, 0x1p60}, H5T_STD_I64LE);
   ForeignFile(path).add("PartType1", "Potential", {2}, {-1, -2});
-  io::Snapshot const snapshot = io::read_snapshot(path);
+  Snapshot const snapshot = io::read_snapshot(path);
   CHECK(snapshot.skipped == std::vector<std::string>{"Potential"});
-  CHECK(snapshot.fields.at(0).kind == io::NumberKind::int64);
+  CHECK(snapshot.fields.at(0).kind == NumberKind::int64);
   io::write_snapshot({folder.path("b&c.hdf5")}, snapshot);
   ForeignFile const file(folder.path("b&c.hdf5"));
   CHECK(file.dataset("PartType1/Metals", 4) == Reals{1, 2, 3, 4});
@@ -256,7 +256,7 @@ TEST_CASE("miluphpc's files are read in any dimension, and need masses") {
 
   ForeignFile(path).add("/", "m", {3}, {7, 8, 9});
   ForeignFile(path).add("/", "rho", {3}, {4, 5, 6});
-  io::Snapshot const snapshot = io::read_snapshot(path);
+  Snapshot const snapshot = io::read_snapshot(path);
   CHECK(snapshot.format == "miluphpc");
   CHECK(snapshot.time == 2.5);
   CHECK(snapshot.particles.positions == Vectors{{1, 2, 0}, {3, 4, 0}, {5, 6, 0}});
@@ -269,7 +269,7 @@ TEST_CASE("miluphpc's files are read in any dimension, and need masses") {
 
 TEST_CASE("A snapshot that version 0.1.0 wrote opens whole") {
   // From `forces -G 2 --kernel plummer --pair-softening mean`, of the rows checked below.
-  io::Snapshot const snapshot = io::read_snapshot(INFALL_FIXTURES "/version-0.1.0.hdf5");
+  Snapshot const snapshot = io::read_snapshot(INFALL_FIXTURES "/version-0.1.0.hdf5");
   CHECK(snapshot.notes.empty());
   CHECK(snapshot.time == 0.25);
   CHECK(snapshot.gravitational_constant == 2);

@@ -29,7 +29,7 @@ TEST_CASE("Other codes' files give their known counts and sums", "[data]") {
       {"text/bodies_2d.csv", 3, 3, 0.025},
   }));
   CAPTURE(known.file);
-  io::Snapshot snapshot = io::read_snapshot(data_file(known.file));
+  Snapshot snapshot = io::read_snapshot(data_file(known.file));
   io::set_cosmological(snapshot, false);
   Particles const& particles = snapshot.particles;
   double mass = 0;

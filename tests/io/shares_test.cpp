@@ -45,8 +45,8 @@ class CommonFolder {
 };
 
 /// These rows of a set with mixed types, long ids and a gas's density.
-io::Snapshot mixed_rows(Share const& rows) {
-  io::Snapshot snapshot{.time = 2, .fields = {{"Density", 0}}};
+Snapshot mixed_rows(Share const& rows) {
+  Snapshot snapshot{.time = 2, .fields = {{"Density", 0}}};
   Particles& particles = snapshot.particles;
   for (std::uint64_t row = rows.first; row < rows.first + rows.count; ++row) {
     auto const x = static_cast<double>(row);
@@ -65,7 +65,7 @@ Share own_rows(std::uint64_t total) {
   return share_of(total, all_ranks().rank(), all_ranks().size());
 }
 
-void check_shares(io::Snapshot share, io::Snapshot whole) {
+void check_shares(Snapshot share, Snapshot whole) {
   Communicator const& ranks = all_ranks();
   io::make_explicit(share, ranks);
   io::make_explicit(whole, {});
@@ -93,15 +93,15 @@ TEST_CASE("Every format has the same bytes and gives the same rows on any number
     io::write_snapshot({path, format}, mixed_rows({0, total}));
   });
 
-  io::Snapshot const own = mixed_rows(own_rows(total));
+  Snapshot const own = mixed_rows(own_rows(total));
   io::PendingSnapshot pending({folder.path("shared"), format}, own, all_ranks());
   std::thread([&] { pending.write(); }).join();
   CHECK_FALSE(std::filesystem::exists(folder.path("shared")));
   pending.commit();
   CHECK((contents(folder.path("shared")) == contents(alone)));
 
-  io::Snapshot const share = io::read_snapshot(folder.path("shared"), "", all_ranks());
-  io::Snapshot const whole = io::read_snapshot(folder.path("shared"));
+  Snapshot const share = io::read_snapshot(folder.path("shared"), "", all_ranks());
+  Snapshot const whole = io::read_snapshot(folder.path("shared"));
   CHECK(share.total == total);
   CHECK(share.has.softenings == whole.has.softenings);
   if (whole.format != "text") {
@@ -122,7 +122,7 @@ TEST_CASE("Pieces are divided between the ranks as one list of rows") {
       ForeignFile(path).set("Header", "NumFilesPerSnapshot", {3});
     });
   }
-  io::Snapshot const share = io::read_snapshot(folder.path("snap"), "", all_ranks());
+  Snapshot const share = io::read_snapshot(folder.path("snap"), "", all_ranks());
   CHECK(share.total == 27);
   check_shares(share, io::read_snapshot(folder.path("snap.0.hdf5")));
 }
@@ -139,7 +139,7 @@ TEST_CASE("A table gives the same rows or the same error, wherever it is divided
            << "4 1 0 1 0 0 0 0" << ending << last << std::string(3 * padding, ' ');
     });
     std::string refusal;
-    io::Snapshot whole;
+    Snapshot whole;
     try {
       whole = io::read_snapshot(path);
     } catch (InputError const& error) {
@@ -155,7 +155,7 @@ TEST_CASE("A table gives the same rows or the same error, wherever it is divided
 }
 
 TEST_CASE("Joined snapshots follow one another over the ranks") {
-  io::Snapshot share = mixed_rows(own_rows(20));
+  Snapshot share = mixed_rows(own_rows(20));
   CHECK(io::join(share, mixed_rows({20 + own_rows(31).first, own_rows(31).count}), all_ranks())
             .empty());
   check_shares(share, mixed_rows({0, 51}));
@@ -167,12 +167,12 @@ TEST_CASE("Joined snapshots follow one another over the ranks") {
 }
 
 TEST_CASE("Carried fields find their particles after some have left and the rest have moved") {
-  io::Snapshot input = mixed_rows(own_rows(50));
+  Snapshot input = mixed_rows(own_rows(50));
   io::CarriedFields const carried(input);
   carried.attach(input, all_ranks());
   check_shares(input, mixed_rows({0, 50}));
 
-  io::Snapshot later = mixed_rows({13 + own_rows(31).first, own_rows(31).count});
+  Snapshot later = mixed_rows({13 + own_rows(31).first, own_rows(31).count});
   later.fields.clear();
   carried.attach(later, all_ranks());
   check_shares(later, mixed_rows({13, 31}));
@@ -180,7 +180,7 @@ TEST_CASE("Carried fields find their particles after some have left and the rest
 
 TEST_CASE("A value that one rank cannot write stops all, and leaves no file") {
   CommonFolder const folder;
-  io::Snapshot share = mixed_rows(own_rows(20));
+  Snapshot share = mixed_rows(own_rows(20));
   if (all_ranks().rank() == all_ranks().size() - 1) share.particles.masses.back() = 1e40;
   CHECK_THROWS_WITH(
       io::write_snapshot({folder.path("a"), io::OutputFormat::tipsy}, share, all_ranks()),

@@ -11,7 +11,7 @@ namespace {
 using Reals = std::vector<double>;
 using Vectors = std::vector<Vector3>;
 
-io::Snapshot read_text(std::string const& text, std::string const& columns = "") {
+Snapshot read_text(std::string const& text, std::string const& columns = "") {
   ScratchFolder folder;
   return io::read_snapshot(folder.write("table", text), columns);
 }

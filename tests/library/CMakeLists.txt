@@ -1,7 +1,7 @@
 set(reference ../solver/reference.cpp ../solver/sets.cpp)
 
 infall_add_test(NAME library_test
-  SOURCES arrays_test.cpp c_test.cpp lifetime_test.cpp snapshot_test.cpp ${reference})
+  SOURCES arrays_test.cpp c_test.cpp lifetime_test.cpp run_test.cpp snapshot_test.cpp ${reference})
 infall_add_mpi_tests(library_test 3)
 
 infall_add_test(NAME hosted_test SOURCES hosted_test.cpp ${reference} DEVICE_SOURCES kokkos_host.cpp)

@@ -210,7 +210,7 @@ TEST_CASE("C: a cosmological file runs in comoving coordinates") {
   CSnapshot start;
   ok(infall_snapshot_load(&start.handle, path.c_str(), nullptr));
   CSimulation simulation;
-  refused(infall_simulation_create(&simulation.handle, start, nullptr), "set hubble");
+  refused(infall_simulation_create(&simulation.handle, start, nullptr), "or --hubble");
   ok(infall_simulation_create(&simulation.handle, start, COptions{{"hubble", 1}}));
   ok(infall_simulation_advance_to(simulation, 1));
   // With Omega_m = 1, a free particle goes 2 a0 v0 (a0^-1/2 - a^-1/2) / H0.
@@ -219,12 +219,18 @@ TEST_CASE("C: a cosmological file runs in comoving coordinates") {
 
 TEST_CASE("C: every failure is a status with a message") {
   COptions const options;
-  refused(infall_options_set_number(options, "acuracy", 1), "no option 'acuracy'; give one of acc");
-  refused(infall_options_set_text(options, "accuracy", "1e-3"), "takes 1 number");
+  refused(infall_options_set_number(options, "acuracy", 1), "'acuracy'; did you mean accuracy");
+  refused(infall_options_set_text(options, "accuracy", "high"), "needs a finite number");
+  double const two[] = {1, 2};
+  refused(infall_options_set_numbers(options, "accuracy", 2, two), "takes 1 number");
+  refused(infall_options_set_numbers(options, "box", 2, two), "length or three");
+  refused(infall_options_set_number(options, "fixed-step", 2), "takes 0 or 1");
   refused(infall_options_set_number(options, "method", 1), "takes text");
   refused(infall_options_set_text(options, "method", "pm"), "auto, fmm, tree, direct");
   refused(infall_options_set_number(options, "order", 2.5), "whole number");
   refused(infall_options_set_number(options, "external.mass", 1), "set 'external' first");
+  ok(infall_options_set_text(options, "external", "nfw"));
+  refused(infall_options_set_number(options, "external.height", 1), "nfw takes mass, scale");
   refused(infall_options_set_number(nullptr, "dt", 1), "'options' is null");
   refused(infall_options_set_text(options, nullptr, "fmm"), "'name' is null");
 

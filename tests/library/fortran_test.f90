@@ -169,7 +169,7 @@ contains
     type(infall_snapshot) :: snapshot
     type(infall_solver) :: solver
     call options%set("box", [1d0, 2d0], stat, message)
-    call expect_refusal("one length or three")
+    call expect_refusal("one positive length or three")
     call options%set_communicator(0, stat, message)
     call expect_refusal("MPI")
     call solver%forces(transposed, stat=stat, errmsg=message)

@@ -2,19 +2,17 @@ if(NOT TARGET infall_python)
   return()
 endif()
 
-# The module loads in any Python from 3.11 on, so the tests take the first that has NumPy.
-function(infall_has_numpy result python)
-  execute_process(COMMAND ${python} -c "import numpy, tomllib" RESULT_VARIABLE status
-                  OUTPUT_QUIET ERROR_QUIET)
-  if(NOT status EQUAL 0)
-    set(${result} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-find_program(INFALL_TEST_PYTHON python3 VALIDATOR infall_has_numpy)
-if(NOT INFALL_TEST_PYTHON)
+get_directory_property(python DIRECTORY ${PROJECT_SOURCE_DIR}/src/python DEFINITION Python_EXECUTABLE)
+set(has_numpy TRUE)
+infall_has_numpy(has_numpy ${python})
+if(NOT has_numpy)
   message(STATUS "Infall: the Python package will not be tested, for want of NumPy")
   return()
 endif()
+
+add_executable(c_client c_client.c)
+target_link_libraries(c_client PRIVATE infall::shared)
+set_property(TARGET c_client PROPERTY RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 set(sanitizer_environment "")
 if(INFALL_SANITIZE)
@@ -24,18 +22,19 @@ if(INFALL_SANITIZE)
   set(sanitizer_environment LD_PRELOAD=${runtime}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
 endif()
 
-# INFALL_CLIENTS_PYTHON, if set when the tests run, names one that has pynbody too.
+# INFALL_CLIENTS_PYTHON, if set when the tests run, names one of the same version with pynbody too.
 function(infall_add_python_test name script)
   add_test(NAME python_${name} COMMAND ${ARGN} sh -c
-    "exec \"\${INFALL_CLIENTS_PYTHON:-$0}\" \"$1\"" ${INFALL_TEST_PYTHON} ${script})
+    "exec \"\${INFALL_CLIENTS_PYTHON:-$0}\" \"$1\"" ${python} ${script})
   set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python MPLBACKEND=Agg
+                  INFALL_C_CLIENT=$<TARGET_FILE:c_client>
                   INFALL_PROGRAM=${PROJECT_BINARY_DIR}/infall ${infall_mpi_test_environment}
                   ${sanitizer_environment})
   set_tests_properties(python_${name} PROPERTIES
     ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300)
 endfunction()
 
-foreach(name dlpack ensemble files forces lifetime options plot pynbody simulation)
+foreach(name dlpack ensemble files forces front_ends lifetime options plot pynbody run simulation)
   infall_add_python_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
 endforeach()
 infall_add_python_test(example ${PROJECT_SOURCE_DIR}/examples/cluster.py)

@@ -85,7 +85,7 @@ class OptionsTest(Case):
             infall.Simulation(LINE, 1, t_end=1)
 
     def test_notes_are_warnings_about_the_caller(self):
-        with self.assertWarnsRegex(UserWarning, "`theta` takes the place of `accuracy`") as caught:
+        with self.assertWarnsRegex(UserWarning, "--theta takes the place of --accuracy") as caught:
             infall.forces(LINE, 1, accuracy=1e-3, theta=0.5)
         self.assertEqual(caught.filename, __file__)
 

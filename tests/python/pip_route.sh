@@ -21,7 +21,7 @@ env/bin/python -m build --sdist --outdir . "$checkout"
 tar -xf infall-*.tar.gz --strip-components 1 -C "$source"
 env/bin/pip wheel --quiet --no-deps "$source"
 rm -rf "$source"
-env/bin/pip install --quiet --no-compile infall-*-abi3-*.whl
+env/bin/pip install --quiet --no-compile infall-*.whl
 
 env/bin/python "$checkout/examples/cluster.py"
 printf '1 %s 0 0\n' 0 1 10 >line.txt

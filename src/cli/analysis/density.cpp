@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/analysis/actions.hpp"
 #include "cli/analysis/input.hpp"
+#include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/gravity_report.hpp"
 #include "cli/log.hpp"
@@ -12,16 +12,17 @@
 
 namespace infall::cli {
 
-Report density_command(Settings settings) {
+Report density_command(setup::DensitySettings settings) {
   require_one_rank("density");
   analysis::Smoothing smoothing{.radius = settings.smoothing_radius};
-  smoothing.neighbours = neighbours_of(settings).value_or(smoothing.neighbours);
+  smoothing.neighbours =
+      setup::checked_neighbours(settings.neighbours).value_or(smoothing.neighbours);
   if (smoothing.radius && settings.neighbours)
     io::refuse("give --radius or --neighbours, not both");
   if (smoothing.radius && *smoothing.radius <= 0) io::refuse("--radius must be positive");
   std::optional<TableOutput> output;
   if (!settings.output.empty()) output.emplace(settings.output, settings);
-  io::Snapshot snapshot = read_input(settings);
+  Snapshot snapshot = read_input(settings);
   settle_analysis_box(snapshot, settings);
 
   analysis::Densities densities =

@@ -5,8 +5,8 @@
 #include <numbers>
 #include <numeric>
 
-#include "cli/analysis/actions.hpp"
 #include "cli/analysis/input.hpp"
+#include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/gravity_report.hpp"
 #include "cli/log.hpp"
@@ -34,7 +34,7 @@ struct Overdensity {
         io::in_quotes(text));
   }
 
-  [[nodiscard]] double over_mean(io::Snapshot const& snapshot) const {
+  [[nodiscard]] double over_mean(Snapshot const& snapshot) const {
     if (kind == Kind::mean) return factor;
     if (!snapshot.cosmological || !snapshot.cosmology || !snapshot.box) {
       io::refuse(
@@ -57,7 +57,7 @@ struct Overdensity {
   }
 };
 
-void check_group_settings(Settings const& settings) {
+void check_group_settings(setup::GroupsSettings const& settings) {
   if (settings.linking_length && settings.linking_fraction) {
     io::refuse("give --linking-length or --linking-fraction, not both");
   }
@@ -79,7 +79,7 @@ void check_group_settings(Settings const& settings) {
 
 /// The side of a cube as large as the box or, with open boundaries, of one that holds the
 /// particles.
-double side_of_volume(io::Snapshot const& snapshot) {
+double side_of_volume(Snapshot const& snapshot) {
   if (auto const& box = snapshot.box) {
     return std::cbrt((*box)[0]) * std::cbrt((*box)[1]) * std::cbrt((*box)[2]);
   }
@@ -92,8 +92,8 @@ double side_of_volume(io::Snapshot const& snapshot) {
   return side;
 }
 
-analysis::GroupOptions group_options(Settings const& settings, Overdensity const& overdensity,
-                                     io::Snapshot const& snapshot) {
+analysis::GroupOptions group_options(setup::GroupsSettings const& settings,
+                                     Overdensity const& overdensity, Snapshot const& snapshot) {
   std::vector<double> const& masses = snapshot.particles.masses;
   double const side = side_of_volume(snapshot);
   double const mass = std::accumulate(masses.begin(), masses.end(), 0.0);
@@ -138,7 +138,7 @@ io::RowSource catalogue_rows(std::vector<analysis::Group> const& groups,
 
 }  // namespace
 
-Report groups_command(Settings settings) {
+Report groups_command(setup::GroupsSettings settings) {
   require_one_rank("groups");
   if (settings.output.empty()) {
     settings.output = std::filesystem::path(settings.input).stem().string() + "_groups.csv";
@@ -148,7 +148,7 @@ Report groups_command(Settings settings) {
   TableOutput const output(settings.output, settings);
   std::optional<TableOutput> membership;
   if (!settings.membership.empty()) membership.emplace(settings.membership, settings);
-  io::Snapshot snapshot = read_input(settings);
+  Snapshot snapshot = read_input(settings);
   settle_analysis_box(snapshot, settings);
 
   analysis::GroupOptions const options = group_options(settings, overdensity, snapshot);

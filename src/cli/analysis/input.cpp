@@ -3,11 +3,11 @@
 #include <fmt/ranges.h>
 
 #include "cli/files.hpp"
-#include "cli/gravity_setup.hpp"
 #include "cli/log.hpp"
 #include "core/communicator.hpp"
 #include "io/refuse.hpp"
 #include "io/write.hpp"
+#include "setup/gravity.hpp"
 
 namespace infall::cli {
 
@@ -16,9 +16,10 @@ void require_one_rank(std::string_view command) {
   io::refuse("{} works on one rank only; start it without mpirun, or with one task", command);
 }
 
-void settle_analysis_box(io::Snapshot& snapshot, Settings const& settings, bool with_note) {
+void settle_analysis_box(Snapshot& snapshot, setup::AnalysisSettings const& settings,
+                         bool with_note) {
   if (!settings.box.empty()) {
-    snapshot.box = box_of(settings);
+    snapshot.box = setup::box_of(settings.box);
     return;
   }
   if (snapshot.box && with_note) {
@@ -29,21 +30,14 @@ void settle_analysis_box(io::Snapshot& snapshot, Settings const& settings, bool 
   if (!snapshot.cosmological) snapshot.box.reset();
 }
 
-std::optional<int> neighbours_of(Settings const& settings) {
-  if (!settings.neighbours) return std::nullopt;
-  constexpr std::uint64_t most = 1024;
-  std::uint64_t const count = *settings.neighbours;
-  if (count < 2 || count > most) io::refuse("--neighbours must be from 2 to {}", most);
-  return static_cast<int>(count);
-}
-
-TableOutput::TableOutput(std::string const& path, Settings settings) {
+TableOutput::TableOutput(std::string const& path, setup::FileSettings const& settings) {
   std::string const extension = std::filesystem::path(path).extension().string();
   if (extension != ".npy" && extension != ".csv" && extension != ".txt") {
     io::refuse("{} will hold a table; end its name in .csv, .txt or .npy", path);
   }
-  settings.output = path;
-  destination_ = checked_destination(settings);
+  setup::FileSettings table = settings;
+  table.output = path;
+  destination_ = checked_destination(table);
 }
 
 void TableOutput::write(io::RowSource const& rows) const { io::write_table(destination_, rows); }

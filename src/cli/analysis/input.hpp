@@ -1,10 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <infall/snapshot.hpp>
 
-#include "cli/settings.hpp"
-#include "io/snapshot.hpp"
 #include "io/table/table.hpp"
+#include "setup/analysis_settings.hpp"
 
 // What the analysis commands share.
 namespace infall::cli {
@@ -13,16 +13,14 @@ namespace infall::cli {
 void require_one_rank(std::string_view command);
 
 /// Leaves in the snapshot the box that is in force: that of --box, else a cosmological file's own.
-void settle_analysis_box(io::Snapshot& snapshot, Settings const& settings, bool with_note = true);
-
-/// --neighbours, once it is known to be in range.
-std::optional<int> neighbours_of(Settings const& settings);
+void settle_analysis_box(Snapshot& snapshot, setup::AnalysisSettings const& settings,
+                         bool with_note = true);
 
 /// A .npy, .csv or .txt file to be written.
 class TableOutput {
  public:
   /// Refuses another extension, a file that cannot be written, and the input itself.
-  TableOutput(std::string const& path, Settings settings);
+  TableOutput(std::string const& path, setup::FileSettings const& settings);
 
   void write(io::RowSource const& rows) const;
 

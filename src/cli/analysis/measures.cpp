@@ -3,8 +3,8 @@
 #include <infall/runtime.hpp>
 
 #include "analysis/shape.hpp"
-#include "cli/gravity_setup.hpp"
 #include "cli/log.hpp"
+#include "setup/gravity.hpp"
 
 namespace infall::cli {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint64_t most_particles_unasked = 1'000'000;
 
 /// Empty if nothing stands in the way.
-std::string obstacle_to_potential(io::Snapshot const& share, Settings const& settings) {
+std::string obstacle_to_potential(Snapshot const& share, setup::InfoSettings const& settings) {
   if (share.cosmological) return "the snapshot is cosmological";
   if (share.total > most_particles_unasked && !settings.always_potential) {
     return "there are over a million particles; --potential computes it all the same";
@@ -26,9 +26,9 @@ std::string obstacle_to_potential(io::Snapshot const& share, Settings const& set
   return {};
 }
 
-SolverOptions options_for_energy(io::Snapshot const& share, Settings const& settings) {
-  SolverOptions options = solver_options(settings);
-  if (settings.kernel.empty()) options.kernel = share.kernel.value_or(options.kernel);
+SolverOptions options_for_energy(Snapshot const& share, setup::InfoSettings const& settings) {
+  SolverOptions options = setup::solver_options(settings);
+  if (!settings.kernel) options.kernel = share.kernel.value_or(options.kernel);
   options.pair_softening = share.pair_softening.value_or(options.pair_softening);
   options.gravitational_constant =
       settings.gravitational_constant.value_or(share.gravitational_constant.value_or(1));
@@ -42,8 +42,8 @@ SolverOptions options_for_energy(io::Snapshot const& share, Settings const& sett
 
 }  // namespace
 
-void add_energies(Report& report, io::Snapshot const& share, double kinetic_energy,
-                  Settings const& settings) {
+void add_energies(Report& report, Snapshot const& share, double kinetic_energy,
+                  setup::InfoSettings const& settings) {
   std::string obstacle = obstacle_to_potential(share, settings);
   try {
     if (obstacle.empty()) {
@@ -60,7 +60,7 @@ void add_energies(Report& report, io::Snapshot const& share, double kinetic_ener
   log_line("note: the potential energy is left out: {}", obstacle);
 }
 
-void add_shape(Report& report, io::Snapshot const& share) {
+void add_shape(Report& report, Snapshot const& share) {
   std::optional<analysis::Shape> shape =
       analysis::measure_shape(share.particles, Communicator::world());
   if (!shape) return;
@@ -71,7 +71,7 @@ void add_shape(Report& report, io::Snapshot const& share) {
   report.add("half_mass_radius", shape->half_mass_radius);
 }
 
-void add_units(Report& report, io::Snapshot const& share) {
+void add_units(Report& report, Snapshot const& share) {
   if (auto const& units = share.units) {
     report.add("units.length_in_cm", units->length_in_cm);
     report.add("units.mass_in_g", units->mass_in_g);

@@ -1,15 +1,15 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/analysis/actions.hpp"
 #include "cli/analysis/input.hpp"
-#include "cli/analysis/painter.hpp"
+#include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/gravity_report.hpp"
 #include "cli/log.hpp"
 #include "io/file/output_file.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
+#include "run/painter.hpp"
 
 namespace infall::cli {
 namespace {
@@ -23,7 +23,7 @@ struct Sitting {
 /// So many of a run's snapshots, evenly spread, choose its frame and colour scale.
 constexpr std::size_t surveyed_snapshots = 12;
 
-std::vector<Sitting> sittings_of_run(Settings& settings) {
+std::vector<Sitting> sittings_of_run(setup::PlotSettings& settings) {
   if (settings.output.empty()) settings.output = settings.input;
   if (settings.output.ends_with(".png")) {
     io::refuse(
@@ -55,7 +55,7 @@ std::vector<Sitting> sittings_of_run(Settings& settings) {
   return sittings;
 }
 
-Sitting sitting_of_file(Settings& settings) {
+Sitting sitting_of_file(setup::PlotSettings& settings) {
   if (settings.output.empty()) {
     std::filesystem::path name = std::filesystem::path(settings.input).filename();
     // In ChaNGa's run.000128, the number is what tells snapshots apart.
@@ -73,9 +73,9 @@ Sitting sitting_of_file(Settings& settings) {
   return {settings.input, settings.output};
 }
 
-io::Snapshot read_for_picture(Settings settings, Sitting const& sitting, bool with_note) {
+Snapshot read_for_picture(setup::PlotSettings settings, Sitting const& sitting, bool with_note) {
   settings.input = sitting.snapshot.string();
-  io::Snapshot snapshot = read_input(settings);
+  Snapshot snapshot = read_input(settings);
   settle_analysis_box(snapshot, settings, with_note);
   if (settings.shown_types.empty()) return snapshot;
 
@@ -95,7 +95,8 @@ io::Snapshot read_for_picture(Settings settings, Sitting const& sitting, bool wi
   return snapshot;
 }
 
-void plot_run(Settings const& settings, std::vector<Sitting> const& sittings, Painter& painter) {
+void plot_run(setup::PlotSettings const& settings, std::vector<Sitting> const& sittings,
+              runner::Painter& painter) {
   std::size_t const count = std::min(sittings.size(), surveyed_snapshots);
   auto const surveyed = [&](std::size_t k) {
     return sittings[k * (sittings.size() - 1) / (count - 1)];
@@ -107,16 +108,26 @@ void plot_run(Settings const& settings, std::vector<Sitting> const& sittings, Pa
     painter.include_in_scale(painter.project(read_for_picture(settings, surveyed(k), false)));
   }
   for (Sitting const& sitting : sittings) {
-    io::Snapshot const snapshot = read_for_picture(settings, sitting, false);
+    Snapshot const snapshot = read_for_picture(settings, sitting, false);
     painter.draw(painter.project(snapshot), snapshot, sitting.picture);
     log_line("wrote {}", sitting.picture.string());
   }
 }
 
+void add_view(Report& report, runner::Painter const& painter) {
+  analysis::Frame const& frame = painter.frame();
+  Vector3 centre{};
+  for (int side = 0; side < 2; ++side) centre[frame.axes[side]] = frame.centre[side];
+  report.add("centre", centre);
+  report.add("width", frame.width);
+  report.add("range.low", painter.shown_scale().low);
+  report.add("range.high", painter.shown_scale().high);
+}
+
 }  // namespace
 
-Report plot_command(Settings settings) {
-  Painter painter(settings);
+Report plot_command(setup::PlotSettings settings) {
+  runner::Painter painter(settings, Communicator::world());
   std::vector<Sitting> sittings;
   Communicator::world().together([&] {
     std::error_code absent;
@@ -129,7 +140,7 @@ Report plot_command(Settings settings) {
   if (sittings.size() > 1) {
     plot_run(settings, sittings, painter);
   } else {
-    io::Snapshot const snapshot = read_for_picture(settings, sittings.front(), true);
+    Snapshot const snapshot = read_for_picture(settings, sittings.front(), true);
     painter.include_in_frame(snapshot);
     std::vector<double> const densities = painter.project(snapshot);
     if (std::ranges::max(densities) == 0) log_line("note: there is no mass in view");
@@ -139,7 +150,7 @@ Report plot_command(Settings settings) {
 
   Report report;
   report.add("pictures", sittings.size());
-  painter.describe(report);
+  add_view(report, painter);
   report.add("output", settings.output);
   add_hardware(report);
   return report;

@@ -1,1 +1,1 @@
-infall_cli_sources(command.cpp generator.cpp input.cpp options.cpp outputs.cpp query.cpp)
+infall_cli_sources(command.cpp outputs.cpp query.cpp)

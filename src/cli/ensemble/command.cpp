@@ -2,35 +2,34 @@
 #include <cmath>
 
 #include "cli/commands.hpp"
-#include "cli/ensemble/input.hpp"
-#include "cli/ensemble/options.hpp"
 #include "cli/ensemble/outputs.hpp"
 #include "cli/files.hpp"
 #include "cli/gravity_report.hpp"
 #include "cli/log.hpp"
-#include "cli/run/interruptions.hpp"
-#include "cli/run/resume.hpp"
 #include "io/ensemble/event_log.hpp"
 #include "io/ensemble/saved.hpp"
 #include "io/refuse.hpp"
+#include "run/interruptions.hpp"
+#include "run/resume.hpp"
+#include "setup/ensemble/input.hpp"
+#include "setup/ensemble/library_options.hpp"
 
 namespace infall::cli {
 namespace {
 
 /// Those that a resumed ensemble must share with its checkpoint.
-io::Provenance lasting_settings(Settings const& settings) {
-  constexpr std::array<std::string_view, 7> may_differ{"input", "t-end",   "summary", "log",
-                                                       "units", "rv-file", "mapping"};
-  io::Provenance lasting = settings_in_force(settings, "ensemble");
-  std::erase_if(lasting,
-                [&](auto const& entry) { return std::ranges::count(may_differ, entry.first) > 0; });
-  return lasting;
+io::Provenance lasting_settings(setup::EnsembleRunSettings settings) {
+  setup::Options options = setup::options_of(settings);
+  std::erase_if(options, [](auto const& option) { return option.role != setup::Role::lasting; });
+  return setup::recorded_values(options);
 }
 
 /// The checkpoint to go on from, or else one without systems.
-io::EnsembleCheckpoint find_ensemble_checkpoint(Settings const& settings, std::string const& path) {
+io::EnsembleCheckpoint find_ensemble_checkpoint(setup::EnsembleRunSettings const& settings,
+                                                std::string const& path) {
   Communicator const& ranks = Communicator::world();
-  io::EnsembleCheckpoint fresh{lasting_settings(settings), input_mark(settings)};
+  io::EnsembleCheckpoint fresh{lasting_settings(settings),
+                               runner::mark_of_file(settings.input, ranks)};
   if (settings.overwrite || !ranks.any(is_printing_rank() && std::filesystem::exists(path)))
     return fresh;
   if (!settings.resume) {
@@ -56,7 +55,7 @@ io::EnsembleCheckpoint find_ensemble_checkpoint(Settings const& settings, std::s
 }
 
 /// The time that the active systems have to go, summed. Refuses a run that could never end.
-double checked_span(Systems const& systems, Settings const& settings) {
+double checked_span(Systems const& systems, setup::EnsembleRunSettings const& settings) {
   constexpr double max_snapshots = 1e9;
   constexpr double max_steps = 1e14;
   double sum = 0;
@@ -77,12 +76,12 @@ double checked_span(Systems const& systems, Settings const& settings) {
   return Communicator::world().sum(sum);
 }
 
-void log_ensemble_start(Settings const& settings, Systems const& systems) {
+void log_ensemble_start(setup::EnsembleRunSettings const& settings, Systems const& systems) {
   constexpr std::size_t longest_value = 200;
   Communicator const& ranks = Communicator::world();
   log_hardware();
   log_line("{} systems of {} bodies", ranks.sum(systems.size()), systems.bodies);
-  for (auto const& [key, value] : settings_in_force(settings, "ensemble")) {
+  for (auto const& [key, value] : setup::settings_in_force(settings)) {
     log_line("  {} = {:.{}}{}", key, value, longest_value,
              value.size() > longest_value ? "..." : "");
   }
@@ -92,7 +91,7 @@ void log_ensemble_start(Settings const& settings, Systems const& systems) {
   if (settings.transits || settings.occultations) {
     log_line("note: the star has no radius, so every conjunction is logged; see --radii");
   }
-  if (ensemble_options_from(settings).on_collision != Response::ignore &&
+  if (setup::ensemble_options_from(settings).on_collision != Response::ignore &&
       !settings.collision_distance) {
     io::refuse("--on-collision needs bodies with radii; give --radii or --collision-distance");
   }
@@ -109,7 +108,7 @@ class EnsembleLoop {
   }
 
   /// Returns false if it was interrupted.
-  bool run(double end, double span, Interruptions& interruptions) {
+  bool run(double end, double span, runner::Interruptions& interruptions) {
     constexpr double seconds_between_lines = 10;
     double next_line = interruptions.elapsed() + seconds_between_lines;
     for (;;) {
@@ -163,15 +162,15 @@ class EnsembleLoop {
 
 }  // namespace
 
-Report ensemble_command(Settings settings) {
-  constexpr int status_resumable = 75;
+Report ensemble_command(setup::EnsembleRunSettings settings) {
   constexpr std::uint64_t checkpoint_bytes_per_body = 300;
   Communicator const& ranks = Communicator::world();
-  Interruptions interruptions(settings);
+  catch_stop_signals();
+  runner::Interruptions interruptions(settings, ranks);
   if (!settings.t_end) io::refuse("give --t-end, the time to run to");
   EnsembleFiles const files = checked_ensemble_files(settings);
-  EnsembleInput input = load_ensemble(settings, ranks);
-  input.notes.log();
+  setup::EnsembleInput input = setup::load_ensemble(settings, ranks);
+  program_log().lines(input.notes);
   double const span = checked_span(input.systems, settings);
   io::EnsembleCheckpoint record = find_ensemble_checkpoint(settings, files.checkpoint);
   log_ensemble_start(settings, input.systems);
@@ -179,7 +178,7 @@ Report ensemble_command(Settings settings) {
 
   bool const is_resumed = record.saved.bodies > 0;
   if (is_resumed) log_line("resuming from {}", files.checkpoint);
-  EnsembleOptions const options = ensemble_options_from(settings);
+  EnsembleOptions const options = setup::ensemble_options_from(settings);
   Ensemble systems = is_resumed ? Ensemble(ranks, std::exchange(record.saved, {}), options)
                                 : Ensemble(std::move(input.systems), options, ranks);
   auto const remove_checkpoint = [&] {
@@ -210,7 +209,7 @@ Report ensemble_command(Settings settings) {
     loop.finish_log(report);
     if (!settings.resume) remove_checkpoint();
   } else {
-    report.set_status(status_resumable);
+    report.set_status(status_unfinished);
   }
   add_hardware(report);
   return report;

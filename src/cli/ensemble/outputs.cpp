@@ -5,18 +5,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/ensemble/options.hpp"
 #include "cli/files.hpp"
 #include "cli/log.hpp"
 #include "io/ensemble/names.hpp"
 #include "io/file/output_file.hpp"
 #include "io/refuse.hpp"
+#include "setup/ensemble/library_options.hpp"
 
 namespace infall::cli {
 namespace {
 
-bool logs_events(Settings const& settings) {
-  EnsembleOptions const options = ensemble_options_from(settings);
+bool logs_events(setup::EnsembleRunSettings const& settings) {
+  EnsembleOptions const options = setup::ensemble_options_from(settings);
   auto const logs = [](Response response) {
     return response == Response::log || response == Response::both;
   };
@@ -28,7 +28,7 @@ bool logs_events(Settings const& settings) {
 }
 
 std::string summary_text(std::vector<SystemSummary> const& summaries,
-                         std::optional<Generator> const& generator, bool has_megno) {
+                         std::optional<setup::Generator> const& generator, bool has_megno) {
   std::string text;
   if (is_printing_rank()) {
     text = has_megno ? "system,status,time,steps,energy_error,megno"
@@ -80,7 +80,7 @@ void report_fates(std::vector<SystemSummary> const& summaries, Report& report) {
 
 }  // namespace
 
-EnsembleFiles checked_ensemble_files(Settings const& settings) {
+EnsembleFiles checked_ensemble_files(setup::EnsembleRunSettings const& settings) {
   namespace fs = std::filesystem;
   EnsembleFiles files{settings.output, settings.summary, settings.event_log, ""};
   if (!files.systems.empty()) io::check_systems_format(files.systems);
@@ -111,8 +111,10 @@ EnsembleFiles checked_ensemble_files(Settings const& settings) {
   return files;
 }
 
-void write_ensemble_results(Ensemble const& systems, std::optional<Generator> const& generator,
-                            Settings const& settings, EnsembleFiles const& files, Report& report) {
+void write_ensemble_results(Ensemble const& systems,
+                            std::optional<setup::Generator> const& generator,
+                            setup::EnsembleRunSettings const& settings, EnsembleFiles const& files,
+                            Report& report) {
   Communicator const& ranks = Communicator::world();
   std::vector<SystemSummary> summaries = systems.summaries();
   report_fates(summaries, report);
@@ -123,7 +125,7 @@ void write_ensemble_results(Ensemble const& systems, std::optional<Generator> co
   if (files.systems.empty()) return;
   io::write_systems(files.systems,
                     {systems.systems(), std::move(summaries), *settings.gravitational_constant,
-                     settings_in_force(settings, "ensemble")},
+                     setup::settings_in_force(settings)},
                     ranks);
   report.add("output", files.systems);
 }

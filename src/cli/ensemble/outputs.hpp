@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "cli/ensemble/generator.hpp"
 #include "cli/report.hpp"
+#include "setup/ensemble/generator.hpp"
 
 // Every function is collective.
 namespace infall::cli {
@@ -19,10 +19,12 @@ struct EnsembleFiles {
 };
 
 /// Refuses files that cannot be written, or that would replace an input or each other.
-EnsembleFiles checked_ensemble_files(Settings const& settings);
+EnsembleFiles checked_ensemble_files(setup::EnsembleRunSettings const& settings);
 
 /// Writes the systems and the summary, and adds their statuses and energy errors to the report.
-void write_ensemble_results(Ensemble const& systems, std::optional<Generator> const& generator,
-                            Settings const& settings, EnsembleFiles const& files, Report& report);
+void write_ensemble_results(Ensemble const& systems,
+                            std::optional<setup::Generator> const& generator,
+                            setup::EnsembleRunSettings const& settings, EnsembleFiles const& files,
+                            Report& report);
 
 }  // namespace infall::cli

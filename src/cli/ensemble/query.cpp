@@ -5,12 +5,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
-#include "cli/suggest.hpp"
 #include "io/ensemble/event_log.hpp"
 #include "io/ensemble/names.hpp"
 #include "io/file/output_file.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
+#include "setup/suggest.hpp"
 
 namespace infall::cli {
 namespace {
@@ -59,7 +59,7 @@ std::vector<EventKind> kinds_named(std::string_view text) {
     auto const kind = io::named<EventKind>(word);
     if (!kind) {
       io::refuse("--event is one of {}, not {}{}", fmt::join(known, ", "), io::in_quotes(word),
-                 suggestion(word, known));
+                 setup::suggestion(word, known));
     }
     kinds.push_back(*kind);
   }
@@ -68,15 +68,14 @@ std::vector<EventKind> kinds_named(std::string_view text) {
 
 class EventQuery {
  public:
-  explicit EventQuery(Settings const& settings)
+  explicit EventQuery(setup::QuerySettings const& settings)
       : times_(settings.query_times, "--time"),
         systems_(settings.query_systems, "--system"),
         bodies_(settings.query_bodies, "--body"),
         kinds_(kinds_named(settings.query_events)),
         as_elements_(settings.elements),
-        centre_(io::named<ensemble::Centre>(settings.frame)
-                    .value_or(as_elements_ ? ensemble::Centre::astrocentric
-                                           : ensemble::Centre::origin)) {}
+        centre_(settings.frame.value_or(as_elements_ ? ensemble::Centre::astrocentric
+                                                     : ensemble::Centre::origin)) {}
 
   /// A time such as 0.3 matches 3 times 0.1.
   [[nodiscard]] bool selects(Event const& event) const {
@@ -136,7 +135,7 @@ class EventQuery {
 };
 
 /// Prints by system, and then as the events happened.
-Report answer_query(EventQuery const& query, Settings const& settings) {
+Report answer_query(EventQuery const& query, setup::QuerySettings const& settings) {
   constexpr std::size_t batch_bytes = 1 << 20;
   io::EventReader log(settings.input);
   std::vector<std::pair<std::uint64_t, std::uint64_t>> selected;
@@ -175,7 +174,7 @@ Report answer_query(EventQuery const& query, Settings const& settings) {
 
 }  // namespace
 
-Report query_command(Settings settings) {
+Report query_command(setup::QuerySettings settings) {
   if (settings.input.empty()) io::refuse("name an event log after the command");
   if (settings.json && settings.output.empty()) io::refuse("--json needs -o, a file for the rows");
   EventQuery const query(settings);

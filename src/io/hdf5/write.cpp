@@ -19,7 +19,7 @@ struct Dataset {
 
 /// Which of a snapshot's optional values any rank has.
 struct Extras {
-  bool softenings, accelerations, potentials, forces;
+  bool softenings, forces;
 };
 
 void add_datasets(std::vector<Dataset>& datasets, std::size_t type, Snapshot const& snapshot,
@@ -64,10 +64,7 @@ void add_datasets(std::vector<Dataset>& datasets, std::size_t type, Snapshot con
   if (extras.forces) {
     add("Acceleration", [forces](std::size_t row) { return forces[row].acceleration; });
     add("Potential", [forces](std::size_t row) { return forces[row].potential; });
-    return;
   }
-  if (extras.accelerations) add("Acceleration", entry_of(snapshot.accelerations));
-  if (extras.potentials) add("Potential", entry_of(snapshot.potentials));
 }
 
 /// Returns the offset of each dataset.
@@ -102,8 +99,7 @@ WriteShare prepare_hdf5(SharedFiles& files, Snapshot const& snapshot, std::span<
   SharedFile& file = files.front();
   TypeRows const rows = count_types(snapshot.particles, Grouping::all, ranks);
   Extras const extras{ranks.any(!snapshot.particles.softenings.empty()),
-                      ranks.any(!snapshot.accelerations.empty()),
-                      ranks.any(!snapshot.potentials.empty()), ranks.any(!forces.empty())};
+                      ranks.any(!forces.empty())};
   std::vector<Dataset> datasets;
   for (std::size_t type = 0; type < rows.totals.size(); ++type) {
     if (rows.totals[type] > 0) add_datasets(datasets, type, snapshot, forces, rows, extras);

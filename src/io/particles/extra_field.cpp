@@ -2,15 +2,16 @@
 
 #include "io/file/input_file.hpp"
 
-namespace infall::io {
-
-double ExtraField::real(std::size_t index) const {
+double infall::ExtraField::real(std::size_t index) const {
   char const* const item = &bytes[index * item_bytes()];
   constexpr auto order = std::endian::native;
-  if (kind == NumberKind::int64) return static_cast<double>(decode<std::int64_t>(item, order));
-  if (kind == NumberKind::uint64) return static_cast<double>(decode<std::uint64_t>(item, order));
-  return decode_real(item, item_bytes(), order);
+  if (kind == NumberKind::int64) return static_cast<double>(io::decode<std::int64_t>(item, order));
+  if (kind == NumberKind::uint64)
+    return static_cast<double>(io::decode<std::uint64_t>(item, order));
+  return io::decode_real(item, item_bytes(), order);
 }
+
+namespace infall::io {
 
 ExtraField const* find_scalar_field(std::vector<ExtraField> const& fields, std::size_t type,
                                     std::string_view name) {

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <infall/ranks.hpp>
+#include <infall/simulation.hpp>
+#include <infall/snapshot.hpp>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace infall {
+
+/// The options of `infall run`, each by its name and with the text that would follow its flag, as
+/// in
+/// {{"input", "galaxy.hdf5"}, {"t-end", "10"}, {"resume", "true"}}.
+using RunOptions = std::vector<std::pair<std::string, std::string>>;
+
+/// Is shown a run as it goes, on every rank, and so may call collective members. What it throws
+/// ends the run, and must be thrown on all ranks or none.
+class RunObserver {
+ public:
+  virtual ~RunObserver() = default;
+
+  /// After each big step, and at the start unless the run goes on from a checkpoint.
+  virtual void after_step(Simulation const& /*simulation*/, bool /*is_snapshot_time*/) {}
+  /// Once a snapshot is whole on the disk, by when the simulation may be some steps further.
+  virtual void after_snapshot(Snapshot const& /*share*/, std::filesystem::path const& /*path*/) {}
+  /// The time to put output on the disk, since a resumed run does not repeat the steps so far.
+  virtual void before_checkpoint() {}
+};
+
+/// How a run behaves towards the program that calls it. None of this changes a result.
+struct RunControl {
+  /// Whether rank 0 writes the settings, the notes and the progress to standard error.
+  bool shows_progress = false;
+  /// Whether SIGTERM, SIGINT and SIGUSR1 checkpoint and stop the run. The program's own handlers
+  /// are put back when it returns.
+  bool stops_on_signals = false;
+  /// Borrowed for the call.
+  std::vector<RunObserver*> observers{};
+};
+
+struct RunResult {
+  Simulation simulation;  ///< As the run left it.
+  std::filesystem::path folder;
+  /// "--wall-time", "SIGTERM", "SIGINT" or "SIGUSR1". Empty if the run reached its end.
+  std::string stop_cause{};
+  std::optional<ErrorPercentiles> check{};  ///< With the option "check", if it did.
+  std::vector<std::string> notes{};         ///< What was assumed, and any warnings.
+
+  /// If not, the same call with "resume" goes on.
+  [[nodiscard]] bool is_finished() const { return stop_cause.empty(); }
+};
+
+/// Evolves a system as `infall run` does, writing snapshots, diagnostics and checkpoints into a
+/// folder. Every rank calls it.
+RunResult run(RunOptions const& options, RunControl const& control = {},
+              Communicator const& ranks = Ranks());
+/// Likewise from particles in memory, in place of "input". Each rank gives its own.
+RunResult run(Snapshot start, RunOptions const& options, RunControl const& control = {},
+              Communicator const& ranks = Ranks());
+
+}  // namespace infall

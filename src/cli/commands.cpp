@@ -1,0 +1,47 @@
+#include "cli/commands.hpp"
+
+#include <cstddef>
+#include <memory>
+#include <new>
+
+#include "run/interruptions.hpp"
+
+namespace infall::cli {
+namespace {
+
+template <class Settings>
+Command command_of(char const* name, char const* summary, Report (*action)(Settings)) {
+  auto const settings = std::make_shared<Settings>();
+  setup::Options options = setup::options_of(*settings);
+  options.push_back({"json", "--json", &settings->json, "", "Print the result as one JSON object",
+                     setup::Role::incidental});
+  return {name, summary, std::move(options), [settings, action] {
+            Report const report = action(*settings);
+            report.print(settings->json);
+            return report.status();
+          }};
+}
+
+}  // namespace
+
+std::vector<Command> all_commands() {
+  return {command_of("forces", "Compute accelerations and potentials", forces_command),
+          command_of("run", "Evolve a system, writing snapshots and diagnostics", run_command),
+          command_of("ensemble", "Evolve many planetary systems at once", ensemble_command),
+          command_of("query", "Print an ensemble's events as CSV", query_command),
+          command_of("info", "Describe a file of particles", info_command),
+          command_of("ic", "Make initial conditions", ic_command),
+          command_of("convert", "Change a file's format; select, move and join particles",
+                     convert_command),
+          command_of("plot", "Draw the projected density of a snapshot or a run", plot_command),
+          command_of("groups", "Find friends-of-friends groups and their masses", groups_command),
+          command_of("density", "Compute each particle's smoothed density", density_command)};
+}
+
+void catch_stop_signals() {
+  // Never destroyed, since that would put the default handlers back while the device stops.
+  alignas(runner::StopSignals) static std::byte storage[sizeof(runner::StopSignals)];
+  new (storage) runner::StopSignals;
+}
+
+}  // namespace infall::cli

@@ -1,0 +1,16 @@
+infall_host_sources(
+  diagnostics.cpp
+  interruptions.cpp
+  library.cpp
+  log.cpp
+  painter.cpp
+  pictures.cpp
+  progress.cpp
+  resume.cpp
+  run.cpp
+  run_folder.cpp
+  run_loop.cpp
+  schedule.cpp
+  snapshot_writer.cpp
+  start_log.cpp
+  step_table.cpp)

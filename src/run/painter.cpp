@@ -1,0 +1,119 @@
+#include "run/painter.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/projection.hpp"
+#include "io/file/output_file.hpp"
+#include "io/ranks.hpp"
+#include "io/refuse.hpp"
+
+namespace infall::runner {
+namespace {
+
+constexpr int least_pixels = 256;
+constexpr int most_pixels = 8192;
+
+bool are_whole_numbers(std::vector<double> const& values, double least, double most) {
+  return std::ranges::all_of(values, [&](double value) {
+    return value >= least && value <= most && std::floor(value) == value;
+  });
+}
+
+void check_picture_settings(setup::PlotSettings const& settings) {
+  setup::checked_neighbours(settings.neighbours);
+  if (settings.pixels.size() > 2 ||
+      !are_whole_numbers(settings.pixels, least_pixels, most_pixels)) {
+    io::refuse("--pixels is one or two whole numbers from {} to {}, as in 1600,900", least_pixels,
+               most_pixels);
+  }
+  if (!settings.view_centre.empty() && settings.view_centre.size() != 3) {
+    io::refuse("--centre needs three coordinates, as in 0,0,0");
+  }
+  if (double const width = settings.view_width.value_or(1); width < 1e-90 || width > 1e90) {
+    io::refuse("--width must be from 1e-90 to 1e90");
+  }
+  std::vector<double> const& range = settings.colour_range;
+  if (!range.empty() && (range.size() != 2 || range[0] <= 0 || range[1] < 1.001 * range[0])) {
+    io::refuse("--range is a positive surface density and then a higher one, as in 1e-4,1");
+  }
+  if (!are_whole_numbers(settings.shown_types, 0, 255)) {
+    io::refuse("--types needs whole numbers from 0 to 255, as in 2,3");
+  }
+}
+
+}  // namespace
+
+Painter::Painter(setup::PlotSettings const& settings, Communicator const& ranks)
+    : settings_(settings), ranks_(ranks) {
+  check_picture_settings(settings);
+  if (settings.view) {
+    std::string const axes = io::name_of(*settings.view);
+    frame_.axes = {axes[0] - 'x', axes[1] - 'x'};
+  }
+  if (!settings.pixels.empty()) {
+    frame_.pixels = {static_cast<int>(settings.pixels.front()),
+                     static_cast<int>(settings.pixels.back())};
+  }
+}
+
+void Painter::include_in_frame(Snapshot const& share) {
+  auto const own = analysis::extent_to_show(share.particles, share.box, ranks_);
+  if (!extent_) extent_ = own;
+  if (own) extent_->include(*own);
+
+  analysis::Extent shown = extent_.value_or(analysis::Extent{});
+  for (std::size_t axis = 0; axis < settings_.view_centre.size(); ++axis) {
+    double const centre = settings_.view_centre[axis];
+    double const reach = share.box ? (*share.box)[axis] / 2
+                                   : std::max(centre - shown.low[axis], shown.high[axis] - centre);
+    shown.low[axis] = centre - reach;
+    shown.high[axis] = centre + reach;
+  }
+  analysis::fit(frame_, shown);
+  if (!settings_.view_centre.empty()) {
+    frame_.centre = {settings_.view_centre[frame_.axes[0]], settings_.view_centre[frame_.axes[1]]};
+  }
+  frame_.width = settings_.view_width.value_or(frame_.width);
+}
+
+std::vector<double> Painter::project(Snapshot const& share) const {
+  return analysis::project(share.particles, share.box, frame_,
+                           setup::checked_neighbours(settings_.neighbours), ranks_);
+}
+
+void Painter::include_in_scale(std::vector<double> const& densities) {
+  auto const own = analysis::ColourScale::fitting(densities);
+  if (!scale_) scale_ = own;
+  if (own) scale_->include(*own);
+}
+
+void Painter::add_headroom() {
+  if (scale_) scale_ = scale_->with_headroom();
+}
+
+void Painter::draw(std::vector<double> const& densities, Snapshot const& share,
+                   std::filesystem::path const& path) {
+  bool const over_h = share.cosmological && share.little_h;
+  analysis::Legend const legend =
+      analysis::legend_for({share.time, share.cosmological, over_h, share.units}, frame_);
+  double const per_own = legend.density.per_own;
+  analysis::ColourScale scale = scale_.value_or(analysis::ColourScale{});
+  shown_ = {scale.low * per_own, scale.high * per_own};
+  if (!settings_.colour_range.empty()) {
+    shown_ = {settings_.colour_range[0], settings_.colour_range[1]};
+    scale = {shown_.low / per_own, shown_.high / per_own};
+  }
+  for (double const value :
+       {scale.low, scale.high, shown_.low, shown_.high, frame_.width * legend.length.per_own}) {
+    if (std::isnormal(value)) continue;
+    io::refuse("the picture's scales are beyond the range of doubles; use other units or --range");
+  }
+  io::on_first_rank(ranks_, [&] {
+    io::OutputFile file(path);
+    file.write(analysis::compose(densities, frame_, scale, legend).png());
+    file.commit();
+  });
+}
+
+}  // namespace infall::runner

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <infall/run.hpp>
+
+#include "run/painter.hpp"
+
+namespace infall::runner {
+
+/// Draws each snapshot as a PNG file of the same stem, all framed and scaled by the run's first.
+class Pictures : public RunObserver {
+ public:
+  Pictures(std::filesystem::path first_snapshot, Communicator const& ranks);
+
+  void after_snapshot(Snapshot const& share, std::filesystem::path const& path) override;
+
+ private:
+  void settle_view(Snapshot const& share, std::filesystem::path const& path);
+
+  std::filesystem::path first_snapshot_;
+  Communicator ranks_;
+  Painter painter_;
+  bool is_settled_ = false;
+};
+
+}  // namespace infall::runner

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <infall/run.hpp>
+
+#include "run/log.hpp"
+#include "setup/settings.hpp"
+
+namespace infall::runner {
+
+/// Logs audits, escapers and how far a run has come: a bar on a terminal, and sparse lines
+/// elsewhere.
+class Progress : public RunObserver {
+ public:
+  /// `time` is where this job starts.
+  Progress(setup::RunSettings const& settings, double time, Log& log);
+
+  void after_step(Simulation const& simulation, bool is_snapshot_time) override;
+  void after_snapshot(Snapshot const& share, std::filesystem::path const& path) override;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void log_events(Simulation const& simulation);
+  void show_fraction_done(Simulation const& simulation);
+
+  setup::RunSettings const* settings_;
+  double first_time_;
+  Log* log_;
+  bool terminal_;
+  bool has_warned_of_accuracy_ = false;
+  int tenths_logged_ = 0;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point last_shown_ = started_;
+};
+
+}  // namespace infall::runner

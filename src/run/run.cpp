@@ -1,0 +1,195 @@
+#include "run/run.hpp"
+
+#include <cmath>
+
+#include "core/validate.hpp"
+#include "dynamics/background.hpp"
+#include "io/ranks.hpp"
+#include "io/read.hpp"
+#include "io/refuse.hpp"
+#include "run/diagnostics.hpp"
+#include "run/pictures.hpp"
+#include "run/progress.hpp"
+#include "run/resume.hpp"
+#include "run/run_loop.hpp"
+#include "run/schedule.hpp"
+#include "run/start_log.hpp"
+#include "setup/gravity.hpp"
+#include "setup/input.hpp"
+#include "setup/simulation.hpp"
+#include "setup/units.hpp"
+
+namespace infall::runner {
+namespace {
+
+/// Refuses an end that is never reached, or too many snapshots or steps, before any time goes on
+/// forces.
+void check_schedule(setup::RunSettings const& settings, SimulationOptions const& options) {
+  if (options.cosmology) hubble_rate(*options.cosmology, *settings.t_end);
+  snapshot_times(options.start_time, settings);
+  if (settings.dt) checked_steps(options.start_time, *settings.dt, settings);
+}
+
+setup::Notes check_constant_of_gravity(Diagnostics const& first,
+                                       setup::RunSettings const& settings) {
+  if (settings.comoving || setup::box_of(settings.box) || !settings.external.empty()) return {};
+  auto const [x, y, z] = first.momentum;
+  double const bulk = 0.5 * (x / first.mass * x + y / first.mass * y + z / first.mass * z);
+  return setup::check_virial_ratio(2 * (first.kinetic_energy - bulk) / -first.potential_energy,
+                                   *settings.gravitational_constant);
+}
+
+/// Does for particles in memory what a reader does for those of a file.
+void accept_given_start(Snapshot& start, setup::RunSettings const& settings,
+                        Communicator const& ranks) {
+  if (!settings.input.empty() || !settings.columns.empty() || settings.particle_mass) {
+    io::refuse(
+        "input, --columns and --mass are for a run that starts from a file, not from a snapshot");
+  }
+  if (settings.output.empty()) io::refuse("give --output, the folder for the run");
+  Place const place = place_of(start.particles.size(), ranks);
+  ranks.together([&] { validate(start.particles, place.first); });
+  start.first_row = place.first;
+  start.total = place.total;
+}
+
+Snapshot read_start(RunContext const& context) {
+  setup::check_simulation(context.settings);
+  setup::Notes notes;
+  Snapshot snapshot = setup::read_particles(context.settings, context.ranks, notes);
+  context.log.lines(notes);
+  context.settings.columns = snapshot.columns;
+  return snapshot;
+}
+
+RunState start_from(Snapshot snapshot, RunContext const& context, io::RunRecord const& record) {
+  setup::RunSettings& settings = context.settings;
+  Log& log = context.log;
+  setup::Notes notes;
+  SimulationOptions const options =
+      setup::plan_simulation(settings, snapshot, context.ranks, notes,
+                             settings.input.empty() ? "the snapshot" : settings.input);
+  log.lines(notes);
+  check_schedule(settings, options);
+  check_end_is_ahead(settings, record, snapshot.time, snapshot.time);
+  if (*settings.t_end < snapshot.time) {
+    log.line("note: the input is at time {}, so this run goes backwards", snapshot.time);
+  }
+  log_start(log, settings, setup::settings_in_force(settings), settings.output, snapshot,
+            context.ranks);
+
+  io::CarriedFields carried(snapshot);
+  Simulation simulation(std::move(snapshot.particles), options, context.ranks);
+  log.lines(check_constant_of_gravity(simulation.diagnostics(), settings));
+  if (!settings.dt) {
+    log.line(
+        "  dt = {}{}", simulation.time_step(),
+        settings.comoving ? " in ln a, chosen for want of --dt" : ", chosen from the first forces");
+    settings.dt = simulation.time_step();
+    checked_steps(snapshot.time, *settings.dt, settings);
+  }
+  return {std::move(simulation), std::move(carried), snapshot.time};
+}
+
+/// Checkpoints leave out the input's further fields, since every snapshot has them.
+io::CarriedFields fields_of_last_snapshot(RunContext const& context, io::RunRecord const& record) {
+  if (record.snapshots == 0) return {};
+  try {
+    Snapshot last =
+        io::read_snapshot(context.folder.snapshot(record.snapshots - 1), {}, context.ranks);
+    return io::CarriedFields(last);
+  } catch (InputError const& error) {
+    context.log.line(
+        "note: later snapshots will lack any further fields of the input, such as those of gas: {}",
+        error.what());
+    return {};
+  }
+}
+
+RunState restore_from(SavedSimulation const& saved, RunContext const& context,
+                      io::RunRecord const& record) {
+  setup::RunSettings const& settings = context.settings;
+  History const& history = saved.history;
+  io::CarriedFields carried = fields_of_last_snapshot(context, record);
+  SimulationOptions const options = setup::simulation_options(settings, history.start_time);
+  check_schedule(settings, options);
+  check_end_is_ahead(settings, record, history.start_time, history.time);
+  log_hardware(context.log, context.ranks);
+  context.log.line("resuming {} particles at time {}, after step {}",
+                   context.ranks.sum(saved.types.size()), history.time, history.steps);
+  for (auto const& [key, value] : setup::settings_in_force(settings)) {
+    context.log.line("  {} = {}", key, value);
+  }
+  return {Simulation(context.ranks, saved, options), std::move(carried), history.start_time,
+          history.steps};
+}
+
+/// Resumes the folder's run if there is one to resume, and else clears the folder for a new one.
+RunState take_up(RunContext const& context, std::optional<Snapshot> start) {
+  setup::RunSettings& settings = context.settings;
+  // Taken now, since the particles go to the device.
+  auto const given_mark = start ? mark_of_particles(start->particles, context.ranks) : 0;
+  auto const input_mark = [&] {
+    return given_mark != 0 ? given_mark : mark_of_file(settings.input, context.ranks);
+  };
+  std::optional<io::Checkpoint> const found = context.folder.find_checkpoint(context.log);
+  io::RunRecord const record = found ? found->run : io::RunRecord{};
+  if (found) adopt_settings(settings, record, input_mark());
+  if (!settings.t_end) io::refuse("give --t-end, the time to run to");
+
+  RunState state =
+      found && found->simulation
+          ? restore_from(*found->simulation, context, record)
+          : start_from(start ? *std::move(start) : read_start(context), context, record);
+  state.record = record;
+  state.record.settings = setup::settings_in_force(settings);
+  if (!found) {
+    state.record.input_mark = input_mark();
+    context.folder.clear();
+    // Without particles, and so at no cost: a run that is killed from here on can be resumed.
+    context.folder.write({state.record});
+  }
+  context.folder.tidy();
+  return state;
+}
+
+std::string run_with_observers(RunContext const& context, RunState& state,
+                               RunControl const& control) {
+  setup::RunSettings const& settings = context.settings;
+  Progress progress(settings, state.simulation.time(), context.log);
+  DiagnosticTables tables(settings, context.folder,
+                          checked_steps(state.start_time, state.simulation.time_step(), settings),
+                          state.saved_step, context.ranks);
+  Pictures pictures(context.folder.snapshot(0), context.ranks);
+  std::vector<RunObserver*> observers{&progress, &tables};
+  if (settings.pictures) observers.push_back(&pictures);
+  observers.insert(observers.end(), control.observers.begin(), control.observers.end());
+  return RunLoop(context, state, observers).run();
+}
+
+}  // namespace
+
+RunResult run_in_folder(setup::RunSettings& settings, std::optional<Snapshot> start,
+                        RunControl const& control, Communicator const& ranks) {
+  Interruptions interruptions(settings, ranks);
+  std::optional<StopSignals> signals;
+  if (control.stops_on_signals) signals.emplace();
+  setup::normalise_run(settings);
+  if (start) accept_given_start(*start, settings, ranks);
+  if (settings.output.empty()) {
+    settings.output = std::filesystem::path(settings.input).stem().string() + "_run";
+  }
+
+  Log log(ranks, control.shows_progress);
+  RunFolder folder(settings, ranks);
+  RunContext const context{settings, folder, interruptions, log, ranks};
+  RunState state = take_up(context, std::move(start));
+  std::string const stop_cause = run_with_observers(context, state, control);
+
+  RunResult result{std::move(state.simulation), settings.output, stop_cause, std::nullopt,
+                   log.notes()};
+  if (settings.check && result.is_finished()) result.check = result.simulation.check();
+  return result;
+}
+
+}  // namespace infall::runner

@@ -1,0 +1,113 @@
+#include "run/run_loop.hpp"
+
+#include <cmath>
+
+#include "dynamics/breakdown.hpp"
+#include "io/particles/column_fields.hpp"
+#include "run/schedule.hpp"
+#include "setup/simulation.hpp"
+
+namespace infall::runner {
+
+RunLoop::RunLoop(RunContext const& context, RunState& state, std::vector<RunObserver*> observers)
+    : context_(context), state_(&state), observers_(std::move(observers)), writer_(context.ranks) {}
+
+std::string RunLoop::run() {
+  try {
+    std::string stop_cause = advance();
+    finish_snapshot();
+    return stop_cause;
+  } catch (Breakdown const&) {
+    finish_snapshot();
+    throw;
+  } catch (std::exception const&) {
+    // Other ranks may know nothing of this failure, and would never join in.
+    if (context_.ranks.size() == 1) finish_snapshot();
+    throw;
+  }
+}
+
+std::string RunLoop::advance() {
+  Simulation& simulation = state_->simulation;
+  double const end = *context_.settings.t_end;
+  double const onwards = end > state_->start_time ? HUGE_VAL : -HUGE_VAL;
+  context_.interruptions.start(simulation.diagnostics().count * io::checkpoint_bytes_per_particle);
+  if (!state_->saved_step) {
+    note_step(true);
+  } else if (simulation.time() == end) {
+    start_snapshot();
+  }
+
+  bool is_cut_short = false;
+  for (double const target : snapshot_times(state_->start_time, context_.settings)) {
+    while (onwards > 0 ? simulation.time() < target : simulation.time() > target) {
+      // A longer run would not take a last step that is cut short, so it must go on from before.
+      is_cut_short = simulation.next_time(target) == end && simulation.next_time(onwards) != end;
+      if (is_cut_short) checkpoint();
+      simulation.step_towards(target);
+      note_step(simulation.time() == target);
+      if (simulation.time() == end) break;
+
+      auto const [wants_checkpoint, stop_cause] = context_.interruptions.after_step();
+      if (wants_checkpoint) checkpoint();
+      if (stop_cause.empty()) continue;
+      context_.log.line("stopped at t = {} by {}; give --resume to go on", simulation.time(),
+                        stop_cause);
+      return stop_cause;
+    }
+  }
+  if (!is_cut_short) checkpoint();
+  return {};
+}
+
+void RunLoop::note_step(bool is_snapshot_time) {
+  Simulation const& simulation = state_->simulation;
+  for (RunObserver* observer : observers_) observer->after_step(simulation, is_snapshot_time);
+  if (double const energy = simulation.diagnostics().total_energy(); !std::isfinite(energy)) {
+    throw Breakdown(fmt::format("the energy is {} at t = {}; give --softening or a shorter --dt",
+                                energy, simulation.time()));
+  }
+  if (writer_.is_written()) finish_snapshot();
+  if (is_snapshot_time) start_snapshot();
+}
+
+/// Does nothing where an earlier job has written this far.
+void RunLoop::start_snapshot() {
+  io::RunRecord& record = state_->record;
+  double const time = state_->simulation.time();
+  double const last = record.last_snapshot_time;
+  bool const is_forwards = *context_.settings.t_end > state_->start_time;
+  if (record.snapshots > 0 && (is_forwards ? time <= last : time >= last)) return;
+
+  finish_snapshot();
+  Snapshot snapshot = setup::snapshot_of(state_->simulation, context_.settings);
+  state_->carried.attach(snapshot, context_.ranks);
+  io::add_columns(snapshot.particles, snapshot.fields, context_.ranks);
+  if (context_.settings.snapshot_forces) snapshot.forces = state_->simulation.forces();
+  writer_.start(
+      {context_.folder.snapshot(record.snapshots), io::OutputFormat::hdf5, record.settings},
+      std::move(snapshot));
+  ++record.snapshots;
+  record.last_snapshot_time = time;
+}
+
+void RunLoop::finish_snapshot() {
+  if (!writer_.is_pending()) return;
+  auto const [path, snapshot] = writer_.finish();
+  for (RunObserver* observer : observers_) observer->after_snapshot(snapshot, path);
+}
+
+void RunLoop::checkpoint() {
+  Simulation const& simulation = state_->simulation;
+  if (state_->saved_step == simulation.steps()) return;
+  double const started = context_.interruptions.elapsed();
+  // All output that the checkpoint counts must be on the disk before it is.
+  finish_snapshot();
+  for (RunObserver* observer : observers_) observer->before_checkpoint();
+  context_.folder.write({state_->record, simulation.save()});
+  state_->saved_step = simulation.steps();
+  context_.interruptions.checkpoint_written(context_.interruptions.elapsed() - started);
+  context_.log.line("wrote {} at t = {}", context_.folder.checkpoint().string(), simulation.time());
+}
+
+}  // namespace infall::runner

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <infall/run.hpp>
+#include <optional>
+
+#include "io/particles/carried_fields.hpp"
+#include "run/interruptions.hpp"
+#include "run/log.hpp"
+#include "run/run_folder.hpp"
+#include "run/snapshot_writer.hpp"
+
+namespace infall::runner {
+
+/// What every part of a run refers to. All of it outlives them.
+struct RunContext {
+  setup::RunSettings& settings;
+  RunFolder& folder;
+  Interruptions& interruptions;
+  Log& log;
+  Communicator const& ranks;
+};
+
+/// A run as this job takes it up.
+struct RunState {
+  Simulation simulation;
+  io::CarriedFields carried;
+  double start_time;  ///< Of the whole run.
+  /// The step that the folder's checkpoint holds. Unset: it holds no particles yet.
+  std::optional<std::uint64_t> saved_step{};
+  io::RunRecord record{};  ///< Counts the snapshots that the folder has.
+};
+
+/// Takes a simulation to its end, with its snapshots and checkpoints. Collective.
+class RunLoop {
+ public:
+  RunLoop(RunContext const& context, RunState& state, std::vector<RunObserver*> observers);
+
+  /// Returns what stopped it, and there is then a checkpoint to go on from. Empty at the end.
+  std::string run();
+
+ private:
+  std::string advance();
+  void note_step(bool is_snapshot_time);
+  void start_snapshot();
+  void finish_snapshot();
+  void checkpoint();
+
+  RunContext context_;
+  RunState* state_;
+  std::vector<RunObserver*> observers_;
+  SnapshotWriter writer_;
+};
+
+}  // namespace infall::runner

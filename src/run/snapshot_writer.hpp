@@ -1,0 +1,32 @@
+#pragma once
+
+#include <future>
+#include <optional>
+
+#include "io/write.hpp"
+
+namespace infall::runner {
+
+/// Writes one snapshot at a time on another thread. All members but `is_pending` are collective.
+class SnapshotWriter {
+ public:
+  explicit SnapshotWriter(Communicator const& ranks) : ranks_(ranks) {}
+
+  /// None may be pending.
+  void start(io::Destination const& destination, Snapshot snapshot);
+
+  [[nodiscard]] bool is_pending() const { return file_.has_value(); }
+  /// Whether one is pending, and `finish` would not have to wait for it.
+  [[nodiscard]] bool is_written() const;
+  /// Waits for the pending one, gives it its name, and returns that with its contents.
+  std::pair<std::filesystem::path, Snapshot> finish();
+
+ private:
+  Communicator ranks_;
+  std::filesystem::path path_;
+  Snapshot snapshot_;
+  std::optional<io::PendingSnapshot> file_;
+  std::future<void> writing_;  ///< Last, so that it is waited for before the others go.
+};
+
+}  // namespace infall::runner

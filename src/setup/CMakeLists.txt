@@ -1,0 +1,15 @@
+infall_host_sources(
+  analysis_options.cpp
+  external_text.cpp
+  file_options.cpp
+  gravity.cpp
+  gravity_options.cpp
+  input.cpp
+  option.cpp
+  simulation.cpp
+  suggest.cpp
+  units.cpp
+  ensemble/generator.cpp
+  ensemble/input.cpp
+  ensemble/library_options.cpp
+  ensemble/options.cpp)

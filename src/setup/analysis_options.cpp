@@ -1,0 +1,105 @@
+// The options of densities, groups and pictures.
+
+#include "io/refuse.hpp"
+#include "setup/analysis_settings.hpp"
+
+namespace infall::setup {
+namespace {
+
+Options analysis_input_options(AnalysisSettings& s) {
+  Options options = reading_options(s);
+  options.push_back(
+      {"box", "--box", &s.box, "L|LX,LY,LZ",
+       "The sides of a periodic box, or 0 for none (default: a cosmological file's, else none)"});
+  return options;
+}
+
+Option neighbours_option(std::optional<std::uint64_t>& count) {
+  return {"neighbours", "--neighbours", &count, "K",
+          "Smooth each particle over this many, itself included (default 32; plot takes fewer for "
+          "a small set)"};
+}
+
+}  // namespace
+
+// clang-format off
+Options options_of(DensitySettings& s) {
+  return joined({
+    {
+      {"input", "input", &s.input, "FILE", "A snapshot or table, or a .toml file of these options"},
+      {"output", "-o,--output", &s.output, "FILE",
+       "Where to write each density and kernel radius: a .npy, .csv or .txt file",
+       Role::incidental},
+    },
+    analysis_input_options(s),
+    {
+      neighbours_option(s.neighbours),
+      {"radius", "--radius", &s.smoothing_radius, "R",
+       "Smooth all particles over this radius, in place of --neighbours"},
+    },
+  });
+}
+
+Options options_of(GroupsSettings& s) {
+  return joined({
+    {
+      {"input", "input", &s.input, "FILE", "A snapshot or table, or a .toml file of these options"},
+      {"output", "-o,--output", &s.output, "FILE",
+       "The catalogue: a .csv, .txt or .npy file (default: the input's name with _groups.csv)",
+       Role::incidental},
+    },
+    analysis_input_options(s),
+    {
+      {"linking-fraction", "--linking-fraction", &s.linking_fraction, "B",
+       "The linking length over the mean spacing of the particles (default 0.2)"},
+      {"linking-length", "--linking-length", &s.linking_length, "L",
+       "The linking length itself, in place of --linking-fraction"},
+      {"min-members", "--min-members", &s.min_members, "N",
+       "The fewest particles that count as a group (default 16)"},
+      {"overdensity", "--overdensity", &s.overdensity, "200m|200c|vir",
+       "The density in a group's sphere: a multiple of the mean (m) or critical (c) density, or "
+       "the virial one (default 200m)"},
+      {"threshold", "--threshold", &s.threshold_density, "DENSITY",
+       "That density in the file's units, in place of --overdensity"},
+      {"membership", "--membership", &s.membership, "FILE",
+       "Where to write each particle's group, or -1: a .npy, .csv or .txt file"},
+    },
+  });
+}
+
+Options options_of(PlotSettings& s) {
+  return joined({
+    {
+      {"input", "input", &s.input, "FILE|DIR",
+       "A snapshot, a table, a run's folder, or a .toml file of these options"},
+      {"output", "-o,--output", &s.output, "FILE|DIR",
+       "The .png file, or a folder for a run's pictures (default: named after the input)",
+       Role::incidental},
+    },
+    analysis_input_options(s),
+    {
+      neighbours_option(s.neighbours),
+      {"view", "--view", one_of(s.view), "", "The axes that point right and up (default xy)"},
+      {"pixels", "--pixels", &s.pixels, "W|W,H",
+       "The size of the map, above the strip of labels (default 1024)"},
+      {"centre", "--centre", &s.view_centre, "X,Y,Z",
+       "The point in the middle of the map (default: chosen from the particles)"},
+      {"width", "--width", &s.view_width, "L",
+       "The length that the map spans from left to right (default: chosen from the particles)"},
+      {"range", "--range", &s.colour_range, "LOW,HIGH",
+       "The surface densities at the ends of the colour bar, in its units (default: chosen)"},
+      {"types", "--types", &s.shown_types, "LIST",
+       "The particle types to draw, as in 2,3 (default: all)"},
+    },
+  });
+}
+// clang-format on
+
+std::optional<int> checked_neighbours(std::optional<std::uint64_t> count) {
+  if (!count) return std::nullopt;
+  constexpr std::uint64_t most = 1024;
+  if (*count < 2 || *count > most) io::refuse("--neighbours must be from 2 to {}", most);
+  return static_cast<int>(*count);
+}
+
+}  // namespace infall::setup

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "setup/settings.hpp"
+
+namespace infall::setup {
+
+/// What densities, groups and pictures share.
+struct AnalysisSettings : FileSettings {
+  std::vector<double> box;
+};
+
+struct DensitySettings : AnalysisSettings {
+  std::optional<std::uint64_t> neighbours;
+  std::optional<double> smoothing_radius;
+};
+
+struct GroupsSettings : AnalysisSettings {
+  std::optional<double> linking_length;
+  std::optional<double> linking_fraction;
+  std::optional<std::uint64_t> min_members;
+  std::string overdensity;
+  std::optional<double> threshold_density;
+  std::string membership;
+};
+
+/// The axes that point right and up.
+enum class ViewAxes { xy, xz, yz, yx, zx, zy };
+
+struct PlotSettings : AnalysisSettings {
+  std::optional<std::uint64_t> neighbours;
+  std::optional<ViewAxes> view;
+  std::vector<double> pixels;
+  std::vector<double> view_centre;
+  std::optional<double> view_width;
+  std::vector<double> colour_range;
+  std::vector<double> shown_types;
+};
+
+Options options_of(DensitySettings& s);
+Options options_of(GroupsSettings& s);
+Options options_of(PlotSettings& s);
+
+/// --neighbours, once it is known to be in range.
+std::optional<int> checked_neighbours(std::optional<std::uint64_t> count);
+
+}  // namespace infall::setup
+
+template <>
+inline constexpr std::array<std::string_view, 6> infall::io::names<infall::setup::ViewAxes>{
+    "xy", "xz", "yz", "yx", "zx", "zy"};

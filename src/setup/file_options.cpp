@@ -1,0 +1,137 @@
+// The options for reading, describing, making and converting files of particles.
+
+#include <algorithm>
+
+#include "models/cosmological/zeldovich.hpp"
+#include "models/model.hpp"
+#include "setup/settings.hpp"
+
+namespace infall::setup {
+namespace {
+
+constexpr auto all_model_names = [] {
+  std::array<std::string_view, models::model_names.size() + models::cosmological_names.size()> all;
+  std::ranges::copy(models::cosmological_names,
+                    std::ranges::copy(models::model_names, all.begin()).out);
+  return all;
+}();
+
+}  // namespace
+
+// clang-format off
+Options reading_options(FileSettings& s) {
+  return {
+      {"columns", "--columns", &s.columns, "LIST",
+       "The input table's columns, from m,x,y,z,vx,vy,vz,id,type,eps and _ to skip",
+       Role::changeable},
+      {"mass", "--mass", &s.particle_mass, "M",
+       "The mass of every particle, for a file that has none or in place of its own"},
+  };
+}
+
+Options writing_options(FileSettings& s) {
+  return {
+      {"format", "--format", one_of(s.format), "",
+       "The output's format (default: by its extension)"},
+      {"output-columns", "--output-columns", &s.output_columns, "LIST",
+       "The columns of a table or array to write, from m,x,y,z,vx,vy,vz,id,type,eps"},
+      {"double", "--double", &s.double_output, "",
+       "Write Tipsy or GADGET binary in double precision"},
+  };
+}
+
+Options options_of(InfoSettings& s) {
+  return joined({
+    {
+      {"input", "input", &s.input, "FILE", "A snapshot or table, or a .toml file of these options"},
+    },
+    reading_options(s),
+    {
+      {"potential", "--potential", &s.always_potential, "",
+       "Compute the potential energy of over a million particles too"},
+      {"softening", "--softening", &s.softening, "EPS",
+       "The potential energy's Plummer-equivalent length (default: the file's, else 0)"},
+      {"type-softening", "--type-softening", &s.type_softening, "TYPE=EPS,...",
+       "Its lengths by particle type, as in 1=1.0,2=0.4"},
+      {"kernel", "--kernel", one_of(s.kernel), "",
+       "Its softening kernel (default: the file's, else spline)"},
+      {"G", "-G", &s.gravitational_constant, "VALUE",
+       "Its gravitational constant (default: from the file's units, else 1)"},
+    },
+  });
+}
+
+Options options_of(IcSettings& s) {
+  return joined({
+    {
+      {"model", "model", one_of(s.model, all_model_names), "",
+       "The model, or a .toml file of these options"},
+      {"output", "-o,--output", &s.output, "FILE",
+       "Where to write the particles: a .hdf5, .tipsy, .gadget, .npy, .csv or .txt file",
+       Role::incidental},
+      {"format", "--format", one_of(s.format), "",
+       "The output's format (default: by its extension)"},
+    },
+    options_of(static_cast<CosmologySettings&>(s)),
+    {
+      {"n", "-n", &s.count, "N", "The number of particles"},
+      {"seed", "--seed", &s.seed, "SEED", "The seed of the random numbers (default 1)"},
+      {"box", "--box", &s.box, "L", "For zeldovich and pancake, the box's side in Mpc/h"},
+      {"redshift", "--redshift", &s.redshift, "Z",
+       "For zeldovich and pancake, the redshift of the start (default 49)"},
+      {"spectrum", "--spectrum", &s.spectrum, "FILE",
+       "For zeldovich, rows of k in h/Mpc and the linear P(k) at z = 0 in (Mpc/h)^3"},
+      {"sigma8", "--sigma8", &s.sigma8, "SIGMA",
+       "For zeldovich, rescale the spectrum to this rms density in spheres of 8 Mpc/h"},
+      {"w0", "--w0", &s.w0, "W0",
+       "For king, the central potential over sigma^2, from 0.01 to 20 (default 6)"},
+      {"mass-function", "--mass-function", one_of(s.mass_function), "",
+       "For the spheres, how masses are distributed (default equal)"},
+      {"mass-limits", "--mass-limits", &s.mass_limits, "MIN,MAX",
+       "For kroupa, the range of the stars in solar masses (default 0.08,100)"},
+    },
+  });
+}
+
+Options options_of(ConvertSettings& s) {
+  return joined({
+    {
+      {"input", "input", &s.input, "FILE", "A snapshot or table, or a .toml file of these options"},
+      {"output", "-o,--output,output", &s.output, "FILE",
+       "The file to write: .hdf5, .tipsy, .gadget, .npy, .csv or .txt", Role::incidental},
+    },
+    reading_options(s),
+    {
+      {"cosmological", "--cosmological", &s.read_as_cosmological, "",
+       "The input's time is the expansion factor, which Tipsy files and tables cannot say"},
+      {"time", "--time", &s.stated_time, "T", "The time to state, in place of the input's"},
+      {"G", "-G", &s.gravitational_constant, "VALUE", "The gravitational constant to state"},
+      {"units", "--units", &s.units, "NAME",
+       "The units to state, as in gadget or pc-msun-kms; see infall run --help"},
+      {"omega-matter", "--omega-matter", &s.omega_matter, "OMEGA",
+       "The density of matter to state, over the critical density"},
+      {"omega-lambda", "--omega-lambda", &s.omega_lambda, "OMEGA",
+       "That of the cosmological constant (default: the file's, else what makes space flat)"},
+      {"little-h", "--little-h", &s.little_h, "H", "H0 over 100 km/s/Mpc, to state"},
+      {"box", "--box", &s.box, "L|LX,LY,LZ", "The periodic box to state; 0 for none"},
+      {"softening", "--softening", &s.softening, "EPS",
+       "A Plummer-equivalent length to give the input's particles"},
+
+      {"types", "--types", &s.kept_types, "TYPE,...", "Keep only these particle types"},
+      {"recentre", "--recenter,--recentre", &s.recentre, "",
+       "Then put the centre of mass at rest at the origin"},
+      {"rotate", "--rotate", &s.rotation, "X,Y,Z",
+       "Then turn by these degrees about the x, y and z axes, in that order"},
+      {"shift", "--shift", &s.shift, "X,Y,Z", "Then add this to the positions"},
+      {"boost", "--boost", &s.boost, "VX,VY,VZ", "Then add this to the velocities"},
+      {"join", "--join", &s.joined_files, "LIST",
+       "Then add the particles of these files, as they are"},
+      {"wrap", "--wrap", &s.wrap, "",
+       "Then move all into the box: from 0 to L, or for Tipsy from -L/2 to L/2"},
+    },
+    writing_options(s),
+  });
+}
+// clang-format on
+
+}  // namespace infall::setup

@@ -1,0 +1,138 @@
+#pragma once
+
+// What the user asked for. Unset or empty means that they did not say. Each member is set by the
+// option that its type's `options_of` defines.
+
+#include <infall/simulation.hpp>
+
+#include "setup/option.hpp"
+
+namespace infall::setup {
+
+/// A command's own files, and how they are read and written.
+struct FileSettings {
+  std::string input;
+  std::string columns;
+  std::optional<double> particle_mass;
+
+  std::string output;
+  std::optional<io::OutputFormat> format;
+  std::string output_columns;
+  bool double_output = false;
+  bool json = false;
+};
+
+Options reading_options(FileSettings& s);
+Options writing_options(FileSettings& s);
+
+/// How a long run starts and stops.
+struct JobSettings {
+  bool overwrite = false;
+  bool resume = false;
+  std::string wall_time;
+  std::string checkpoint_interval;
+};
+
+struct GravitySettings {
+  std::optional<double> accuracy;
+  std::optional<Method> method;
+  std::optional<double> theta;
+  std::optional<std::uint64_t> order;
+  std::optional<Precision> precision;
+  std::optional<double> softening;
+  std::map<int, double> type_softening;
+  std::optional<Kernel> kernel;
+  std::optional<PairSoftening> pair_softening;
+  std::optional<double> gravitational_constant;
+  std::string units;
+  std::vector<double> box;
+  std::optional<Curve> curve;
+};
+
+struct CosmologySettings {
+  std::optional<double> omega_matter;
+  std::optional<double> omega_lambda;
+  std::optional<double> omega_radiation;
+  std::optional<double> little_h;
+};
+
+struct SimulationSettings : GravitySettings, CosmologySettings {
+  std::optional<double> t_start;
+  std::optional<double> dt;
+  std::optional<Integrator> integrator;
+  bool fixed_step = false;
+  std::optional<Stepping> step_criterion;
+  std::optional<double> eta;
+
+  std::vector<ExternalField> external;
+  std::optional<double> escape_radius;
+  std::optional<EscapeCentre> escape_from;
+
+  bool comoving = false;
+  std::optional<double> physical_softening;
+  std::optional<double> hubble;
+};
+
+struct ForcesSettings : FileSettings, GravitySettings {
+  bool check = false;
+  std::string at;
+  std::optional<std::uint64_t> repeat;
+};
+
+struct RunSettings : FileSettings, JobSettings, SimulationSettings {
+  std::optional<double> t_end;
+  std::optional<double> z_end;
+  std::optional<double> snapshot_every;
+  std::vector<double> snapshot_times;
+  std::vector<double> redshifts;
+  bool snapshot_forces = false;
+  bool pictures = false;
+  bool check = false;
+};
+
+struct InfoSettings : FileSettings, GravitySettings {
+  bool always_potential = false;
+};
+
+enum class MassFunction { equal, kroupa };
+
+struct IcSettings : FileSettings, CosmologySettings {
+  std::string model;
+  std::optional<std::uint64_t> count;
+  std::optional<std::uint64_t> seed;
+  std::vector<double> box;
+  std::optional<double> redshift;
+  std::string spectrum;
+  std::optional<double> sigma8;
+  std::optional<double> w0;
+  std::optional<MassFunction> mass_function;
+  std::vector<double> mass_limits;
+};
+
+struct ConvertSettings : FileSettings, GravitySettings, CosmologySettings {
+  bool read_as_cosmological = false;
+  std::optional<double> stated_time;
+
+  std::vector<double> kept_types;
+  bool recentre = false;
+  std::vector<double> rotation;
+  std::vector<double> shift;
+  std::vector<double> boost;
+  std::string joined_files;
+  bool wrap = false;
+};
+
+Options options_of(CosmologySettings& s);
+Options options_of(GravitySettings& s);
+Options options_of(SimulationSettings& s);
+Options options_of(ForcesSettings& s);
+Options options_of(RunSettings& s);
+Options options_of(InfoSettings& s);
+Options options_of(IcSettings& s);
+Options options_of(ConvertSettings& s);
+
+}  // namespace infall::setup
+
+template <>
+inline constexpr std::array<std::string_view, 2> infall::io::names<infall::setup::MassFunction>{
+    "equal", "kroupa"};
