@@ -9,8 +9,8 @@ infall_host_sources(
   projection.cpp
   shape.cpp)
 infall_device_sources(
-  ..tree/neighbour_search.cpp
-  ..tree/neighbour_tree.cpp
+  ../tree/neighbour_search.cpp
+  ../tree/neighbour_tree.cpp
   density.cpp
   friends.cpp
   groups.cpp

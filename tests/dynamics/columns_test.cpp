@@ -27,11 +27,12 @@ bool has_own_columns(Particles const& particles) {
 
 TEST_CASE("Named columns follow their particles through a run and its checkpoint") {
   Communicator const& ranks = test::ranks();
+  Integrator const integrator = GENERATE(Integrator::leapfrog, Integrator::hermite4);
   SimulationOptions options{.gravity = {.kernel = Kernel::plummer, .softening = 0.1},
                             .time_step = 0.125,
                             .stepping = Stepping::acceleration,
                             .escape_radius = 3,
-                            .integrator = GENERATE(Integrator::leapfrog, Integrator::hermite4)};
+                            .integrator = integrator};
   if (options.integrator == Integrator::leapfrog) options.gravity.method = Method::fmm;
   Share const own = share_of(500, ranks.rank(), ranks.size());
   Simulation simulation(
