@@ -49,8 +49,8 @@ void add_timing(Report& report, Timing const& timing) {
   report.add("phases.upward", typical.upward_seconds);
   report.add("phases.far", typical.far_seconds);
   report.add("phases.near", typical.near_seconds);
-  report.add("interactions.m2l", typical.cell_cell_interactions);
-  report.add("interactions.m2p", typical.cell_particle_interactions);
+  report.add("interactions.cell_cell", typical.cell_cell_interactions);
+  report.add("interactions.cell_particle", typical.cell_particle_interactions);
   report.add("interactions.pair", typical.pair_interactions);
   report.add("device_bytes", typical.device_bytes);
   if (timing.last_audit) add_errors(report, "audit", *timing.last_audit);

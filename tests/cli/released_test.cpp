@@ -1,4 +1,4 @@
-// Files that a released program stored must open and resume for ever.
+// What a released program stored must open and resume, and what it printed must keep its keys.
 
 #include <cmath>
 #include <infall/snapshot.hpp>
@@ -68,6 +68,15 @@ TEST_CASE("A released ensemble's systems and log open, and its checkpoint resume
   // Four systems at 0, 5, ... 30.
   CHECK(resumed.number("events") == 28);
   CHECK(run_infall(folder, "query planets.events --time 0..20").out == events);
+}
+
+TEST_CASE("The counts of interactions keep their released keys") {
+  ScratchFolder folder;
+  folder.write("line.csv", "m,x,y,z\n1,0,0,0\n1,1,0,0\n1,10,0,0\n");
+  Result const direct(folder, "forces line.csv --method direct");
+  CHECK(direct.number("interactions/cell_cell") == 0);
+  CHECK(direct.number("interactions/cell_particle") == 0);
+  CHECK(direct.number("interactions/pair") == 6);
 }
 
 }  // namespace infall::test
