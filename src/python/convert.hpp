@@ -26,7 +26,8 @@ nb::list to_python(std::vector<std::string> const& lines);
 /// An array that takes over `rows`, each of which is one Scalar or several.
 template <class Scalar, class Row>
 nb::object array_of(std::vector<Row> rows) {
-  std::size_t const shape[] = {rows.size(), sizeof(Row) / sizeof(Scalar)};
+  constexpr std::size_t scalar_bytes = sizeof(Scalar);
+  std::size_t const shape[] = {rows.size(), sizeof(Row) / scalar_bytes};
   auto kept = std::make_unique<std::vector<Row>>(std::move(rows));
   kept->reserve(1);  // An array without rows needs an address too.
   void* const data = kept->data();

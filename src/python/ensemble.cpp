@@ -17,8 +17,11 @@ struct EnsembleRun {
 
 using OwnedEnsemble = Owned<EnsembleRun>;
 
-constexpr auto ensemble_settings_from =
-    settings_from<setup::EnsembleSettings, setup::EnsembleRunSettings>;
+setup::EnsembleRunSettings ensemble_settings_from(nb::list const& keywords) {
+  setup::EnsembleRunSettings settings;
+  assign_part<setup::EnsembleRunSettings, setup::EnsembleSettings>(keywords, settings);
+  return settings;
+}
 
 /// With the number of systems and of their bodies, and notes.
 nb::tuple new_ensemble(setup::EnsembleInput input, setup::EnsembleRunSettings const& settings,

@@ -12,12 +12,11 @@ namespace infall::python {
 void assign_keywords(nb::list const& keywords, setup::Options const& options,
                      setup::Options const& elsewhere = {});
 
-/// The `Part` of a command's settings that an object in memory takes.
-template <class Part, class Whole>
-Whole settings_from(nb::list const& keywords) {
-  Whole settings;
-  assign_keywords(keywords, options_of(static_cast<Part&>(settings)), options_of(settings));
-  return settings;
+/// Sets the `Part` of a command's `Whole` settings that an object in memory takes.
+template <class Whole, class Part>
+void assign_part(nb::list const& keywords, Part& settings) {
+  Whole elsewhere;
+  assign_keywords(keywords, options_of(settings), options_of(elsewhere));
 }
 
 /// Pairs of a keyword and its line of help.

@@ -66,7 +66,8 @@ using OwnedSimulation = Owned<GuardedSimulation>;
 /// With its notes.
 nb::tuple new_simulation(nb::dict const& record, nb::list const& keywords,
                          std::optional<nb::callable> const& field, OwnedRanks const& ranks) {
-  auto const settings = settings_from<setup::SimulationSettings, setup::RunSettings>(keywords);
+  setup::SimulationSettings settings;
+  assign_part<setup::RunSettings>(keywords, settings);
   Snapshot snapshot = snapshot_from(record);
   nb::handle const function = field ? field->ptr() : nullptr;
   setup::Notes notes;

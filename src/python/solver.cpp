@@ -10,7 +10,8 @@ using OwnedSolver = Owned<Solver>;
 /// With its notes. `fill` gives the solver its particles.
 nb::tuple new_solver(Snapshot const& snapshot, nb::list const& keywords, Ranks const& ranks,
                      std::function<void(Solver&)> const& fill) {
-  auto settings = settings_from<setup::GravitySettings, setup::ForcesSettings>(keywords);
+  setup::GravitySettings settings;
+  assign_part<setup::ForcesSettings>(keywords, settings);
   setup::Notes notes;
   OwnedSolver solver = make_owned([&] {
     Solver made(setup::plan_solver(settings, snapshot, ranks, notes), ranks);
