@@ -18,6 +18,8 @@ fetch_packages() {
 [[ -d $root ]] || (fetch_packages)
 libraries=$root/usr/lib/aarch64-linux-gnu
 search=$libraries:$root/lib/aarch64-linux-gnu
+# For the build of Kokkos, which is not told that it is for another processor.
+export CMAKE_LIBRARY_PATH=/usr/aarch64-linux-gnu/lib
 cmake --preset openmp -B "$build" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
   -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
   -DCMAKE_Fortran_COMPILER= -DCMAKE_DISABLE_FIND_PACKAGE_Python=ON -DINFALL_MPI=OFF \

@@ -45,7 +45,7 @@ report_hip() {
 
 if [[ $backend == hip ]]; then
   # Beside the clang that hipcc calls. It complains where it finds no GPU.
-  llvm=$(dirname "$(realpath "$("$tool" -print-prog-name=llvm-readelf 2>/dev/null)")")
+  llvm=$("$tool" -print-resource-dir 2>/dev/null)/../../../bin
 fi
 for object in "$@"; do
   "report_$backend" "$object"

@@ -54,7 +54,8 @@ void System::set_up(SimulationOptions const& options, decltype(Particles::column
   domain_.attach(velocities_);
   domain_.attach(types_);
   for (auto const& [name, values] : named) {
-    Column<double>& column = named_.try_emplace(name, "infall::dynamics::columns").first->second;
+    named_.emplace_back().name = name;
+    Column<double>& column = named_.back().column;
     domain_.attach(column);
     copy_to_device(exec_, column.data(), values.data(), values.size() * sizeof(double));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <infall/simulation.hpp>
+#include <list>
 
 #include "distributed/domain.hpp"
 #include "dynamics/fields/given_field.hpp"
@@ -34,6 +35,11 @@ class System {
   [[nodiscard]] SavedSimulation save(History const& history) const;
 
  private:
+  struct NamedColumn {
+    std::string name;
+    Column<double> column{"infall::dynamics::columns"};
+  };
+
   void set_up(SimulationOptions const& options, decltype(Particles::columns) const& named);
 
   Exec exec_;
@@ -41,7 +47,7 @@ class System {
   Column<Triple<double>> velocities_{"infall::dynamics::velocities"};
   Column<std::uint8_t> rungs_{"infall::dynamics::rungs"};
   Column<std::uint8_t> types_{"infall::dynamics::types"};
-  std::map<std::string, Column<double>> named_;
+  std::list<NamedColumn> named_;
   Buffer<ExternalSource> sources_{"infall::dynamics::sources"};
   FieldFunction const* field_function_ = nullptr;
   GivenField given_;
