@@ -54,7 +54,7 @@ function(infall_add_test_program name)
   set(tests ${name})
   if(arg_HAS_DATA AND NOT arg_LANES)
     add_test(NAME ${name}_data COMMAND sh -c
-      "test -n \"$INFALL_TEST_DATA\" || exit 77; exec \"$0\" '[data]'" $<TARGET_FILE:${name}>)
+      "test -n \"$INFALL_TEST_DATA\" || { echo 'Skipped: INFALL_TEST_DATA names no folder of published snapshots' && exit 77; }; exec \"$0\" '[data]'" $<TARGET_FILE:${name}>)
     set_tests_properties(${name}_data PROPERTIES SKIP_RETURN_CODE 77 LABELS data)
     list(APPEND tests ${name}_data)
   endif()

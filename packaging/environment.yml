@@ -18,7 +18,6 @@ dependencies:
   - libpng
   - zlib
   - cli11
-  - dlpack
   - eigen
   - fast_float
   - fmt

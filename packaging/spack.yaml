@@ -13,7 +13,6 @@ spack:
     - libpng
     - pkgconfig
     - cli11
-    - dlpack
     - eigen
     - fast-float
     - fmt

@@ -7,7 +7,7 @@ target_compile_definitions(ensemble_test_host_objects PRIVATE INFALL_HAS_MPI=$<B
 
 # INFALL_CLIENTS_PYTHON names a Python that has REBOUND, as .ci/run makes one.
 add_test(NAME ensemble_clients_test COMMAND sh -c
-  "test -n \"$INFALL_CLIENTS_PYTHON\" || exit 77; exec \"$INFALL_CLIENTS_PYTHON\" \"$0\""
+  "test -n \"$INFALL_CLIENTS_PYTHON\" || { echo 'Skipped: INFALL_CLIENTS_PYTHON names no Python with REBOUND' && exit 77; }; exec \"$INFALL_CLIENTS_PYTHON\" \"$0\""
   ${CMAKE_CURRENT_SOURCE_DIR}/clients_test.py)
 set_tests_properties(ensemble_clients_test PROPERTIES
   SKIP_RETURN_CODE 77 ENVIRONMENT INFALL_PROGRAM=${PROJECT_BINARY_DIR}/infall)

@@ -24,6 +24,7 @@ expect_potentials() {
   output=$("$1" 2>&1) || true
   echo "$1: $output"
   if [[ $backend != openmp && $output == *"--preset openmp"* ]]; then
+    echo "Skipped: it was built, but there is no GPU to run it on"
     status=77
   else
     [[ $output == "-1.10000 -1.11111 -0.21111" ]]

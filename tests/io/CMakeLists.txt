@@ -18,7 +18,7 @@ endif()
 
 # INFALL_CLIENTS_PYTHON names a Python that has pynbody and yt, as .ci/run makes one.
 add_test(NAME io_clients_test COMMAND sh -c
-  "test -n \"$INFALL_CLIENTS_PYTHON\" || exit 77; exec \"$INFALL_CLIENTS_PYTHON\" \"$0\""
+  "test -n \"$INFALL_CLIENTS_PYTHON\" || { echo 'Skipped: INFALL_CLIENTS_PYTHON names no Python with pynbody and yt' && exit 77; }; exec \"$INFALL_CLIENTS_PYTHON\" \"$0\""
   ${CMAKE_CURRENT_SOURCE_DIR}/clients_test.py)
 set_tests_properties(io_clients_test PROPERTIES
   SKIP_RETURN_CODE 77 ENVIRONMENT INFALL_PROGRAM=${PROJECT_BINARY_DIR}/infall)

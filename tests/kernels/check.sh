@@ -8,7 +8,7 @@ set -euo pipefail
 test=$1 backend=$2 tool=$3
 shift 3
 if [[ ! -x $tool ]]; then
-  echo "Skipped: there is no cuobjdump. It comes with the CUDA toolkit; name it in INFALL_CUOBJDUMP."
+  echo "Skipped: there is no cuobjdump; name that of a CUDA toolkit in INFALL_CUOBJDUMP"
   exit 77
 fi
 folder=$(mktemp -d)

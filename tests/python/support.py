@@ -23,7 +23,7 @@ def needed(name):
     try:
         return importlib.import_module(name)
     except ImportError:
-        print(f"skipped: {name} is not installed")
+        print(f"Skipped: {name} is not installed")
         sys.exit(77)
 
 
