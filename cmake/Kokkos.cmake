@@ -47,6 +47,11 @@ if(TARGET Kokkos::kokkos)
   elseif(Kokkos_HIP_ARCHITECTURES)
     set(INFALL_GPU_ARCH ${Kokkos_HIP_ARCHITECTURES})
   endif()
+  if(INFALL_BACKEND STREQUAL "cuda")
+    # This Kokkos needs the driver's library, which a login node may lack.
+    set(infall_driver_link_option LINKER:--allow-shlib-undefined)
+    add_link_options(${infall_driver_link_option})
+  endif()
   if(infall_requested_arch AND NOT infall_requested_arch STREQUAL INFALL_GPU_ARCH)
     message(FATAL_ERROR "INFALL_GPU_ARCH is ${infall_requested_arch}, but ${Kokkos_DIR} is for "
       "${INFALL_GPU_ARCH}. Name another installation in CMAKE_PREFIX_PATH, or set "

@@ -119,6 +119,7 @@ function(infall_add_library_and_program)
     LINKER_LANGUAGE CXX OUTPUT_NAME infall VERSION ${PROJECT_VERSION} SOVERSION 0)
   target_include_directories(infall_shared PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(infall_shared PRIVATE infall_device_runtime infall_host_libraries)
+  target_link_options(infall_shared INTERFACE ${infall_driver_link_option})
   add_library(infall::shared ALIAS infall_shared)
 
   add_library(infall_cli_objects OBJECT ${cli_sources})

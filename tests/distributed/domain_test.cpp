@@ -33,12 +33,12 @@ void shear(Exec const& exec, Domain& domain, Particles& all) {
 struct Flags {
   Buffer<std::uint8_t> buffer{"infall::test::flags"};
 
-  std::uint8_t const* every(Exec const& exec, Domain const& domain, std::uint64_t stride) {
+  ParticleFlags every(Exec const& exec, Domain const& domain, std::uint64_t stride) {
     std::vector<Label> const labels = labels_of(exec, domain);
     upload_each(exec, buffer.reserve(labels.size() + 1), labels.size(), [&](std::size_t k) {
       return static_cast<std::uint8_t>(labels[k].row % stride == 0);
     });
-    return buffer.data();
+    return ParticleFlags(buffer.data(), labels.size());
   }
 };
 
@@ -124,7 +124,7 @@ TEST_CASE("Tracers of a point mass have its dynamical rate, on whichever rank it
   domain.evaluate(false);
   Column<double> rates("infall::test::rates");
   domain.attach(rates);
-  domain.dynamical_rates(nullptr, rates.data());
+  domain.dynamical_rates({}, DeviceView<double>(rates.data(), domain.bodies().count));
 
   std::vector<double> const found = ranks().concatenate(domain.in_input_order(rates.data()));
   double worst = 0;
