@@ -102,6 +102,11 @@ else()
   # Otherwise -march=x86-64-v3 or v4, which lack AES, would get no AVX code from Highway.
   target_compile_definitions(infall_device_options INTERFACE HWY_DISABLE_PCLMUL_AES)
   separate_arguments(cpu_flags NATIVE_COMMAND "${INFALL_CPU_FLAGS}")
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    # Highway 1.0 marks all its NEON functions as needing this, though none that is called here does.
+    list(TRANSFORM cpu_flags APPEND +crypto REGEX "^-m(arch|cpu)=")
+    list(TRANSFORM cpu_flags REPLACE "=native\\+crypto" "=native")
+  endif()
   target_compile_options(infall_device_options INTERFACE
     ${warnings} ${cpu_flags} -ffp-contract=fast -fno-math-errno -Wno-psabi ${exact_rounding})
   if(INFALL_SANITIZE)
