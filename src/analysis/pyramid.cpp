@@ -1,5 +1,7 @@
 #include "analysis/pyramid.hpp"
 
+#include <atomic_sum.hpp>
+
 #include "core/runtime.hpp"
 #include "tree/neighbour_search.hpp"
 
@@ -55,7 +57,7 @@ struct Depositor {
     for (int j = max(-reach, -1 - row); j <= min(reach, level.rows - row); ++j) {
       for (int i = max(-reach, -1 - column); i <= min(reach, level.columns - column); ++i) {
         auto const part = static_cast<Quanta>(weight(i, j) * quanta_per_weight);
-        if (part > 0) Kokkos::atomic_add(sums + level.cell(column + i, row + j), part);
+        if (part > 0) add_atomically(sums + level.cell(column + i, row + j), part);
       }
     }
   }

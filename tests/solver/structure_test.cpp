@@ -186,8 +186,9 @@ TEST_CASE("Steps allocate nothing, and kernels carry the project's name") {
                         {.gravity = {.method = Method::fmm}, .time_step = 1e-3});
   simulation.advance_to(2e-3);
   namespace tools = Kokkos::Tools::Experimental;
-  tools::set_allocate_data_callback(
-      [](Kokkos_Profiling_SpaceHandle, char const*, void const*, std::uint64_t) { ++allocations; });
+  // Kokkos 4 reports an allocation of no bytes at each launch of teams.
+  tools::set_allocate_data_callback([](Kokkos_Profiling_SpaceHandle, char const*, void const*,
+                                       std::uint64_t bytes) { allocations += bytes > 0 ? 1 : 0; });
   tools::set_begin_parallel_for_callback([](char const* label, std::uint32_t, std::uint64_t*) {
     foreign_labels +=
         std::string(label).starts_with("infall::") || std::string(label).starts_with("Kokkos::")

@@ -3,6 +3,8 @@
 // The device's log. A system whose event finds it full leaves its step untaken. Once the log is
 // drained it takes the step again, with the same result, and skips the events that it had logged.
 
+#include <atomic_sum.hpp>
+
 #include "ensemble/kernels/job.hpp"
 
 namespace infall::ensemble {
@@ -33,7 +35,7 @@ INFALL_OUTLINED void append(Group& group, Flag chosen, Finding const& finding) {
   int const bodies = finding.frame != nullptr ? crew.bodies : 0;
   auto const reserve = [&] {
     unsigned long long const size = entry::size + 6 * bodies;
-    unsigned long long const first = Kokkos::atomic_fetch_add(&job.counters->log_asked, size);
+    unsigned long long const first = add_atomically(&job.counters->log_asked, size);
     if (first + size <= job.log_capacity) return static_cast<double>(first);
     if (first <= job.log_capacity) job.counters->log_end = first;
     return -1.0;

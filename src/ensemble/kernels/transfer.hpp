@@ -2,6 +2,8 @@
 
 // Brings a group's systems from their records at the start of a launch, and back at its end.
 
+#include <atomic_sum.hpp>
+
 #include "ensemble/kernels/journal.hpp"
 
 namespace infall::ensemble {
@@ -147,9 +149,9 @@ INFALL_OUTLINED void store_systems(Group const& group, Flag has_landed) {
       choose(is_shown, one_if(has_landed && clock.until(job.target) > clock.slack), last_landing);
   auto const count = [&](double steps, double logged) {
     // Unsigned sums wrap, so a landing step that is given up counts as minus one.
-    Kokkos::atomic_add(&job.counters->steps,
-                       static_cast<unsigned long long>(static_cast<long long>(steps)));
-    if (logged > 0) Kokkos::atomic_add(&job.counters->midway, 1ULL);
+    add_atomically(&job.counters->steps,
+                   static_cast<unsigned long long>(static_cast<long long>(steps)));
+    if (logged > 0) add_atomically(&job.counters->midway, 1ULL);
     return 0.0;
   };
   doubles::per_lane(writes, count,

@@ -2,6 +2,8 @@
 
 // Defines far_field. Each precision and kind is compiled in a file of its own, to share the work.
 
+#include <atomic_sum.hpp>
+
 #include "gravity/expansion/expansion.hpp"
 #include "gravity/expansion/radial.hpp"
 #include "gravity/walk/acceptance.hpp"
@@ -117,7 +119,7 @@ struct FarField {
     }
     undecided.close();
     lanes::for_each_lane(1, [&](int, int) {
-      Kokkos::atomic_add(&walk.tally->m2l, static_cast<Tally::Count>(translated));
+      add_atomically(&walk.tally->m2l, static_cast<Tally::Count>(translated));
       if (walk.work != nullptr) walk.work[node] = translated * translation_work(Order, Softened);
     });
     return sums;

@@ -2,6 +2,8 @@
 
 // Defines near_field and sample_field. Each precision and kind is compiled in a file of its own.
 
+#include <atomic_sum.hpp>
+
 #include "gravity/walk/tile_walk.hpp"
 
 namespace infall {
@@ -42,8 +44,8 @@ struct NearField {
       if (rest.count > 0) walk_tile<2 * slices>(bucket, rest, scratch);
     }
     lanes::for_each_lane(1, [&](int, int) {
-      Kokkos::atomic_add(&walk.tally->m2p, scratch.multipoles);
-      Kokkos::atomic_add(&walk.tally->p2p, scratch.pairs);
+      add_atomically(&walk.tally->m2p, scratch.multipoles);
+      add_atomically(&walk.tally->p2p, scratch.pairs);
       if (walk.work != nullptr)
         walk.work[bucket] += scratch.pairs + multipole_work * scratch.multipoles;
     });
