@@ -31,6 +31,10 @@ cmake --preset openmp -B "$build" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCE
 cmake --build "$build" --target infall_program solver_test structure_test \
   --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 
-emulate() { qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$search" "$@"; }
+# The loader must be that of the C library which it finds.
+emulate() {
+  qemu-aarch64 -cpu neoverse-n1 "$root/lib/aarch64-linux-gnu/ld-linux-aarch64.so.1" \
+    --library-path "$search:/usr/aarch64-linux-gnu/lib" "$@"
+}
 emulate "$build/infall" selftest
 for program in structure solver; do emulate "$build/tests/${program}_test" '~[data]'; done
