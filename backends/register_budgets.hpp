@@ -4,6 +4,8 @@
 // too few spill to memory. A kernel gets more on a GPU that has no room for that many warps anyway.
 // A CPU's compiler is not told. The far field's differ by vendor, and are in each tuning.hpp.
 
+#include <tuning.hpp>
+
 namespace infall::tuning::registers {
 
 /// All that one lane can address.
@@ -12,7 +14,7 @@ inline constexpr int most = 255;
 constexpr int measure_buckets(int real_bytes) { return real_bytes == 4 ? 48 : 96; }
 
 constexpr int near_field(int real_bytes, bool softened) {
-  return (softened ? 80 : 64) * real_bytes / 4;
+  return ((softened ? 80 : 64) + near_field_extra_registers) * real_bytes / 4;
 }
 
 constexpr int sample_field(int real_bytes) { return real_bytes == 4 ? 96 : most; }

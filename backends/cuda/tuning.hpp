@@ -29,6 +29,8 @@ constexpr int far_field_registers(int real_bytes, int order, bool softened) {
   if (real_bytes == 8 || (softened && order > 4)) return 255;
   return order <= 4 && !softened ? 96 : (order <= 5 ? 128 : 168);
 }
+/// Volta has no registers that a warp's lanes share, so each lane needs more of its own.
+inline constexpr int near_field_extra_registers = gpu.name == "sm_70" ? 32 : 0;
 /// The direct sum gives each lane this many targets.
 inline constexpr int direct_targets_per_lane = 4;
 /// Up to this many particles, a sum in double is done before a sort would be.

@@ -23,6 +23,7 @@ constexpr int far_field_registers(int real_bytes, int order, bool softened) {
   if (order <= 4) return 128;
   return order == 5 && !softened ? 168 : 256;
 }
+inline constexpr int near_field_extra_registers = 0;
 inline constexpr int direct_targets_per_lane = 4;
 inline constexpr int reference_sum_limit = 2048;
 inline constexpr int direct_sum_limit = 16384;

@@ -15,6 +15,7 @@ constexpr int pair_loop_unroll(int lanes) { return lanes <= 16 ? 1 : 4; }
 constexpr int far_field_registers(int /*real_bytes*/, int /*order*/, bool /*softened*/) {
   return 0;
 }
+inline constexpr int near_field_extra_registers = 0;
 inline constexpr int direct_targets_per_lane = 2;
 inline constexpr int reference_sum_limit = 128;
 inline constexpr int direct_sum_limit = 2500;

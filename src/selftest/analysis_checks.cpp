@@ -20,6 +20,7 @@ double density_error() {
   double error = 0;
   for (std::size_t row = 0; row < particles.size(); row += 10) {
     std::vector<double> distances;
+    distances.reserve(particles.size());
     for (Vector3 const& other : particles.positions) {
       distances.push_back(distance(other, particles.positions[row]));
     }

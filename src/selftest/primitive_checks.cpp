@@ -80,7 +80,7 @@ double sort_error(std::uint64_t limit) {
   DeviceArray keys(numbers);
   DeviceArray values(order);
   primitives::SortPlan<Key, std::int32_t>(primitive_count).sort(keys, values);
-  std::ranges::stable_sort(order, {}, [&](std::int32_t i) { return numbers[i]; });
+  std::ranges::sort(order, {}, [&](std::int32_t i) { return std::pair(numbers[i], i); });
   return share_wrong(values.download(), order);
 }
 
