@@ -63,9 +63,7 @@ std::vector<Force> ewald_forces(Particles const& particles, SolverOptions const&
       for (int axis = 0; axis < 3; ++axis)
         position[axis] = std::remainder(position[axis] - place[axis], sides[axis]);
     }
-    double const softening =
-        options.softening.value_or(particles.softenings.empty() ? 0 : particles.softenings[row]);
-    Force force = reference_force(nearest, options, {}, softening, row);
+    Force force = reference_force(nearest, options, {}, softening_of(particles, options, row), row);
     for (std::size_t source = 0; source < particles.size(); ++source) {
       if (source == row) continue;
       // Where it lies beyond the cut, the nearest image's 1 / r must go too.
