@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <infall/cosmology.hpp>
+#include <infall/external_field.hpp>
 #include <infall/particles.hpp>
 #include <infall/ranks.hpp>
 #include <infall/solver.hpp>
 #include <infall/unit_system.hpp>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -63,6 +65,13 @@ struct Snapshot {
   std::optional<UnitSystem> units{};
   /// Empty, or one a particle. `save` writes them to HDF5; `load` leaves this empty.
   std::vector<Force> forces{};
+  /// Whether the file says that its box is periodic. A size alone does not.
+  std::optional<bool> periodic{};
+  /// By type: comoving softenings are cut so that their physical length stays within this.
+  std::map<int, double> max_physical_softening{};
+  /// The expansion factor from which all softenings keep their physical length.
+  std::optional<double> physical_softening_from{};
+  std::vector<ExternalField> external_fields{};
 
   // Set by `load`.
   std::string format{};
