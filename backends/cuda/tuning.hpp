@@ -37,6 +37,8 @@ inline constexpr int direct_targets_per_lane = 4;
 inline constexpr int reference_sum_limit = 2048;
 /// Up to this many particles, the direct sum beats the multipole method at an accuracy of 1e-3.
 inline constexpr int direct_sum_limit = 16384;
+/// Likewise for a first call, in which the multipole method must also calibrate itself.
+inline constexpr int first_direct_sum_limit = 65536;
 /// A sum for few targets splits its sources until it has about this many lane groups.
 inline constexpr int groups_to_fill_device = 8192;
 /// An ensemble sizes its launches for this many lanes at once, so that each takes about 0.1 s.

@@ -27,6 +27,7 @@ inline constexpr int near_field_extra_registers = 0;
 inline constexpr int direct_targets_per_lane = 4;
 inline constexpr int reference_sum_limit = 2048;
 inline constexpr int direct_sum_limit = 16384;
+inline constexpr int first_direct_sum_limit = 65536;
 inline constexpr int groups_to_fill_device = 8192;
 inline constexpr int ensemble_lanes = 65536;
 

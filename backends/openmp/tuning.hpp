@@ -19,6 +19,7 @@ inline constexpr int near_field_extra_registers = 0;
 inline constexpr int direct_targets_per_lane = 2;
 inline constexpr int reference_sum_limit = 128;
 inline constexpr int direct_sum_limit = 2500;
+inline constexpr int first_direct_sum_limit = 16000;
 inline constexpr int groups_to_fill_device = 256;
 inline constexpr int ensemble_lanes = 0;  ///< Unused: the threads are counted.
 

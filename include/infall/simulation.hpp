@@ -6,6 +6,7 @@
 #include <infall/external_field.hpp>
 #include <infall/particles.hpp>
 #include <infall/solver.hpp>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,14 +16,16 @@ namespace infall {
 
 /// One step for all, or block steps: each particle halves the big step until it is within
 /// eta sqrt(1.4 softening / |a|), or within eta times its local dynamical time.
-enum class Stepping { fixed, acceleration, dynamical };
+/// `automatic` is the first of those where any particle is softened, and else the second.
+enum class Stepping { fixed, acceleration, dynamical, automatic };
 
 /// What an escaper's distance is measured from. Without mass, the first is the origin too.
 enum class EscapeCentre { mass, origin };
 
 /// Leapfrog uses the gravity options in full. The Hermite schemes, of fourth and sixth order, sum
 /// all pairs directly, with Plummer softening, and give each particle a block step of its own.
-enum class Integrator { leapfrog, hermite4, hermite6 };
+/// `automatic` is a Hermite scheme for point masses, unless another option needs leapfrog.
+enum class Integrator { leapfrog, hermite4, hermite6, automatic };
 
 /// Fills `forces` with the acceleration and potential at `positions`, which are in host memory and
 /// in no particular order. What it throws passes through the step, and ends the simulation.
@@ -35,8 +38,9 @@ struct SimulationOptions {
   std::optional<double> time_step{};
   double start_time = 0;
 
-  Stepping stepping = Stepping::fixed;  ///< For leapfrog.
+  Stepping stepping = Stepping::automatic;  ///< For leapfrog.
   /// Unset: 0.1 by acceleration, 0.03 by dynamical time, 0.01 for hermite4 and 0.2 for hermite6.
+  /// Where one mass dominates, the last two are 0.0002 and 0.05.
   std::optional<double> eta{};
 
   /// Makes positions and softenings comoving, and velocities peculiar (a dx/dt). Times are then
@@ -50,9 +54,15 @@ struct SimulationOptions {
   std::optional<double> escape_radius{};
   EscapeCentre escape_centre = EscapeCentre::mass;
 
-  Integrator integrator = Integrator::leapfrog;
+  Integrator integrator = Integrator::automatic;
   /// A field of the caller's own, added to `external_fields`. Needs leapfrog and a `time_step`.
   FieldFunction field_function{};
+
+  /// By type: comoving softenings are cut so that their physical length stays within this.
+  std::map<int, double> max_physical_softening{};
+  /// A step that ends with a larger `energy_error` throws Error. Unset: 0.01 for leapfrog, and 1e-4
+  /// for the Hermite schemes.
+  std::optional<double> max_energy_error{};
 };
 
 /// Throws InputError for a value out of range, naming the option as the command line spells it.
@@ -67,7 +77,8 @@ struct Diagnostics {
   Vector3 angular_momentum{};
   double external_energy = 0;
   double escaped_energy = 0;  ///< What removing escapers has taken from the total so far.
-  /// The relative change since the start that neither escapers nor expansion account for.
+  /// The relative change since the start that neither escapers nor expansion account for. For a
+  /// satellite, or a system that moves as a whole, it is at least that of the system's own energy.
   double energy_error = 0;
   double mass = 0;
   std::uint64_t count = 0;
@@ -80,7 +91,8 @@ struct Diagnostics {
 /// A rank's part of a checkpoint. Only the program `infall` can use one.
 struct SavedSimulation;
 
-/// An N-body system on the device. After a step has thrown, it takes no more.
+/// An N-body system on the device. After a step has thrown, it takes no more, but one that only
+/// lost energy or accuracy has ended, and its state can be read.
 class Simulation {
  public:
   /// Copies the particles to the device and computes the first forces.
@@ -107,6 +119,8 @@ class Simulation {
   /// Where a step towards `time` would end. Here `time` may be infinite.
   [[nodiscard]] double next_time(double time) const;
 
+  /// Those given, with the integrator, the stepping and any eta that were chosen for the particles.
+  [[nodiscard]] SimulationOptions const& options() const;
   [[nodiscard]] double time() const;
   [[nodiscard]] double time_step() const;
   /// The big steps so far, the sub-steps that made them up, and the steps of single particles.

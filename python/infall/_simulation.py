@@ -14,7 +14,7 @@ from ._options import Option, keywords, with_options
 from ._particles import AnySnapshot, check_units_for_comoving, snapshot_of, split_softening
 from ._runtime import Communicator, OnDevice, Ranks, warn
 from ._snapshot import Snapshot, from_record, to_record
-from ._solver import ForceErrors, Forces, sample_count, warn_of_inaccuracy
+from ._solver import ForceErrors, Forces, sample_count
 
 Field: TypeAlias = Callable[[float, Floats], tuple[Values, Values]]
 
@@ -98,7 +98,6 @@ class Simulation(OnDevice):
         self._escapers: list[Snapshot] = []
         self._history: list[tuple[float, ...]] = []
         self._history_stride = 1
-        self._has_warned = False
         self._note_step()
 
     def advance_to(self, time: float) -> None:
@@ -141,6 +140,11 @@ class Simulation(OnDevice):
     def dt(self) -> float:
         """The big step."""
         return float(self._simulation.status()["dt"])
+
+    @property
+    def integrator(self) -> str:
+        """The one in use, as the option spells it."""
+        return str(self._simulation.status()["integrator"])
 
     @property
     def steps(self) -> int:
@@ -213,7 +217,4 @@ class Simulation(OnDevice):
         if len(self._history) > MAX_HISTORY_ROWS:
             del self._history[1::2]
             self._history_stride *= 2
-        if not status["is_accurate"] and not self._has_warned:
-            self._has_warned = True
-            warn_of_inaccuracy()
         return time

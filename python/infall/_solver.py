@@ -39,11 +39,6 @@ def sample_count(samples: int) -> int:
     return operator.index(samples)
 
 
-def warn_of_inaccuracy() -> None:
-    remedy = "try precision='double', method='direct' or a softening"
-    warn([f"the forces miss the accuracy asked for; {remedy}"], RuntimeWarning)
-
-
 @with_options(_core.solver_options())
 class Solver(OnDevice):
     """The self-gravity of a set of particles, for several questions or a time loop.
@@ -83,7 +78,6 @@ class Solver(OnDevice):
         else:
             self._solver, notes = _core.solver_of_arrays(lent, *columns, given, self._ranks.handle)
         warn(notes)
-        self._is_evaluated = False
 
     def __len__(self) -> int:
         return self._count
@@ -95,13 +89,11 @@ class Solver(OnDevice):
             if rows != self._count:
                 raise ValueError(f"there are {self._count} particles, but {rows} new positions")
             lent_masses = lend_column("masses", masses, rows)
-        self._is_evaluated = False
         self._solver.move_particles(lent, lent_masses)
         self._kind = kind
 
     def forces(self) -> Forces:
         """At the particles."""
-        self._evaluate()
         results = self._kind.empty(self._count, 3), self._kind.empty(self._count, 1)
         self._solver.write_forces(*results)
         return Forces(*map(self._kind.finish, results))
@@ -110,24 +102,16 @@ class Solver(OnDevice):
         """At other points, of shape (M, 3). The results are arrays of their kind."""
         with self._ranks.together():
             lent, rows, kind = lend_vectors("points", points)
-        self._evaluate()
         results = kind.empty(rows, 3), kind.empty(rows, 1)
         self._solver.write_forces_at(lent, *results)
         return Forces(*map(kind.finish, results))
 
     def potential_energy(self) -> float:
-        self._evaluate()
         return self._solver.potential_energy()
 
     def check(self, samples: int = 4096) -> ForceErrors:
         """Compares a sample of the forces with a direct sum in double."""
-        self._evaluate()
         return ForceErrors(**self._solver.check(sample_count(samples)))
-
-    def _evaluate(self) -> None:
-        if not self._is_evaluated and not self._solver.evaluate_accurately():
-            warn_of_inaccuracy()
-        self._is_evaluated = True
 
 
 @with_options(_core.solver_options())

@@ -65,7 +65,6 @@ void set_option(infall_options* handle, char const* given_name, std::span<double
     if (option == nullptr) throw InputError(setup::no_such_option(options, name));
     option->assign(text != nullptr ? text : text_of_numbers(*option, numbers), name);
     setup::box_of(changed.settings.box);  // Refuses the wrong number of sides.
-    if (name == "comoving") changed.says_if_comoving = true;
   }
   *handle = std::move(changed);
 }

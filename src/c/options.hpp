@@ -11,7 +11,6 @@
 struct infall_options {
   infall::setup::SimulationSettings settings;
   infall::setup::FileSettings files;
-  bool says_if_comoving = false;  ///< Whether "comoving" was given, if only as 0.
 
   infall::FieldFunction field_function;
   infall::Ranks ranks;

@@ -16,19 +16,10 @@ struct infall_simulation {
 namespace infall::c {
 namespace {
 
-/// Without "comoving", a stated redshift or a cosmological parameter asks for it.
-bool is_comoving(infall_options const& given, Snapshot const& start) {
-  setup::SimulationSettings const& settings = given.settings;
-  if (given.says_if_comoving) return settings.comoving;
-  return start.cosmological || settings.omega_matter || settings.omega_lambda ||
-         settings.omega_radiation || settings.hubble;
-}
-
 infall_simulation started(Snapshot start, infall_options given) {
-  given.settings.comoving = is_comoving(given, start);
   setup::Notes notes;
-  SimulationOptions options = setup::plan_simulation(given.settings, start, given.ranks, notes);
-  options.field_function = given.field_function;
+  SimulationOptions const options =
+      setup::plan_simulation(given.settings, start, given.ranks, notes, given.field_function);
   return {{std::move(start.particles), options, given.ranks}, given.settings};
 }
 
@@ -55,23 +46,11 @@ infall_status infall_simulation_create(infall_simulation** simulation, infall_sn
 void infall_simulation_destroy(infall_simulation* simulation) { delete simulation; }
 
 infall_status infall_simulation_step_towards(infall_simulation* simulation, double time) {
-  return guarded([&] {
-    infall::Simulation& system = running(simulation);
-    system.step_towards(time);
-    if (!system.last_evaluation().is_accurate) throw infall::c::Inaccurate();
-  });
+  return guarded([&] { running(simulation).step_towards(time); });
 }
 
 infall_status infall_simulation_advance_to(infall_simulation* simulation, double time) {
-  return guarded([&] {
-    infall::Simulation& system = running(simulation);
-    bool is_accurate = true;
-    while (system.time() != time) {
-      system.step_towards(time);
-      is_accurate = is_accurate && system.last_evaluation().is_accurate;
-    }
-    if (!is_accurate) throw infall::c::Inaccurate();
-  });
+  return guarded([&] { running(simulation).advance_to(time); });
 }
 
 infall_status infall_simulation_add(infall_simulation* simulation,

@@ -51,7 +51,7 @@ infall_array plain_positions(double const* data, std::size_t rows) {
   return {const_cast<double*>(data), rows, 3, 3, 1, INFALL_DOUBLE, INFALL_HOST};
 }
 
-infall_solver planned_solver(infall_options given, Snapshot const& snapshot) {
+infall_solver planned_solver(infall_options given, Snapshot& snapshot) {
   setup::Notes notes;
   SolverOptions const options = setup::plan_solver(given.settings, snapshot, given.ranks, notes);
   return {{options, given.ranks, given.execution}};
@@ -84,14 +84,15 @@ using infall::c::required;
 
 infall_status infall_solver_create(infall_solver** solver, infall_options const* options) {
   return infall::c::create(solver, "solver", [&] {
-    return infall::c::planned_solver(infall::c::or_defaults(options), {});
+    infall::Snapshot none;
+    return infall::c::planned_solver(infall::c::or_defaults(options), none);
   });
 }
 
 infall_status infall_solver_from_snapshot(infall_solver** solver, infall_snapshot const* snapshot,
                                           infall_options const* options) {
   return infall::c::create(solver, "solver", [&] {
-    infall::Snapshot const& contents = required(snapshot, "snapshot").contents;
+    infall::Snapshot contents = required(snapshot, "snapshot").contents;
     infall_solver made = infall::c::planned_solver(infall::c::or_defaults(options), contents);
     made.solver.set_particles(contents.particles);
     return made;

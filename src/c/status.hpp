@@ -7,16 +7,10 @@
 #include <cstddef>
 #include <memory>
 
+#include "gravity/accuracy/inaccurate.hpp"
 #include "io/refuse.hpp"
 
 namespace infall::c {
-
-/// Thrown once the work is done, so that the caller has the results as well.
-class Inaccurate : public Error {
- public:
-  Inaccurate()
-      : Error("the solver could not reach --accuracy; try --precision double or a softening") {}
-};
 
 /// Notes the message of the exception that is being handled.
 infall_status status_of_exception() noexcept;

@@ -4,6 +4,7 @@
 #include "cli/files.hpp"
 #include "cli/gravity_report.hpp"
 #include "cli/log.hpp"
+#include "gravity/accuracy/inaccurate.hpp"
 #include "gravity/options.hpp"
 #include "io/read.hpp"
 #include "io/refuse.hpp"
@@ -67,12 +68,6 @@ void add_exchange(Report& report, Exchange const& exchange) {
   report.add("exchange.time_imbalance", exchange.time_imbalance);
 }
 
-void warn_of_error(Timing const& timing) {
-  log_line(
-      "warning: the solver could not reach --accuracy{}; try --precision double or a softening",
-      timing.last_audit ? " (" + runner::describe(*timing.last_audit) + ")" : "");
-}
-
 /// So that a snapshot written with the forces gives the same ones when it is read again.
 void store_softenings(Particles& particles, SolverOptions const& options) {
   if (!options.softening && options.type_softening.empty()) return;
@@ -113,7 +108,7 @@ Report forces_command(setup::ForcesSettings settings) {
   Solver solver(options, ranks);
   solver.set_particles(snapshot.particles);
   Timing const timing = evaluate(solver, repeats);
-  if (!timing.is_accurate) warn_of_error(timing);
+  if (!timing.is_accurate) throw Inaccurate();
   std::vector<Force> forces;
   if (at_points) {
     forces = solver.forces_at(points);

@@ -47,7 +47,8 @@ void add_command(CLI::App& app, Command const& command, int& status) {
     std::string const flags(option.flags);
     std::string const help(option.help);
     if (option.is_switch()) {
-      parser->add_flag(flags, help);
+      parser->add_flag(
+          option.has_negation() ? fmt::format("{},!--no-{}", flags, option.key) : flags, help);
       continue;
     }
     CLI::Option* const added = parser->add_option(flags, CLI::callback_t{}, help);

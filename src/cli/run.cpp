@@ -12,7 +12,8 @@ Report run_report(RunResult const& result, setup::RunSettings const& settings) {
   Report report;
   report.add("finished", result.is_finished());
   report.add("time", simulation.time());
-  if (settings.comoving) report.add("redshift", 1 / simulation.time() - 1);
+  if (settings.is_comoving()) report.add("redshift", 1 / simulation.time() - 1);
+  report.add("integrator", io::name_of(simulation.options().integrator));
   report.add("steps", simulation.steps());
   report.add("substeps", simulation.substeps());
   report.add("particle_steps", simulation.particle_steps());

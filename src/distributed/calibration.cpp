@@ -18,7 +18,8 @@ void for_each_value(Calibration& all, Visit const& visit) {
        gravity.field_units.length, gravity.field_units.mass);
   each(gravity.tree.tolerance, gravity.tree.audits, gravity.tree.image_degree, walk.kind.order,
        walk.kind.softened, walk.multipole_degree, walk.bucket_size);
-  each(all.input_rows, all.total_mass, all.softening_scale);
+  double spare = 1;  // The format has a word here that nothing reads.
+  each(all.input_rows, all.total_mass, spare);
   for (Triple<double>* point : {&all.box_corner, &all.tree_frame.low, &all.tree_frame.high,
                                 &all.ranges.frame.low, &all.ranges.frame.high}) {
     each(point->x, point->y, point->z);

@@ -12,7 +12,6 @@ struct Calibration {
   GravityTuning gravity;
   std::uint64_t input_rows = 0;
   double total_mass = 0;
-  double softening_scale = 1;
   Triple<double> box_corner{};
   Box<double> tree_frame{};  ///< That of the ranges, before they were last moved.
   KeyRanges ranges;

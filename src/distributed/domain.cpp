@@ -26,10 +26,22 @@ Scene empty_scene(Exec const& exec, Communicator const& ranks,
   return scene;
 }
 
-void scale_each(Exec const& exec, double const* values, int count, double factor, double* scaled) {
+void limit_each(Exec const& exec, Bodies const& bodies, double const* longest, double factor,
+                double* limited) {
   for_each_index(
-      "infall::domain::scale_softening", exec, count,
-      KOKKOS_LAMBDA(int i) { scaled[i] = values[i] * factor; });
+      "infall::domain::limit_softening", exec, bodies.count,
+      KOKKOS_LAMBDA(int i) { limited[i] = min(bodies.softening(i), longest[i] * factor); });
+}
+
+std::optional<LimitedLengths> survey_limits(Exec const& exec, ReducePlan<LimitedLengths>& plan,
+                                            Bodies const& bodies, double const* longest,
+                                            double factor) {
+  if (bodies.count == 0) return {};
+  return plan.reduce(
+      "infall::domain::survey_limits", exec, bodies.count, KOKKOS_LAMBDA(int i) {
+        double const length = min(bodies.softening(i), longest[i] * factor);
+        return LimitedLengths{length, length, length < bodies.softening(i)};
+      });
 }
 
 std::optional<Totals> sum_totals(Exec const& exec, ReducePlan<Totals>& plan, Bodies const& bodies) {
@@ -78,12 +90,15 @@ void Domain::State::add_own_columns(std::size_t count, bool will_move) {
 
 void Domain::State::refresh() {
   Bodies& bodies = scene.bodies = particles.bodies();
-  bodies.least_softening *= softening_scale;
-  bodies.most_softening *= softening_scale;
-  if (bodies.softenings != nullptr && softening_scale != 1) {
-    scale_each(exec, bodies.softenings, bodies.count, softening_scale,
-               scaled_softenings.reserve(bodies.count + 1));
-    bodies.softenings = scaled_softenings.data();
+  if (softening_limit) {
+    bodies.least_softening = softening_limit->lengths.least;
+    bodies.most_softening = softening_limit->lengths.most;
+    bodies.softenings = nullptr;
+    if (bodies.softenings_differ()) {
+      limit_each(exec, particles.bodies(), softening_limit->longest->data(),
+                 softening_limit->factor, limited_softenings.reserve(bodies.count + 1));
+      bodies.softenings = limited_softenings.data();
+    }
   }
   check_softening_fits(options, bodies.most_softening);
   scene.work = work.data();
@@ -174,6 +189,7 @@ Domain::Domain(Exec const& exec, Communicator const& ranks, SolverOptions const&
 Domain::~Domain() = default;
 
 Bodies const& Domain::bodies() const { return state_->scene.bodies; }
+Bodies const& Domain::given_bodies() const { return state_->particles.bodies(); }
 Quad<double>* Domain::position_mass() const { return state_->particles.position_mass(); }
 Label const* Domain::labels() const { return state_->labels.data(); }
 std::uint64_t Domain::total_count() const { return state_->scene.total_count; }
@@ -227,9 +243,17 @@ void Domain::dynamical_rates(ParticleFlags const& is_active, DeviceView<double> 
   state_->gravity.dynamical_rates(is_active, rates);
 }
 
-void Domain::scale_softening(double factor) {
-  if (std::exchange(state_->softening_scale, factor) != factor) state_->refresh();
+bool Domain::limit_softening(Column<double> const& longest, double factor) {
+  State& state = *state_;
+  std::optional<LimitedLengths> const lengths = state.scene.ranks.combine(
+      survey_limits(state.exec, state.surveying_limits, given_bodies(), longest.data(), factor));
+  bool const was_any_cut = std::exchange(state.softening_limit, std::nullopt).has_value();
+  if (lengths && lengths->is_any_cut) state.softening_limit = {&longest, factor, *lengths};
+  state.refresh();
+  return was_any_cut || state.softening_limit;
 }
+
+void Domain::rebuild_tree() { state_->gravity.rebuild_tree(); }
 
 void Domain::remove(ParticleFlags const& is_removed) {
   KOKKOS_EXPECTS(is_removed.extent_int(0) == bodies().count)

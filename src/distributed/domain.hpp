@@ -43,6 +43,8 @@ class Domain {
 
   // Local. The total mass and the range of softenings are those of all ranks.
   [[nodiscard]] Bodies const& bodies() const;
+  /// With the softenings as they were before any limit.
+  [[nodiscard]] Bodies const& given_bodies() const;
   [[nodiscard]] Quad<double>* position_mass() const;
   [[nodiscard]] Label const* labels() const;
   [[nodiscard]] std::uint64_t total_count() const;
@@ -71,8 +73,11 @@ class Domain {
   /// dynamical time for G = 1.
   void dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates);
 
-  /// Makes each softening `factor` times what it was in the input, from the next evaluation on.
-  void scale_softening(double factor);
+  /// Cuts each softening of the input to `factor` times its entry in `longest`, an attached column.
+  /// Says whether that changed any, and `evaluate` or `rebuild_tree` must then come next.
+  bool limit_softening(Column<double> const& longest, double factor);
+  /// Builds the tree as `evaluate` would have left it, and keeps the field.
+  void rebuild_tree();
   /// Drops the particles whose flag is set. `evaluate` must come next.
   void remove(ParticleFlags const& is_removed);
 

@@ -9,6 +9,19 @@
 
 namespace infall {
 
+/// The range of the softenings under a limit.
+struct LimitedLengths {
+  double least;
+  double most;
+  bool is_any_cut;
+
+  INFALL_FUNCTION void include(LimitedLengths const& other) {
+    least = min(least, other.least);
+    most = max(most, other.most);
+    is_any_cut = is_any_cut || other.is_any_cut;
+  }
+};
+
 struct Domain::State {
   State(Exec const& space, Communicator const& ranks, SolverOptions settings,
         std::uint64_t home_rows, std::optional<Box<double>> const& box);
@@ -40,8 +53,14 @@ struct Domain::State {
   DeviceSharing sharing;
   Homes homes;
   DeviceParticles particles;
-  double softening_scale = 1;
-  Buffer<double> scaled_softenings{"infall::domain::softenings"};
+  /// See Domain::limit_softening.
+  struct SofteningLimit {
+    Column<double> const* longest;
+    double factor;
+    LimitedLengths lengths;  ///< Of all ranks.
+  };
+  std::optional<SofteningLimit> softening_limit;  ///< Unset while it cuts none.
+  Buffer<double> limited_softenings{"infall::domain::softenings"};
 
   /// Particles that will never leave the input's order have their ids on the host instead.
   Column<Label> labels{"infall::domain::labels"};
@@ -60,6 +79,7 @@ struct Domain::State {
   Migration migration;
   Gravity gravity;
   ReducePlan<Totals> totals;
+  ReducePlan<LimitedLengths> surveying_limits;
   ReducePlan<Sums<1>> overstatement;
   IndexList removed;
   ForceOutlet outlet{exec, scene.ranks};

@@ -33,7 +33,7 @@ SavedDomain Domain::save() const {
   });
   saved.calibration =
       encode({state.gravity.tuning(), state.homes.total_rows(), input.total_mass,
-              state.softening_scale, state.scene.box.value_or(Box<double>{}).low,
+              state.scene.box.value_or(Box<double>{}).low,
               state.scene.frame.value_or(Box<double>{}), state.decomposition.ranges()});
   return saved;
 }
@@ -69,7 +69,6 @@ Domain::Domain(Exec const& exec, Communicator const& ranks, SolverOptions const&
     state.scene.frame = calibration.tree_frame;
     state.is_distributed = true;
   }
-  state.softening_scale = calibration.softening_scale;
   state.refresh();
 
   Buffer<Quad<double>> last("infall::domain::saved_field");

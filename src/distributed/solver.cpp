@@ -4,6 +4,7 @@
 #include "core/runtime.hpp"
 #include "distributed/domain.hpp"
 #include "distributed/force_outlet.hpp"
+#include "gravity/accuracy/inaccurate.hpp"
 #include "gravity/device_particles.hpp"
 
 namespace infall {
@@ -63,7 +64,11 @@ struct Solver::State {
   }
 
   Domain& with_forces() {
-    if (!has_forces) evaluate();
+    // A caller who has not seen the evaluation's report could not know of a miss.
+    if (!has_forces && !evaluate().is_accurate) {
+      has_forces = false;
+      throw Inaccurate();
+    }
     return with_particles();
   }
 };

@@ -1,6 +1,6 @@
-infall_host_sources(background.cpp membership.cpp options.cpp)
+infall_host_sources(background.cpp membership.cpp method.cpp options.cpp)
 infall_device_sources(
-  simulation.cpp
+  energy_balance.cpp simulation.cpp
   fields/given_field.cpp
   hermite/blocks.cpp hermite/cluster.cpp hermite/hermite_scheme.cpp
   hermite/sum/derivative_sum.cpp hermite/sum/neighbour_lists.cpp hermite/sum/summation.cpp

@@ -11,4 +11,10 @@ class Breakdown : public Error {
   using Error::Error;
 };
 
+/// The last step has ended, but with more than the energy error that is allowed.
+class EnergyDrift : public Breakdown {
+ public:
+  using Breakdown::Breakdown;
+};
+
 }  // namespace infall

@@ -5,6 +5,7 @@
 #include <array>
 #include <infall/simulation.hpp>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace infall {
@@ -20,6 +21,8 @@ struct IntegratorEntry {
   bool uses_solver;
   bool can_comove;
   bool takes_field_function;
+  /// The default limit, well above what the default steps lose on a system that suits them.
+  double max_energy_error;
   std::unique_ptr<Scheme> (*start)(SchemeContext const&, Particles const& share);
   std::unique_ptr<Scheme> (*resume)(SchemeContext const&, SavedSimulation const& saved);
 };
@@ -35,6 +38,7 @@ inline constexpr std::array<IntegratorEntry, 3> integrators{{
      .uses_solver = true,
      .can_comove = true,
      .takes_field_function = true,
+     .max_energy_error = 1e-2,
      .start = start_leapfrog,
      .resume = resume_leapfrog},
     {.integrator = Integrator::hermite4,
@@ -42,6 +46,7 @@ inline constexpr std::array<IntegratorEntry, 3> integrators{{
      .uses_solver = false,
      .can_comove = false,
      .takes_field_function = false,
+     .max_energy_error = 1e-4,
      .start = start_hermite,
      .resume = resume_hermite},
     {.integrator = Integrator::hermite6,
@@ -49,11 +54,16 @@ inline constexpr std::array<IntegratorEntry, 3> integrators{{
      .uses_solver = false,
      .can_comove = false,
      .takes_field_function = false,
+     .max_energy_error = 1e-4,
      .start = start_hermite,
      .resume = resume_hermite},
 }};
 
-/// Throws InputError for a value that is not in the list.
+/// Throws InputError for a value that is not in the list, as `automatic` is not.
 IntegratorEntry const& entry_of(Integrator integrator);
+
+/// The first of these options that `integrator` cannot serve, with the integrator that can, as a
+/// message. Empty if it can serve them all.
+std::string obstacle_to(Integrator integrator, SimulationOptions const& options);
 
 }  // namespace infall

@@ -48,23 +48,6 @@ void check_cosmology(Cosmology const& cosmology, double start) {
   hubble_rate(cosmology, start);
 }
 
-/// Refuses what the integrator cannot do, and names the first that can.
-void check_integrator(SimulationOptions const& options) {
-  auto const require = [&](bool is_given, char const* name, bool IntegratorEntry::* ability) {
-    if (!is_given || entry_of(options.integrator).*ability) return;
-    throw InputError(fmt::format("{} needs --integrator {}", name,
-                                 std::ranges::find(integrators, true, ability)->name));
-  };
-  SolverOptions const& gravity = options.gravity;
-  bool const has_tree = gravity.method == Method::fmm || gravity.method == Method::tree;
-  require(options.cosmology.has_value(), "--comoving", &IntegratorEntry::can_comove);
-  require(gravity.box.has_value(), "--box", &IntegratorEntry::uses_solver);
-  require(gravity.theta.has_value(), "--theta", &IntegratorEntry::uses_solver);
-  require(gravity.order.has_value(), "--order", &IntegratorEntry::uses_solver);
-  require(has_tree, "a --method other than direct", &IntegratorEntry::uses_solver);
-  require(bool{options.field_function}, "a field function", &IntegratorEntry::takes_field_function);
-}
-
 void check_field_function(SimulationOptions const& options) {
   if (options.cosmology || options.gravity.box) {
     throw InputError("a field function cannot be used with --box or --comoving");
@@ -81,6 +64,24 @@ IntegratorEntry const& entry_of(Integrator integrator) {
   return *entry;
 }
 
+std::string obstacle_to(Integrator integrator, SimulationOptions const& options) {
+  std::string obstacle;
+  auto const require = [&](bool is_given, char const* name, bool IntegratorEntry::* ability) {
+    if (!obstacle.empty() || !is_given || entry_of(integrator).*ability) return;
+    obstacle = fmt::format("{} needs --integrator {}", name,
+                           std::ranges::find(integrators, true, ability)->name);
+  };
+  SolverOptions const& gravity = options.gravity;
+  bool const has_tree = gravity.method == Method::fmm || gravity.method == Method::tree;
+  require(options.cosmology.has_value(), "--comoving", &IntegratorEntry::can_comove);
+  require(gravity.box.has_value(), "--box", &IntegratorEntry::uses_solver);
+  require(gravity.theta.has_value(), "--theta", &IntegratorEntry::uses_solver);
+  require(gravity.order.has_value(), "--order", &IntegratorEntry::uses_solver);
+  require(has_tree, "a --method other than direct", &IntegratorEntry::uses_solver);
+  require(bool{options.field_function}, "a field function", &IntegratorEntry::takes_field_function);
+  return obstacle;
+}
+
 void validate(SimulationOptions const& options) {
   validate(options.gravity);
   if (options.time_step && !(std::isfinite(*options.time_step) && *options.time_step > 0)) {
@@ -91,13 +92,25 @@ void validate(SimulationOptions const& options) {
   require_positive("--escape-radius", options.escape_radius);
   require_positive("the expansion factor of --physical-softening", options.physical_softening_from);
   for (ExternalField const& field : options.external_fields) check_field(field);
-  check_integrator(options);
+  require_positive("--max-energy-error", options.max_energy_error);
+  for (auto const& limit : options.max_physical_softening) {
+    require_positive("--max-physical-softening", limit.second);
+    if (limit.first < 0 || limit.first > 255) {
+      throw InputError("--max-physical-softening needs types from 0 to 255");
+    }
+  }
+  if (options.integrator != Integrator::automatic) {
+    std::string const obstacle = obstacle_to(options.integrator, options);
+    if (!obstacle.empty()) throw InputError(obstacle);
+  }
   if (options.field_function) check_field_function(options);
 
   if (options.cosmology) {
     check_cosmology(*options.cosmology, options.start_time);
   } else if (options.physical_softening_from) {
     throw InputError("--physical-softening needs --comoving");
+  } else if (!options.max_physical_softening.empty()) {
+    throw InputError("--max-physical-softening needs --comoving");
   }
   if ((options.cosmology || options.gravity.box) &&
       (options.escape_radius || !options.external_fields.empty())) {

@@ -21,7 +21,12 @@ struct History {
   double first_energy = 0;  ///< Times a^2.
   double energy_scale = 0;
   double escaped_energy = 0;
-  double expansion_work = 0;  ///< The integral of the comoving potential energy over a.
+  /// The integral of the comoving potential energy over a, and the work of shrinking softenings.
+  double expansion_work = 0;
+  /// The change in the energy about the centre of mass that tides do not account for, and its
+  /// scale.
+  double own_energy_drift = 0;
+  double own_energy_scale = 0;
 };
 
 /// What a Hermite integrator keeps of a particle besides. The external fields are included.

@@ -33,8 +33,8 @@ class Scheme {
 
   /// A big step that suits the particles as they are.
   [[nodiscard]] virtual double choose_step() = 0;
-  /// Takes one big step, from the history's time.
-  virtual void step_to(double end) = 0;
+  /// Takes one big step, from the history's time. Returns what the external fields did in it.
+  virtual FieldWork step_to(double end) = 0;
   /// Removes the particles further than `radius` from `centre`, and returns those of all ranks in
   /// input order.
   virtual Particles remove_outside(Triple<double> const& centre, double radius) = 0;

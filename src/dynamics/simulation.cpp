@@ -6,8 +6,11 @@
 #include "core/triples.hpp"
 #include "core/validate.hpp"
 #include "dynamics/background.hpp"
+#include "dynamics/energy_balance.hpp"
 #include "dynamics/membership.hpp"
+#include "dynamics/method.hpp"
 #include "dynamics/scheme.hpp"
+#include "gravity/accuracy/inaccurate.hpp"
 
 namespace infall {
 namespace {
@@ -19,50 +22,49 @@ constexpr double step_slack = 1e-9;
 
 struct Simulation::State {
   State(Particles const& share, SimulationOptions settings, Communicator sharing)
-      : options(std::move(settings)),
+      : asked(std::move(settings)),
         ranks(std::move(sharing)),
         history{options.start_time, options.start_time} {
     start_with(share);
   }
 
   State(SavedSimulation const& saved, SimulationOptions settings, Communicator sharing)
-      : options(std::move(settings)),
+      : asked(std::move(settings)),
         ranks(std::move(sharing)),
         history(saved.history),
-        scheme(entry_of(options.integrator).resume(context(), saved)) {}
+        scheme(entry_of(options.integrator).resume(context(), saved)) {
+    balance.require_kept(totals());
+  }
 
   [[nodiscard]] SchemeContext context() { return {ranks, options, history}; }
 
   /// Puts these particles in place of any others, unless they are refused.
   void start_with(Particles const& share) {
     require_same_columns(share, ranks);
+    SimulationOptions before = std::exchange(options, with_method_chosen(asked, share, ranks));
+    std::unique_ptr<Scheme> started;
+    try {
+      started = checked_scheme(share);
+    } catch (Error const&) {
+      options = std::move(before);
+      throw;
+    }
+    balance.note_new_particles(scheme ? totals() : ConservedSums{}, started->totals());
+    scheme = std::move(started);
+    history.time_step = options.time_step ? *options.time_step : scheme->choose_step();
+  }
+
+  [[nodiscard]] std::unique_ptr<Scheme> checked_scheme(Particles const& share) {
     std::unique_ptr<Scheme> started = entry_of(options.integrator).start(context(), share);
     if (!std::isfinite(started->totals().external)) {
       throw InputError("a particle lies at the singular centre of an --external field; move it");
     }
-    double const energy_before = scheme ? scaled_energy() : 0;
-    scheme = std::move(started);
-    history.time_step = options.time_step ? *options.time_step : scheme->choose_step();
-    history.first_energy += scaled_energy() - energy_before;
-    history.energy_scale = scaled_energy() != 0 ? std::abs(scaled_energy()) : magnitude();
+    if (!started->last_evaluation().is_accurate) throw Inaccurate();
+    return started;
   }
 
   [[nodiscard]] ConservedSums const& totals() const { return scheme->totals(); }
   [[nodiscard]] double a() const { return background.expansion(history.time); }
-  [[nodiscard]] double comoving_potential() const { return totals().potential + totals().external; }
-  /// a^2 times the total energy, which only expansion and escapers change (Layzer and Irvine).
-  [[nodiscard]] double scaled_energy() const {
-    return totals().kinetic + a() * totals().potential + a() * totals().external;
-  }
-  [[nodiscard]] double magnitude() const {
-    return totals().kinetic + a() * (std::abs(totals().potential) + std::abs(totals().external));
-  }
-
-  [[nodiscard]] double energy_error() const {
-    double const kept = scaled_energy() + history.escaped_energy - history.expansion_work;
-    double const scale = options.cosmology ? magnitude() : history.energy_scale;
-    return scale == 0 ? 0 : std::abs(kept - history.first_energy) / scale;
-  }
 
   /// Counted from the start, so that rounding does not build up.
   [[nodiscard]] double next_time(double goal) const {
@@ -88,32 +90,34 @@ struct Simulation::State {
   }
 
   void step_to(double end) {
-    check_is_whole();
-    double const potential_before = comoving_potential();
+    ConservedSums const before = totals();
     is_in_step = true;
     Scheme& stepped = entered();
     Region const region("infall::dynamics::step");
-    stepped.step_to(end);
-    history.expansion_work +=
-        0.5 * (potential_before + comoving_potential()) * (background.expansion(end) - a());
+    FieldWork const work = stepped.step_to(end);
+    balance.note_step(before, totals(), work, end);
     history.time = end;
     ++history.steps;
     if (options.escape_radius) remove_escapers();
+    if (!stepped.last_evaluation().is_accurate) throw Inaccurate();
+    balance.require_kept(totals());
     is_in_step = false;
   }
 
   void remove_escapers() {
     bool const has_centre = options.escape_centre == EscapeCentre::mass && totals().mass > 0;
     Triple<double> const centre = totals().moment * (has_centre ? 1 / totals().mass : 0);
-    double const energy_before = scaled_energy();
+    ConservedSums const before = totals();
     escapers = scheme->remove_outside(centre, *options.escape_radius);
-    history.escaped_energy += energy_before - scaled_energy();
+    balance.note_escapers(before, totals());
   }
 
-  SimulationOptions options;
+  SimulationOptions asked;
+  SimulationOptions options = asked;  ///< With the method that suits the present particles.
   Communicator ranks;
   Background background{options.cosmology};
   History history;
+  EnergyBalance balance{options, history};
   std::unique_ptr<Scheme> scheme;
   Particles escapers;
   bool is_in_step = false;
@@ -141,10 +145,12 @@ Simulation::~Simulation() { abandon_if_runtime_stopped(state_); }
 
 void Simulation::step_towards(double time) {
   if (!std::isfinite(time)) throw InputError("--t-end is not finite");
+  state_->check_is_whole();
   if (time != this->time()) state_->step_to(state_->next_time(time));
 }
 
 void Simulation::advance_to(double time) {
+  state_->check_is_whole();
   while (this->time() != time) step_towards(time);
 }
 
@@ -161,6 +167,8 @@ void Simulation::remove(std::span<std::uint64_t const> ids) {
 double Simulation::next_time(double time) const {
   return time == this->time() ? time : state_->next_time(time);
 }
+
+SimulationOptions const& Simulation::options() const { return state_->options; }
 
 double Simulation::time() const { return state_->history.time; }
 
@@ -181,7 +189,7 @@ Diagnostics Simulation::diagnostics() const {
           .angular_momentum = vector3(totals.angular_momentum),
           .external_energy = totals.external / a,
           .escaped_energy = state_->history.escaped_energy,
-          .energy_error = state_->energy_error(),
+          .energy_error = state_->balance.error(totals),
           .mass = totals.mass,
           .count = state_->scheme->count()};
 }

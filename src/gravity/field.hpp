@@ -49,6 +49,9 @@ INFALL_FUNCTION double natural_acceleration(double potential, double total_mass)
   return total_mass > 0 ? potential / total_mass * potential : 0;
 }
 
+/// With open boundaries, the walk works no harder for a force under this share of the natural one.
+inline constexpr double vanishing_share = 1e-3;
+
 /// What errors count against where a field vanishes, for G = 1.
 struct ErrorScale {
   double total_mass = 0;

@@ -80,10 +80,11 @@ bool Gravity::is_free() const {
   return options_.method == Method::automatic && !options_.theta && !options_.order;
 }
 
-bool Gravity::prefers_direct_sum() const {
+bool Gravity::prefers_direct_sum(bool is_single_call) const {
   // A tree's cost grows with the accuracy asked of it, and a direct sum's does not.
+  int const open_limit = is_single_call ? tuning::first_direct_sum_limit : tuning::direct_sum_limit;
   double const limit =
-      scene_.box ? ewald_limit : tuning::direct_sum_limit * std::pow(1e-3 / options_.accuracy, 0.3);
+      scene_.box ? ewald_limit : open_limit * std::pow(1e-3 / options_.accuracy, 0.3);
   return options_.method == Method::direct || scene_.total_count == 0 ||
          (is_free() && static_cast<double>(scene_.total_count) <= limit);
 }
@@ -100,7 +101,9 @@ Evaluation Gravity::evaluate(bool review) {
   Region const region("infall::gravity::evaluate");
   Evaluation report;
   with_tree([](auto& tree) { tree.mark_reordered(); });
-  bool const is_direct = prefers_direct_sum();
+  // A simulation asks for a review at once. Any other first call may be the only one.
+  bool const is_first = !fields_.field();
+  bool const is_direct = prefers_direct_sum(is_first && !review);
   is_field_from_tree_ = false;
   if (is_direct && (scene_.box || scene_.total_count <= tuning::reference_sum_limit)) {
     evaluate_by_reference(report);
@@ -108,12 +111,15 @@ Evaluation Gravity::evaluate(bool review) {
   }
 
   if (!has_vanishing_field()) {
-    Outcome const outcome = in_enough_precision(
-        needs_double_, fields_, scene_.bodies.count,
-        [&](auto& solver, std::optional<Field> const& estimate, auto* fields) {
-          return is_direct ? solver.direct.evaluate(fields, report)
-                           : solver.tree.evaluate(review, estimate, fields, report);
-        });
+    auto const attempt = [&](auto& solver, std::optional<Field> const& estimate, auto* fields) {
+      return is_direct ? solver.direct.evaluate(fields, report)
+                       : solver.tree.evaluate(review, estimate, fields, report);
+    };
+    Outcome outcome = in_enough_precision(needs_double_, fields_, scene_.bodies.count, attempt);
+    if (is_direct && (is_first || review) && !needs_double_ && !is_direct_sum_accurate()) {
+      needs_double_ = true;
+      outcome = in_enough_precision(needs_double_, fields_, scene_.bodies.count, attempt);
+    }
     report.is_accurate = outcome.is_accurate;
     report.precision = needs_double_ ? Precision::double_ : Precision::mixed;
     if (is_direct) report.pair_interactions = scene_.total_count * (scene_.total_count - 1);
@@ -180,6 +186,10 @@ void Gravity::adopt_tree_order(std::function<void(int const* rows)> const& reord
     reorder(tree.rows());
     tree.rebuild(fields_.units());
   });
+}
+
+void Gravity::rebuild_tree() {
+  if (is_field_from_tree_) with_tree([&](auto& tree) { tree.rebuild(fields_.units()); });
 }
 
 void Gravity::dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates) {
@@ -268,7 +278,7 @@ void Gravity::restore(GravityTuning const& tuning, Quad<double> const* field) {
     solvers<float>(tuning.tree);
   }
   is_field_from_tree_ = tuning.is_field_from_tree;
-  if (is_field_from_tree_) with_tree([&](auto& tree) { tree.rebuild(tuning.field_units); });
+  rebuild_tree();
 }
 
 }  // namespace infall

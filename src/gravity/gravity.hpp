@@ -43,6 +43,8 @@ class Gravity {
   /// Straight after an `evaluate` by the tree, has `reorder` put the particles in the order of the
   /// rows that it is given, and builds the tree anew. Otherwise does nothing.
   void adopt_tree_order(std::function<void(int const* rows)> const& reorder);
+  /// Builds the tree as `evaluate` left it, if that used one.
+  void rebuild_tree();
   /// See Domain::dynamical_rates.
   void dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates);
 
@@ -84,12 +86,15 @@ class Gravity {
                               Attempt const& attempt);
 
   [[nodiscard]] bool is_free() const;
-  [[nodiscard]] bool prefers_direct_sum() const;
+  [[nodiscard]] bool prefers_direct_sum(bool is_single_call) const;
+  bool is_direct_sum_accurate();
   bool has_vanishing_field();
   void evaluate_by_reference(Evaluation& report);
   void require_sound(Outcome const& outcome) const;
   std::vector<int> choose_rows(int count, std::size_t samples);
-  ErrorPercentiles compare(Bodies const* points, std::vector<Quad<double>> const& found);
+  ErrorPercentiles compare(Bodies const* points, std::vector<Quad<double>> const& found,
+                           double vanishing = 1e-12);
+  std::vector<Quad<double>> sample_field(std::size_t samples);
 
   Exec exec_;
   SolverOptions options_;

@@ -4,6 +4,7 @@
 
 #include "core/region.hpp"
 #include "core/stopwatch.hpp"
+#include "gravity/accuracy/overestimates.hpp"
 #include "gravity/accuracy/tolerance_search.hpp"
 #include "gravity/expansion/multipole.hpp"
 #include "gravity/walk/dynamical_rate.hpp"
@@ -18,6 +19,8 @@ constexpr double audit_strictness = 0.15;
 /// Refitted nodes swell as particles mix, so partial evaluations rebuild the tree whenever they
 /// have served this share of the particles.
 constexpr double served_per_build = 0.125;
+/// A force that is lost in the errors of its walk comes out by degrees, in up to this many more.
+constexpr int most_repeats = 8;
 
 template <class Real>
 Criterion<Real> by_error(double tolerance, double opening) {
@@ -260,13 +263,18 @@ Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estima
     targets.weigh(exec_, std::exchange(estimate, {}).value_or(found), error_scale);
     report.upward_seconds += watch.lap();
     report.tolerance = tolerance;
-    Outcome outcome = run(pass_within(tolerance, targets), targets, fields, report);
+    Pass<Real> pass = pass_within(tolerance, targets);
+    pass.walk.estimate_check = estimate_check<Real>(error_scale.in(sources_.cells().units));
+    Outcome outcome = run(pass, targets, fields, report);
+    if (!review) walk_again(pass, targets, error_scale, fields, outcome, report);
     if (!review || !outcome.is_sound()) return outcome;
 
     // A nearly uniform field is lost in the errors of a rough pass, and only comes out by degrees.
     double const assumed = error_scale.least_acceleration;
     error_scale = error_scales_.make(exec_, scene_, count, found);
     if (error_scale.least_acceleration < 0.7 * assumed) continue;
+    walk_again(pass, targets, error_scale, fields, outcome, report);
+    if (!outcome.is_sound()) return outcome;
 
     Audit const verdict = audit(targets, tolerance, fields, error_scale);
     report.audit = verdict.errors;
@@ -285,6 +293,30 @@ Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estima
       return outcome;
     }
     tolerance = next.value_or(tolerance);
+  }
+}
+
+/// Repeats the `pass` that gave `outcome` for the particles whose forces came out far under their
+/// estimates, with those forces as the new estimates.
+template <class Real>
+void TreeSolver<Real>::walk_again(Pass<Real> pass, Tree<Real>& targets,
+                                  ErrorScale const& error_scale, Quad<Real>* fields,
+                                  Outcome& outcome, Evaluation& report) {
+  // Even if it is not needed now, so that no later step allocates.
+  std::uint8_t* const flags = overestimated_.reserve(targets.cells().bodies.count + 1);
+  pass.counts_work = false;
+  bool is_due = outcome.is_sound() && outcome.tally.is_overestimated != 0;
+  for (int repeat = 0; is_due && repeat < most_repeats; ++repeat) {
+    Region const region("infall::gravity::walk_again");
+    Stopwatch watch(exec_);
+    flag_overestimates(exec_, pass.walk, fields, flags);
+    targets.weigh(exec_, Field(QuadArray(fields), sources_.cells().units), error_scale);
+    pass.walk.active = targets.select(exec_, flags);
+    Evaluation unreported;
+    Outcome const again = run(pass, targets, fields, unreported);
+    report.near_seconds += watch.lap();
+    if (!again.is_sound()) outcome = again;
+    is_due = again.is_sound() && again.tally.is_overestimated != 0;
   }
 }
 

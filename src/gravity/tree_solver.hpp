@@ -57,6 +57,8 @@ class TreeSolver {
   Outcome run(Pass<Real> const& pass, Tree<Real>& targets, Quad<Real>* fields, Evaluation& report);
   Outcome solve(Tree<Real>& targets, std::optional<Field> estimate, bool review, double& tolerance,
                 Quad<Real>* fields, Evaluation& report);
+  void walk_again(Pass<Real> pass, Tree<Real>& targets, ErrorScale const& error_scale,
+                  Quad<Real>* fields, Outcome& outcome, Evaluation& report);
   Audit audit(Tree<Real> const& targets, double tolerance, Quad<Real> const* fields,
               ErrorScale const& error_scale);
 
@@ -74,6 +76,7 @@ class TreeSolver {
   Tree<Real> points_;
   Walker<Real> walker_;
   Auditor<Real> auditor_;
+  Buffer<std::uint8_t> overestimated_{"infall::gravity::overestimated"};
   ErrorScaleMaker error_scales_;
   std::optional<FarImages> far_images_;
 };

@@ -28,16 +28,17 @@ inline constexpr std::array<std::string_view, 2> names<PairSoftening>{"max", "me
 template <>
 inline constexpr std::array<std::string_view, 2> names<Curve>{"hilbert", "morton"};
 template <>
-inline constexpr std::array<std::string_view, integrators.size()> names<Integrator> = [] {
-  std::array<std::string_view, integrators.size()> all;
+inline constexpr std::array<std::string_view, integrators.size() + 1> names<Integrator> = [] {
+  std::array<std::string_view, integrators.size() + 1> all;
+  all.at(static_cast<std::size_t>(Integrator::automatic)) = "auto";
   for (IntegratorEntry const& entry : integrators) {
     all.at(static_cast<std::size_t>(entry.integrator)) = entry.name;
   }
   return all;
 }();
 template <>
-inline constexpr std::array<std::string_view, 3> names<Stepping>{"fixed", "acceleration",
-                                                                 "dynamical"};
+inline constexpr std::array<std::string_view, 4> names<Stepping>{"fixed", "acceleration",
+                                                                 "dynamical", "auto"};
 template <>
 inline constexpr std::array<std::string_view, 2> names<EscapeCentre>{"centre-of-mass", "origin"};
 template <>

@@ -15,9 +15,10 @@ class GuardedSimulation {
   GuardedSimulation(Snapshot snapshot, setup::SimulationSettings settings, nb::handle field,
                     Ranks const& ranks, setup::Notes& notes)
       : settings_(std::move(settings)), field_(field) {
-    SimulationOptions options = setup::plan_simulation(settings_, snapshot, ranks, notes);
-    if (field.is_valid())
-      options.field_function = std::bind_front(&GuardedSimulation::call_field, this);
+    FieldFunction function;
+    if (field.is_valid()) function = std::bind_front(&GuardedSimulation::call_field, this);
+    SimulationOptions const options =
+        setup::plan_simulation(settings_, snapshot, ranks, notes, function);
     simulation_.emplace(std::move(snapshot.particles), options, ranks);
   }
   GuardedSimulation(GuardedSimulation const&) = delete;
@@ -78,17 +79,17 @@ nb::tuple new_simulation(nb::dict const& record, nb::list const& keywords,
 
 /// All that the package reads after each step, in one call.
 nb::dict simulation_status(OwnedSimulation const& guarded) {
-  auto const [time, time_step, steps, escapers, is_accurate, totals] = in_library([&] {
+  auto const [time, time_step, steps, escapers, integrator, totals] = in_library([&] {
     Simulation const& now = guarded->simulation();
     return std::tuple(now.time(), now.time_step(), now.steps(), now.escapers().size(),
-                      now.last_evaluation().is_accurate, now.diagnostics());
+                      now.options().integrator, now.diagnostics());
   });
   nb::dict record;
   record["time"] = time;
   record["dt"] = time_step;
   record["steps"] = steps;
   record["escapers"] = escapers;
-  record["is_accurate"] = is_accurate;
+  record["integrator"] = to_python(io::name_of(integrator));
   record["diagnostics"] = to_python(totals);
   return record;
 }

@@ -8,7 +8,7 @@ namespace {
 using OwnedSolver = Owned<Solver>;
 
 /// With its notes. `fill` gives the solver its particles.
-nb::tuple new_solver(Snapshot const& snapshot, nb::list const& keywords, Ranks const& ranks,
+nb::tuple new_solver(Snapshot& snapshot, nb::list const& keywords, Ranks const& ranks,
                      std::function<void(Solver&)> const& fill) {
   setup::GravitySettings settings;
   assign_part<setup::ForcesSettings>(keywords, settings);
@@ -23,7 +23,7 @@ nb::tuple new_solver(Snapshot const& snapshot, nb::list const& keywords, Ranks c
 
 nb::tuple solver_of_snapshot(nb::dict const& record, nb::list const& keywords,
                              OwnedRanks const& ranks) {
-  Snapshot const snapshot = snapshot_from(record);
+  Snapshot snapshot = snapshot_from(record);
   return new_solver(snapshot, keywords, *ranks,
                     [&](Solver& solver) { solver.set_particles(snapshot.particles); });
 }
@@ -32,7 +32,7 @@ nb::tuple solver_of_arrays(LentArray const& positions, LentArray const& masses,
                            LentArray const& softenings, nb::list const& keywords,
                            OwnedRanks const& ranks) {
   // All that the settings ask of the particles is their type, which is the default.
-  Snapshot const alike{.particles = {.positions = {Vector3{}}, .masses = {0}}};
+  Snapshot alike{.particles = {.positions = {Vector3{}}, .masses = {0}}};
   return new_solver(alike, keywords, *ranks, [&](Solver& solver) {
     solver.set_particles(input_array(positions), input_array(masses), input_array(softenings));
   });
@@ -56,10 +56,6 @@ void write_forces_at(OwnedSolver const& solver, LentArray const& points,
   });
 }
 
-bool evaluate_accurately(OwnedSolver const& solver) {
-  return in_library([&] { return solver->evaluate().is_accurate; });
-}
-
 double potential_energy(OwnedSolver const& solver) {
   return in_library([&] { return solver->potential_energy(); });
 }
@@ -73,7 +69,6 @@ nb::dict check_solver(OwnedSolver const& solver, std::size_t samples) {
 void bind_solver(nb::module_& core) {
   nb::class_<OwnedSolver>(core, "Solver")
       .def("move_particles", move_particles)
-      .def("evaluate_accurately", evaluate_accurately)
       .def("write_forces", write_forces)
       .def("write_forces_at", write_forces_at)
       .def("potential_energy", potential_energy)

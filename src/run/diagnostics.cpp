@@ -17,7 +17,8 @@ std::string diagnostics_header(setup::RunSettings const& settings) {
       "time,step,kinetic_energy,potential_energy,total_energy,energy_error,momentum_x,momentum_y,"
       "momentum_z,angular_momentum_x,angular_momentum_y,angular_momentum_z{}{}{}",
       settings.external.empty() ? "" : ",external_energy",
-      settings.escape_radius ? ",escaped_energy,count" : "", settings.comoving ? ",redshift" : "");
+      settings.escape_radius ? ",escaped_energy,count" : "",
+      settings.is_comoving() ? ",redshift" : "");
 }
 
 std::string diagnostics_row(Simulation const& simulation, setup::RunSettings const& settings) {
@@ -28,7 +29,7 @@ std::string diagnostics_row(Simulation const& simulation, setup::RunSettings con
                   fmt::join(now.momentum, ","), fmt::join(now.angular_momentum, ","));
   if (!settings.external.empty()) row += fmt::format(",{}", now.external_energy);
   if (settings.escape_radius) row += fmt::format(",{},{}", now.escaped_energy, now.count);
-  if (settings.comoving) row += fmt::format(",{}", 1 / simulation.time() - 1);
+  if (settings.is_comoving()) row += fmt::format(",{}", 1 / simulation.time() - 1);
   return row + '\n';
 }
 

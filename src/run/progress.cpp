@@ -37,14 +37,6 @@ void Progress::log_events(Simulation const& simulation) {
   if (evaluation.audit) {
     log_->line("audit at t = {:.6g}: {}", simulation.time(), describe(*evaluation.audit));
   }
-  // Once for each audit, and not for each of the steps that follow it.
-  if (!evaluation.is_accurate && (evaluation.audit || !has_warned_of_accuracy_)) {
-    has_warned_of_accuracy_ = true;
-    log_->line(
-        "warning: at t = {:.6g} the forces miss --accuracy; try --method direct or more "
-        "--softening",
-        simulation.time());
-  }
   if (Particles const& gone = simulation.escapers(); gone.size() > 0) {
     log_->line("id {}{} escaped at t = {}", gone.ids.front(),
                gone.size() > 1 ? fmt::format(" and {} more", gone.size() - 1) : "",

@@ -28,7 +28,6 @@ class Progress : public RunObserver {
   double first_time_;
   Log* log_;
   bool terminal_;
-  bool has_warned_of_accuracy_ = false;
   int tenths_logged_ = 0;
   Clock::time_point started_ = Clock::now();
   Clock::time_point last_shown_ = started_;

@@ -14,10 +14,8 @@
 #include "run/run_loop.hpp"
 #include "run/schedule.hpp"
 #include "run/start_log.hpp"
-#include "setup/gravity.hpp"
 #include "setup/input.hpp"
 #include "setup/simulation.hpp"
-#include "setup/units.hpp"
 
 namespace infall::runner {
 namespace {
@@ -28,15 +26,6 @@ void check_schedule(setup::RunSettings const& settings, SimulationOptions const&
   if (options.cosmology) hubble_rate(*options.cosmology, *settings.t_end);
   snapshot_times(options.start_time, settings);
   if (settings.dt) checked_steps(options.start_time, *settings.dt, settings);
-}
-
-setup::Notes check_constant_of_gravity(Diagnostics const& first,
-                                       setup::RunSettings const& settings) {
-  if (settings.comoving || setup::box_of(settings.box) || !settings.external.empty()) return {};
-  auto const [x, y, z] = first.momentum;
-  double const bulk = 0.5 * (x / first.mass * x + y / first.mass * y + z / first.mass * z);
-  return setup::check_virial_ratio(2 * (first.kinetic_energy - bulk) / -first.potential_energy,
-                                   *settings.gravitational_constant);
 }
 
 /// Does for particles in memory what a reader does for those of a file.
@@ -67,7 +56,7 @@ RunState start_from(Snapshot snapshot, RunContext const& context, io::RunRecord 
   Log& log = context.log;
   setup::Notes notes;
   SimulationOptions const options =
-      setup::plan_simulation(settings, snapshot, context.ranks, notes,
+      setup::plan_simulation(settings, snapshot, context.ranks, notes, {},
                              settings.input.empty() ? "the snapshot" : settings.input);
   log.lines(notes);
   check_schedule(settings, options);
@@ -80,11 +69,14 @@ RunState start_from(Snapshot snapshot, RunContext const& context, io::RunRecord 
 
   io::CarriedFields carried(snapshot);
   Simulation simulation(std::move(snapshot.particles), options, context.ranks);
-  log.lines(check_constant_of_gravity(simulation.diagnostics(), settings));
+  if (std::string const choice = setup::settle_method(settings, simulation.options());
+      !choice.empty()) {
+    log.line("  {}", choice);
+  }
   if (!settings.dt) {
-    log.line(
-        "  dt = {}{}", simulation.time_step(),
-        settings.comoving ? " in ln a, chosen for want of --dt" : ", chosen from the first forces");
+    log.line("  dt = {}{}", simulation.time_step(),
+             settings.is_comoving() ? " in ln a, chosen for want of --dt"
+                                    : ", chosen from the first forces");
     settings.dt = simulation.time_step();
     checked_steps(snapshot.time, *settings.dt, settings);
   }

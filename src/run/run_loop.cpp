@@ -1,5 +1,6 @@
 #include "run/run_loop.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "dynamics/breakdown.hpp"
@@ -31,20 +32,21 @@ std::string RunLoop::advance() {
   Simulation& simulation = state_->simulation;
   double const end = *context_.settings.t_end;
   double const onwards = end > state_->start_time ? HUGE_VAL : -HUGE_VAL;
+  std::vector<double> const targets = snapshot_times(state_->start_time, context_.settings);
   context_.interruptions.start(simulation.diagnostics().count * io::checkpoint_bytes_per_particle);
   if (!state_->saved_step) {
     note_step(true);
-  } else if (simulation.time() == end) {
+  } else if (simulation.time() == end || std::ranges::count(targets, simulation.time()) > 0) {
     start_snapshot();
   }
 
   bool is_cut_short = false;
-  for (double const target : snapshot_times(state_->start_time, context_.settings)) {
+  for (double const target : targets) {
     while (onwards > 0 ? simulation.time() < target : simulation.time() > target) {
       // A longer run would not take a last step that is cut short, so it must go on from before.
       is_cut_short = simulation.next_time(target) == end && simulation.next_time(onwards) != end;
       if (is_cut_short) checkpoint();
-      simulation.step_towards(target);
+      step_towards(target, is_cut_short);
       note_step(simulation.time() == target);
       if (simulation.time() == end) break;
 
@@ -60,13 +62,20 @@ std::string RunLoop::advance() {
   return {};
 }
 
+/// A step that loses too much energy gets its row of diagnostics and a checkpoint, but no snapshot.
+void RunLoop::step_towards(double target, bool has_last_checkpoint) {
+  try {
+    state_->simulation.step_towards(target);
+  } catch (EnergyDrift const&) {
+    for (RunObserver* observer : observers_) observer->after_step(state_->simulation, true);
+    if (!has_last_checkpoint) checkpoint();
+    throw;
+  }
+}
+
 void RunLoop::note_step(bool is_snapshot_time) {
   Simulation const& simulation = state_->simulation;
   for (RunObserver* observer : observers_) observer->after_step(simulation, is_snapshot_time);
-  if (double const energy = simulation.diagnostics().total_energy(); !std::isfinite(energy)) {
-    throw Breakdown(fmt::format("the energy is {} at t = {}; give --softening or a shorter --dt",
-                                energy, simulation.time()));
-  }
   if (writer_.is_written()) finish_snapshot();
   if (is_snapshot_time) start_snapshot();
 }

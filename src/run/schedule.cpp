@@ -54,7 +54,7 @@ std::vector<double> snapshot_times(double start, setup::RunSettings const& setti
 }
 
 double step_coordinate(double time, setup::RunSettings const& settings) {
-  return settings.comoving ? std::log(time) : time;
+  return settings.is_comoving() ? std::log(time) : time;
 }
 
 double checked_steps(double start, double time_step, setup::RunSettings const& settings) {

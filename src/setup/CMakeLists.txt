@@ -7,6 +7,9 @@ infall_host_sources(
   input.cpp
   option.cpp
   simulation.cpp
+  start/cosmology.cpp
+  start/softening.cpp
+  start/virial_check.cpp
   suggest.cpp
   units.cpp
   ensemble/generator.cpp

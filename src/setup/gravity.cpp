@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "core/communicator.hpp"
@@ -27,7 +28,7 @@ void note_assumptions(GravitySettings const& settings, Snapshot const& snapshot,
       snapshot.box && snapshot.box != box) {
     notes.add("note: the file states a box of {}, which is not used: {}",
               fmt::join(*snapshot.box, " x "),
-              box ? "--box takes its place" : "boundaries are open without --box");
+              settings.box.empty() ? "boundaries are open without --box" : "--box takes its place");
   }
   if (has_type(snapshot.particles, 0, ranks)) notes.add("note: gas is treated as collisionless");
   bool const gadget = snapshot.format == "gadget" || snapshot.format == "hdf5";
@@ -44,6 +45,25 @@ void note_assumptions(GravitySettings const& settings, Snapshot const& snapshot,
   }
 }
 
+bool is_periodic(Snapshot const& snapshot) {
+  return snapshot.box && snapshot.periodic.value_or(snapshot.cosmological);
+}
+
+void apply_physical_softening(Snapshot& snapshot) {
+  Particles& particles = snapshot.particles;
+  double const share = snapshot.physical_softening_from.value_or(HUGE_VAL) / snapshot.time;
+  for (std::size_t row = 0; row < particles.softenings.size(); ++row) {
+    double& length = particles.softenings[row];
+    length *= std::min(share, 1.0);
+    auto const limit = snapshot.max_physical_softening.find(particles.type(row));
+    if (limit != snapshot.max_physical_softening.end()) {
+      length = std::min(length, limit->second / snapshot.time);
+    }
+  }
+  snapshot.physical_softening_from.reset();
+  snapshot.max_physical_softening.clear();
+}
+
 }  // namespace
 
 std::optional<Vector3> box_of(std::vector<double> const& sides) {
@@ -54,6 +74,11 @@ std::optional<Vector3> box_of(std::vector<double> const& sides) {
                fmt::join(sides, ","));
   }
   return Vector3{sides.front(), sides[sides.size() / 2], sides.back()};
+}
+
+std::vector<double> sides_of(Vector3 const& box) {
+  auto const [x, y, z] = box;
+  return x == y && x == z ? std::vector{x} : std::vector{x, y, z};
 }
 
 SolverOptions solver_options(GravitySettings const& settings) {
@@ -84,6 +109,7 @@ void check_gravity(GravitySettings const& settings) {
 
 void settle_gravity(GravitySettings& settings, Snapshot const& snapshot, Communicator const& ranks,
                     Notes& notes) {
+  if (settings.box.empty() && is_periodic(snapshot)) settings.box = sides_of(*snapshot.box);
   SolverOptions const asked = solver_options(settings);
   note_assumptions(settings, snapshot, ranks, notes);
 
@@ -103,11 +129,18 @@ void settle_gravity(GravitySettings& settings, Snapshot const& snapshot, Communi
   }
 }
 
-SolverOptions plan_solver(GravitySettings& settings, Snapshot const& snapshot,
-                          Communicator const& ranks, Notes& notes) {
+SolverOptions plan_solver(GravitySettings& settings, Snapshot& snapshot, Communicator const& ranks,
+                          Notes& notes) {
   settle_gravity(settings, snapshot, ranks, notes);
   if (snapshot.cosmological) {
-    notes.add("note: the file states a redshift, but is taken as it stands, with no expansion");
+    if (settings.box.empty() && snapshot.periodic != false) {
+      io::refuse("the input is cosmological, but states no box; give --box, or --box 0 for none");
+    }
+    apply_physical_softening(snapshot);
+    notes.add("note: the forces are those of the comoving positions, with no factor of a");
+  }
+  if (!snapshot.external_fields.empty()) {
+    notes.add("note: the forces are of self-gravity alone, without the file's external fields");
   }
   return solver_options(settings);
 }
@@ -118,6 +151,7 @@ void state_gravity(Snapshot& snapshot, GravitySettings const& settings) {
   snapshot.kernel = gravity.kernel;
   snapshot.pair_softening = gravity.pair_softening;
   snapshot.box = gravity.box;
+  snapshot.periodic = gravity.box.has_value();
   snapshot.units = settings.units.empty() ? std::nullopt : units_called(settings.units).in_cgs;
 }
 

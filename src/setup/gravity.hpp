@@ -14,6 +14,7 @@ namespace infall::setup {
 
 /// Unset for open boundaries, which a side of 0 asks for too.
 std::optional<Vector3> box_of(std::vector<double> const& sides);
+std::vector<double> sides_of(Vector3 const& box);
 
 /// Throws InputError for a value out of range.
 SolverOptions solver_options(GravitySettings const& settings);
@@ -24,8 +25,9 @@ void check_gravity(GravitySettings const& settings);
 void settle_gravity(GravitySettings& settings, Snapshot const& snapshot, Communicator const& ranks,
                     Notes& notes);
 /// Collective. Settles the settings for forces alone, and returns what the solver is to be given.
-SolverOptions plan_solver(GravitySettings& settings, Snapshot const& snapshot,
-                          Communicator const& ranks, Notes& notes);
+/// Cuts the snapshot's softenings to those that it has in force at its time.
+SolverOptions plan_solver(GravitySettings& settings, Snapshot& snapshot, Communicator const& ranks,
+                          Notes& notes);
 
 /// Makes the snapshot state the G, kernel, pair softening, box and units of settled settings.
 void state_gravity(Snapshot& snapshot, GravitySettings const& settings);

@@ -44,7 +44,7 @@ Options options_of(GravitySettings& s) {
        "Sets G: nbody, gadget, gadget-mpc, pc-msun-kms, kpc-msun-kms, au-yr-msun, si, cgs, or "
        "LENGTH,MASS,VELOCITY in cgs"},
       {"box", "--box", &s.box, "L|LX,LY,LZ",
-       "The sides of a periodic box (default: open boundaries)"},
+       "The sides of a periodic box, or 0 for none (default: the file's if it is periodic)"},
       {"curve", "--curve", one_of(s.curve), "",
        "The curve along which ranks divide the particles (default hilbert)"},
   };
@@ -71,28 +71,37 @@ Options options_of(SimulationSettings& s) {
       {"dt", "--dt", &s.dt, "DT",
        "The big step, which block steps subdivide (default: chosen from the first forces)"},
       {"integrator", "--integrator", one_of(s.integrator), "",
-       "Leapfrog (default), or direct sums with a Hermite scheme of fourth or sixth order"},
+       "Leapfrog, or direct sums with a Hermite scheme of fourth or sixth order (default auto: "
+       "leapfrog for softened particles, Hermite for point masses)"},
       {"fixed-step", "--fixed-step", &s.fixed_step, "",
-       "One step for all particles (default: block steps where there is softening)"},
+       "One step for all particles (default: block steps)"},
       {"step-criterion", "--step-criterion", one_of(s.step_criterion), "",
-       "Choose block steps by acceleration and softening (default) or by dynamical time; fixed "
-       "is --fixed-step"},
+       "Choose block steps by acceleration and softening, or by dynamical time (default auto: the "
+       "first if there is softening); fixed is --fixed-step"},
       {"eta", "--eta", &s.eta, "ETA",
        "The accuracy of block steps (default 0.1 by acceleration, 0.03 by dynamical time, 0.01 for "
-       "hermite4, 0.2 for hermite6)"},
+       "hermite4, 0.2 for hermite6, and less for planets)"},
+      {"max-energy-error", "--max-energy-error", &s.max_energy_error, "ERROR",
+       "Stop once the energy error is past this (default 0.01 for leapfrog, 1e-4 for Hermite)",
+       Role::changeable},
 
       {"external", "--external", &s.external, "TYPE,KEY=VALUE,...",
        "Add a field, as in nfw,mass=2,scale=1: point-mass, plummer, hernquist, nfw, "
        "miyamoto-nagai, logarithmic or uniform"},
+      {"no-inherit", "--no-inherit", &s.no_inherit, "",
+       "Leave out the external fields and the physical softening that the input states"},
       {"escape-radius", "--escape-radius", &s.escape_radius, "R",
        "Remove and log the particles that get further out than this"},
       {"escape-from", "--escape-from", one_of(s.escape_from), "",
        "What --escape-radius is measured from (default centre-of-mass)"},
 
       {"comoving", "--comoving", &s.comoving, "",
-       "Integrate in an expanding universe: times are expansion factors, and --dt is in ln a"},
+       "Integrate in an expanding universe: times are expansion factors, and --dt is in ln a "
+       "(default: if the input is cosmological)"},
       {"physical-softening", "--physical-softening", &s.physical_softening, "Z",
-       "Keep softenings fixed in physical length below this redshift (default: comoving)"},
+       "Keep softenings fixed in physical length below this redshift (default: the file's)"},
+      {"max-physical-softening", "--max-physical-softening", &s.max_physical_softening,
+       "TYPE=EPS,...", "The longest physical softening of each type (default: the file's)"},
       {"hubble", "--hubble", &s.hubble, "H0",
        "The Hubble constant in the particles' units (default: from the file or --units)"},
     },

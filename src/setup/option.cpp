@@ -36,6 +36,10 @@ struct Parser {
     field = text == "true";
   }
 
+  void read(std::string_view text, std::optional<bool>& field) const {
+    read(text, field.emplace());
+  }
+
   void read(std::string_view text, std::string& field) const {
     if (text.empty()) refuse("{} needs a value, but is empty", label);
     field = text;

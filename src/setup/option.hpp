@@ -42,7 +42,7 @@ enum class Role {
 /// The one definition of an option, for flags, settings files, Python, C and the log. It points
 /// into a settings object, which must outlive it.
 struct Option {
-  using Field = std::variant<bool*, std::string*, std::optional<double>*,
+  using Field = std::variant<bool*, std::optional<bool>*, std::string*, std::optional<double>*,
                              std::optional<std::uint64_t>*, std::map<int, double>*,
                              std::vector<double>*, std::vector<ExternalField>*, Choice>;
 
@@ -65,7 +65,9 @@ struct Option {
     return std::holds_alternative<Kind>(field);
   }
   [[nodiscard]] std::span<std::string_view const> choices() const;
-  [[nodiscard]] bool is_switch() const { return holds<bool*>(); }
+  [[nodiscard]] bool is_switch() const { return holds<bool*>() || has_negation(); }
+  /// Whether off is not the same as unset. It then also has a flag that starts with --no-.
+  [[nodiscard]] bool has_negation() const { return holds<std::optional<bool>*>(); }
   /// Whether its value is made of KEY=VALUE entries.
   [[nodiscard]] bool is_list() const { return value_name.find('=') != std::string_view::npos; }
   /// Whether a settings file may give an array.

@@ -63,14 +63,19 @@ struct SimulationSettings : GravitySettings, CosmologySettings {
   bool fixed_step = false;
   std::optional<Stepping> step_criterion;
   std::optional<double> eta;
+  std::optional<double> max_energy_error;
 
+  bool no_inherit = false;
   std::vector<ExternalField> external;
   std::optional<double> escape_radius;
   std::optional<EscapeCentre> escape_from;
 
-  bool comoving = false;
+  std::optional<bool> comoving;
   std::optional<double> physical_softening;
+  std::map<int, double> max_physical_softening;
   std::optional<double> hubble;
+
+  [[nodiscard]] bool is_comoving() const { return comoving.value_or(false); }
 };
 
 struct ForcesSettings : FileSettings, GravitySettings {

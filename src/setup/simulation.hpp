@@ -20,7 +20,11 @@ void check_simulation(SimulationSettings const& settings);
 /// the time and the velocities to start from, and returns what the simulation is to be given.
 SimulationOptions plan_simulation(SimulationSettings& settings, Snapshot& snapshot,
                                   Communicator const& ranks, Notes& notes,
+                                  FieldFunction field_function = {},
                                   std::string_view input_name = "the snapshot");
+/// Adds the method that the simulation chose, and returns a line about it. That is empty if the
+/// user named the integrator.
+std::string settle_method(SimulationSettings& settings, SimulationOptions const& chosen);
 
 // These two take settled settings.
 SimulationOptions simulation_options(SimulationSettings const& settings, double start_time);

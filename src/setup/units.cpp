@@ -60,21 +60,6 @@ std::string text_of(UnitSystem const& units) {
   return fmt::format("{},{},{}", units.length_in_cm, units.mass_in_g, units.velocity_in_cm_per_s);
 }
 
-Notes check_virial_ratio(double ratio, double g) {
-  // A system at rest has a ratio of 0, give or take rounding, whatever G is.
-  if (!(ratio > 1e-14 && std::isfinite(ratio)) || (ratio > 0.01 && ratio < 20)) return {};
-  std::string remedy = "check --units or -G";
-  double best_misfit = std::log(3.0);
-  for (NamedUnits const& units : named_units) {
-    double const other = ratio * g / units.gravitational_constant;
-    if (std::abs(std::log(other)) >= best_misfit) continue;
-    best_misfit = std::abs(std::log(other));
-    remedy = fmt::format("--units {} would make it {:.2g}", units.name, other);
-  }
-  Notes notes;
-  notes.add("warning: the virial ratio 2K/|W| is {:.2g}, so G = {:.7g} may be wrong; {}", ratio, g,
-            remedy);
-  return notes;
-}
+std::span<NamedUnits const> all_named_units() { return named_units; }
 
 }  // namespace infall::setup

@@ -2,10 +2,9 @@
 
 #include <infall/unit_system.hpp>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
-
-#include "setup/notes.hpp"
 
 namespace infall::setup {
 
@@ -19,7 +18,7 @@ struct NamedUnits {
 NamedUnits units_called(std::string_view text);
 std::string text_of(UnitSystem const& units);
 
-/// A warning if 2K/|W|, with K about the centre of mass, suggests that `g` is the wrong constant.
-Notes check_virial_ratio(double ratio, double g);
+/// Those that `--units` has names for.
+std::span<NamedUnits const> all_named_units();
 
 }  // namespace infall::setup

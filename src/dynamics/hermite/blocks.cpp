@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <hermite_tuning.hpp>
+#include <numeric>
 
 namespace infall::hermite {
 namespace {
@@ -21,8 +22,10 @@ struct Predict {
   Star const* stars;
   std::uint8_t const* levels;
   int count;
+  int source_count;
   Span sources;
   Records records;
+  Records target_records;
   Vector frame_velocity;
   double now;
   double span;
@@ -32,13 +35,15 @@ struct Predict {
   unsigned listed;
 
   INFALL_FUNCTION void operator()(int i) const {
-    if (i >= count) return records.write_blank(i);
+    if (i >= source_count && i < source_count + tile_size) records.write_blank(i);
+    if (i >= count) return;
     bool const is_active = active == nullptr || levels[i] >= active_level;
     if (!is_active && (i < sources.first || i >= sources.first + sources.count)) return;
     Motion const& motion = stars[i].motion;
     Kinematics body = motion.after((now - motion.time) * span, records.derivative);
     body.velocity = body.velocity - frame_velocity;
-    records.write(i, body, motion.mass, i);
+    if (i < source_count) records.write(i, body, motion.mass, i);
+    if (is_active && source_count < count) target_records.write(i, body, motion.mass, i);
     // A target's sums do not depend on its place in the list.
     if (is_active && active != nullptr) active[Kokkos::atomic_fetch_add(counter, 1U) - listed] = i;
   }
@@ -96,7 +101,9 @@ Blocks::Blocks(Exec const& exec, Communicator ranks, SimulationOptions const& op
                 .term_rounding = is_wide ? 0x1p-50 : 0x1p-22,
                 .position_rounding = is_wide ? 0x1p-50 : 0x1p-46,
                 .sources = sources_.data(),
-                .source_count = static_cast<int>(sources.size())};
+                .source_count = static_cast<int>(sources.size()),
+                .softening2 = softening2_,
+                .masses = nullptr};
   counter_.upload(exec, {listed_});
 }
 
@@ -116,28 +123,55 @@ void Blocks::load(std::vector<Star> const& stars) {
     extent.include(star.motion.position, star.motion.velocity - frame_velocity_, star.motion.mass);
   }
   records_.scales = extent.scales(records_.arithmetic);
-  records_.data = record_bytes_.reserve(records_.bytes(stars.size() + hermite::tile_size));
-  stars_.upload(site_.exec, stars);
+
+  order_.resize(stars.size());
+  std::iota(order_.begin(), order_.end(), 0);
+  auto const massless = std::stable_partition(order_.begin(), order_.end(),
+                                              [&](int i) { return stars[i].motion.mass > 0; });
+  source_count_ = static_cast<int>(massless - order_.begin());
+  loaded_.clear();
+  std::vector<double> masses;
+  for (int const i : order_) {
+    loaded_.push_back(stars[i]);
+    loaded_.back().field_kick = {};
+    masses.push_back(stars[i].motion.mass);
+  }
+  stars_.upload(site_.exec, loaded_);
+  masses_.upload(site_.exec, masses);
+  corrector_.masses = masses_.data();
+
+  records_.data = record_bytes_.reserve(records_.bytes(source_count_ + hermite::tile_size));
+  target_records_ = records_;
+  if (source_count_ < count_) target_records_.data = target_bytes_.reserve(records_.bytes(count_));
   active_.reserve(stars.size());
   totals_.reserve(stars.size());
   new_levels_.reserve(stars.size());
 }
 
+void Blocks::unload(std::vector<Star>& stars) {
+  stars_.download(site_.exec, loaded_);
+  for (std::size_t k = 0; k < loaded_.size(); ++k) {
+    Star& star = stars[order_[k]] = loaded_[k];
+    if (star.nearest >= 0) star.nearest = order_[star.nearest];
+  }
+}
+
 /// Returns the list of the active stars, or null if all are.
 int const* Blocks::start_sums(double now, double span, int active_level, int active) {
   int* const list = active < count_ ? active_.data() : nullptr;
-  Span const sources = hermite::own_slots(count_, ranks_);
+  Span const sources = hermite::own_slots(source_count_, ranks_);
   site_.for_each("infall::hermite::predict",
                  site_.is_host ? count_ : hermite::tiles_of(count_) * hermite::tile_size,
-                 Predict{stars_.data(), levels_.data(), count_, sources, records_, frame_velocity_,
-                         now, span, active_level, list, counter_.data(), listed_});
+                 Predict{stars_.data(), levels_.data(), count_, source_count_, sources, records_,
+                         target_records_, frame_velocity_, now, span, active_level, list,
+                         counter_.data(), listed_});
   if (list != nullptr) listed_ += active;
   bool const is_shared = ranks_.size() > 1;
   if (is_shared && list != nullptr) {
     site_.wait();
     std::sort(list, list + active);
   }
-  summation_.start({records_, sources, records_, list, active, softening2_, totals_.data()});
+  summation_.start({records_, sources, target_records_, list, active, softening2_, totals_.data()});
   if (is_shared) {
     site_.wait();
     hermite::add_over_ranks(ranks_, std::span(totals_.data(), active));
@@ -159,7 +193,7 @@ void Blocks::refresh(std::vector<Star>& stars) {
   if (stars.empty()) return;
   load(stars);
   refresh_loaded();
-  stars_.download(site_.exec, stars);
+  unload(stars);
 }
 
 Blocks::Outcome Blocks::advance(std::vector<Star>& stars, double span) {
@@ -169,7 +203,7 @@ Blocks::Outcome Blocks::advance(std::vector<Star>& stars, double span) {
   std::array<int, deepest_level + 2> population{};
   std::vector<std::uint8_t> levels(stars.size());
   for (std::size_t i = 0; i < stars.size(); ++i) {
-    levels[i] = level_for(stars[i].wish, span, 0);
+    levels[i] = level_for(loaded_[i].wish, span, 0);
     ++population[levels[i]];
   }
   levels_.upload(site_.exec, levels);
@@ -200,7 +234,7 @@ Blocks::Outcome Blocks::advance(std::vector<Star>& stars, double span) {
     outcome.star_steps += active;
   }
   if (!outcome.stalled_at) refresh_loaded();
-  stars_.download(site_.exec, stars);
+  unload(stars);
   return outcome;
 }
 

@@ -43,6 +43,7 @@ class Blocks {
 
  private:
   void load(std::vector<Star> const& stars);
+  void unload(std::vector<Star>& stars);
   int const* start_sums(double now, double span, int active_level, int active);
   void refresh_loaded();
 
@@ -52,8 +53,14 @@ class Blocks {
   Corrector corrector_;
   double softening2_;
   Records records_;
+  /// The same, unless some stars have no mass and so are no sources.
+  Records target_records_;
   Vector frame_velocity_{};
   int count_ = 0;
+  int source_count_ = 0;
+  /// The caller's index of each loaded star. Those with mass come first.
+  std::vector<int> order_;
+  std::vector<Star> loaded_;
   double refresh_seconds_ = 0;
   unsigned listed_ = 0;  ///< What the counter stands at.
 
@@ -62,6 +69,8 @@ class Blocks {
   Array<Star> stars_{"infall::hermite::stars", site_.is_host};
   Array<std::uint8_t> levels_{"infall::hermite::levels", site_.is_host};
   Array<std::byte> record_bytes_{"infall::hermite::records", site_.is_host};
+  Array<std::byte> target_bytes_{"infall::hermite::target_records", site_.is_host};
+  Array<double> masses_{"infall::hermite::masses", site_.is_host};
   Array<ExternalSource> sources_{"infall::hermite::sources", site_.is_host};
   Array<unsigned> counter_{"infall::hermite::counter", site_.is_host};
   Array<int> active_{"infall::hermite::active", site_.is_host || ranks_.size() > 1};

@@ -48,7 +48,8 @@ Cluster::Cluster(Communicator const& ranks, SimulationOptions const& options,
   input_rows_ = place.total;
   if (input_rows_ > star_limit) {
     throw InputError("a Hermite integrator takes up to 2^23 particles, not " +
-                     std::to_string(input_rows_) + "; use --integrator leapfrog");
+                     std::to_string(input_rows_) +
+                     "; give --softening, unless they are point masses, or --integrator leapfrog");
   }
   ranks.together([&] { validate(share, own_rows_.first); });
   softening_ = common_softening(ranks, options.gravity, share);

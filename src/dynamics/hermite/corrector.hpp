@@ -16,7 +16,8 @@ struct Star {
   Quad<double> own;  ///< The acceleration and potential of self-gravity, for G = 1.
   double wish;       ///< The longest step that it may take next.
   double nearest2;
-  int nearest;  ///< -1 for a star that is alone.
+  int nearest;          ///< Of those with mass. -1 if there is none.
+  Vector field_kick{};  ///< What the external fields have added to its velocity in this big step.
 };
 
 struct Pull {
@@ -24,6 +25,7 @@ struct Pull {
   Vector jerk;
   Vector snap;
   double noise;  ///< The rounding error to expect of the acceleration.
+  double rate;   ///< The external fields' squared frequency.
 };
 
 /// What a step tells of the higher derivatives, at its end.
@@ -44,14 +46,16 @@ struct Corrector {
   double position_rounding;
   ExternalSource const* sources;
   int source_count;
+  double softening2;
+  double const* masses;
 
   [[nodiscard]] INFALL_FUNCTION bool is_sixth_order() const { return summed == Derivative::snap; }
 
   /// Takes the sums for a star that has not moved.
   INFALL_FUNCTION void refresh(Star& star, Total const& total) const {
     Motion& motion = star.motion;
-    Pull const now =
-        pull_on(motion.mass, {motion.position, motion.velocity, motion.acceleration}, total);
+    Kinematics const body{motion.position, motion.velocity, motion.acceleration};
+    Pull const now = pull_on(motion.mass, body, total, field_on(body));
     motion.acceleration = now.acceleration;
     motion.jerk = now.jerk;
     if (is_sixth_order()) motion.snap = now.snap;
@@ -62,7 +66,9 @@ struct Corrector {
   INFALL_FUNCTION void correct(Star& star, Total const& total, double h) const {
     Motion const old = star.motion;
     Motion& motion = star.motion;
-    Pull const now = pull_on(old.mass, old.after(h, summed), total);
+    Kinematics const predicted = old.after(h, summed);
+    Pull const field = field_on(predicted);
+    Pull const now = pull_on(old.mass, predicted, total, field);
 
     double const second = h * h * (is_sixth_order() ? 1.0 / 10 : 1.0 / 12);
     double const third = is_sixth_order() ? h * h * h * (1.0 / 120) : 0;
@@ -72,14 +78,21 @@ struct Corrector {
     motion.position = old.position + ((old.velocity + motion.velocity) * (0.5 * h) +
                                       (old.acceleration - now.acceleration) * second +
                                       (old.jerk + now.jerk) * third);
+    if (source_count > 0) {
+      Pull const first = field_on({old.position, old.velocity, old.acceleration});
+      star.field_kick = star.field_kick +
+                        ((first.acceleration + field.acceleration) * (0.5 * h) +
+                         (first.jerk - field.jerk) * second + (first.snap + field.snap) * third);
+    }
 
-    Interpolation const fit = is_sixth_order() ? fit_sixth(old, now, h) : fit_fourth(old, now, h);
+    Interpolation const fit =
+        is_sixth_order() ? fit_sixth(old, now, field, h) : fit_fourth(old, now, field, h);
     motion.acceleration = now.acceleration;
     motion.jerk = now.jerk;
     motion.snap = fit.snap;
     if (fit.is_above_noise) motion.crackle = fit.crackle;
     // A step may double, or return to its length from before one that was cut short.
-    double const longest = max(2 * abs(h), star.wish);
+    double const longest = min(max(2 * abs(h), star.wish), pair_step(old.mass, total));
     star.wish = fit.wish > longest ? longest : fit.wish;
     note(star, total);
   }
@@ -91,28 +104,42 @@ struct Corrector {
     star.nearest = total.nearest_id;
   }
 
+  /// Twice what the criteria give a circular binary of the star and its nearest neighbour. They
+  /// would miss such an orbit within a far stronger pull, such as a moon's about a small planet.
+  [[nodiscard]] INFALL_FUNCTION double pair_step(double mass, Total const& total) const {
+    if (total.nearest_id < 0) return HUGE_VAL;
+    double const r2 = total.nearest2 + softening2;
+    double const free_fall2 = r2 / (g * (mass + masses[total.nearest_id])) * sqrt(r2);
+    return 2 * sqrt((is_sixth_order() ? eta * eta : eta) * free_fall2);
+  }
+
   [[nodiscard]] INFALL_FUNCTION Pull pull_on(double mass, Kinematics const& body,
-                                             Total const& total) const {
-    Pull sum{total.acceleration * g, total.jerk * g, total.snap * g, 0};
+                                             Total const& total, Pull const& field) const {
+    Pull sum{total.acceleration * g, total.jerk * g, total.snap * g, 0, 0};
     // Terms may cancel, but their magnitudes add up to at least the potential squared over the
     // mass.
     double const others = total_mass - mass;
     double const terms = others > 0 ? g * total.potential * (total.potential / others) : 0;
-    auto const& [x, v, a] = body;
-    double const blur = position_rounding * sqrt(norm2(x) / total.nearest2);
+    double const blur = position_rounding * sqrt(norm2(body.position) / total.nearest2);
     sum.noise = max(size(sum.acceleration), terms) * (term_rounding + (blur < 1e-7 ? blur : 1e-7));
+    return {sum.acceleration + field.acceleration, sum.jerk + field.jerk, sum.snap + field.snap,
+            sum.noise + field.noise, field.rate};
+  }
 
+  [[nodiscard]] INFALL_FUNCTION Pull field_on(Kinematics const& body) const {
+    auto const& [x, v, a] = body;
+    Pull sum{};
     INFALL_NO_UNROLL
     for (int k = 0; k < source_count; ++k) {
-      auto const [ax, ay, az] =
-          sources[k]
-              .at(Triple<Jet>{{x.x, v.x, a.x}, {x.y, v.y, a.y}, {x.z, v.z, a.z}})
-              .acceleration;
+      FieldAt<Jet> const part =
+          sources[k].at(Triple<Jet>{{x.x, v.x, a.x}, {x.y, v.y, a.y}, {x.z, v.z, a.z}});
+      auto const [ax, ay, az] = part.acceleration;
       Vector const field{ax.value, ay.value, az.value};
       sum.acceleration = sum.acceleration + field;
       sum.jerk = sum.jerk + Vector{ax.first, ay.first, az.first};
       sum.snap = sum.snap + Vector{ax.second, ay.second, az.second};
       sum.noise += 1e-15 * size(field);
+      sum.rate += part.rate;
     }
     return sum;
   }
@@ -125,16 +152,35 @@ struct Corrector {
     return excess < 0 ? 0 : excess;
   }
 
+  /// The sizes of the acceleration and the jerk that the criteria weigh higher derivatives against.
+  struct LowOrders {
+    double acceleration;
+    double jerk;
+  };
+
+  /// A strong but smooth external pull would lengthen the steps of a satellite's stars, so it
+  /// counts only as far as it accounts for the `snap`.
+  INFALL_FUNCTION static LowOrders low_orders(Pull const& now, Pull const& field, double snap) {
+    double const explained = max(size(field.snap), max(size(field.jerk) * sqrt(field.rate),
+                                                       size(field.acceleration) * field.rate));
+    double const share = 2 * explained < snap ? 2 * explained / snap : 1;
+    auto const weighed = [share](Vector const& total, Vector const& external) {
+      return min(size(total), size(total - external) + share * size(external));
+    };
+    return {weighed(now.acceleration, field.acceleration) + now.noise,
+            weighed(now.jerk, field.jerk)};
+  }
+
   /// The criteria take derivatives times powers of the step, so that any units fit.
   [[nodiscard]] INFALL_FUNCTION Interpolation fit_fourth(Motion const& old, Pull const& now,
-                                                         double h) const {
+                                                         Pull const& field, double h) const {
     Vector const change = now.acceleration - old.acceleration;
     Vector const crackle = (old.jerk + now.jerk) * (6 * h) - change * 12;
     Vector const snap = (now.jerk - old.jerk) * h + crackle * 0.5;
 
-    double const a = size(now.acceleration) + now.noise;
-    double const j = size(now.jerk) * abs(h);
     double const s = beyond(6 * now.noise, snap);
+    auto const [a, jerk] = low_orders(now, field, s / h / h);
+    double const j = jerk * abs(h);
     double const c = beyond(12 * now.noise, crackle);
     double const high = j * c + s * s;
     double const inverse = 1 / h;
@@ -143,7 +189,7 @@ struct Corrector {
   }
 
   [[nodiscard]] INFALL_FUNCTION Interpolation fit_sixth(Motion const& old, Pull const& now,
-                                                        double h) const {
+                                                        Pull const& field, double h) const {
     double const half = 0.5 * h;
     Vector const a_minus = now.acceleration - old.acceleration;
     Vector const j_plus = (now.jerk + old.jerk) * half;
@@ -157,8 +203,8 @@ struct Corrector {
     Vector const crackle = third + fourth + fifth * 0.5;
     Vector const pop = fourth + fifth;
 
-    double const a = size(now.acceleration) + now.noise;
-    double const j = size(now.jerk) * abs(half);
+    auto const [a, jerk] = low_orders(now, field, size(now.snap));
+    double const j = jerk * abs(half);
     double const s = size(now.snap) * half * half;
     double const c = beyond(8 * now.noise, crackle);
     double const p = beyond(24 * now.noise, pop);

@@ -52,7 +52,7 @@ class Hermite final : public Scheme {
     return round_step(0.5 * std::exp(sum_of_logs / counted));
   }
 
-  void step_to(double end) override {
+  FieldWork step_to(double end) override {
     History& history = context_.history;
     double const span = end - history.time;
     // So that a step that fails leaves the stars as they were.
@@ -62,7 +62,12 @@ class Hermite final : public Scheme {
     cluster_.stars().swap(moved_);
     history.substeps += blocks;
     history.particle_steps += star_steps;
+    double const external_before = totals_.external;
     add_up();
+    // The fields are static, so their work is the potential energy that they have lost.
+    FieldWork work{{}, external_before - totals_.external};
+    for (Star const& star : stars()) work.include({star.field_kick * star.motion.mass, 0});
+    return work;
   }
 
   Particles remove_outside(Vector const& centre, double radius) override {
@@ -126,8 +131,9 @@ class Hermite final : public Scheme {
     totals_ = {};
     for (Star const& star : stars()) {
       Motion const& motion = star.motion;
+      ExternalPull const field = field_at(star);
       totals_.include(ConservedSums::of(motion.mass, motion.position, motion.velocity,
-                                        g() * star.own.w, field_at(star).potential));
+                                        g() * star.own.w, field.potential, field.rate));
     }
     evaluation_.precision = blocks_.is_double() ? Precision::double_ : Precision::mixed;
     evaluation_.seconds = blocks_.refresh_seconds();

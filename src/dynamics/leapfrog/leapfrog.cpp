@@ -2,6 +2,15 @@
 
 namespace infall {
 
+FieldWork field_work_of(Exec const& exec, ReducePlan<FieldWork>& plan, ParticleArrays const& arrays,
+                        Kick kick) {
+  if (arrays.count == 0 || !arrays.has_external()) return {};
+  return plan.reduce(
+      "infall::dynamics::field_work", exec, arrays.count, KOKKOS_LAMBDA(int i) {
+        return arrays.field_work(i, arrays.force_on(i), kick.of(i, arrays));
+      });
+}
+
 void kick_and_drift(Exec const& exec, ParticleArrays const& arrays, double kick, double drift) {
   for_each_index(
       "infall::dynamics::kick_and_drift", exec, arrays.count, KOKKOS_LAMBDA(int i) {
@@ -31,13 +40,14 @@ std::optional<ConservedSums> kick_and_sum(Exec const& exec, ReducePlan<Conserved
       "infall::dynamics::kick_and_sum", exec, arrays.count, KOKKOS_LAMBDA(int i) {
         Quad<double> const x = arrays.position_mass[i];
         Triple<double> v = arrays.velocity[i];
-        double const span = kick.by_rung != nullptr ? kick.by_rung[arrays.rung[i]] : kick.for_all;
+        double const span = kick.of(i, arrays);
         TotalForce const force = arrays.force_on(i);
         if (span != 0) {
           v = v + force.acceleration() * span;
           arrays.velocity[i] = v;
         }
-        return ConservedSums::of(x.w, xyz(x), v, force.own.w, force.external.potential);
+        return ConservedSums::of(x.w, xyz(x), v, force.own.w, force.external.potential,
+                                 force.external.rate);
       });
 }
 

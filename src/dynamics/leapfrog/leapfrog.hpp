@@ -12,7 +12,15 @@ namespace infall {
 struct Kick {
   double for_all = 0;
   double const* by_rung = nullptr;
+
+  [[nodiscard]] INFALL_FUNCTION double of(int i, ParticleArrays const& arrays) const {
+    return by_rung != nullptr ? by_rung[arrays.rung[i]] : for_all;
+  }
 };
+
+/// What the external fields will do in a kick of all this rank's particles.
+FieldWork field_work_of(Exec const& exec, ReducePlan<FieldWork>& plan, ParticleArrays const& arrays,
+                        Kick kick);
 
 /// v += a `kick`, and then x += v `drift`, in one pass over memory.
 void kick_and_drift(Exec const& exec, ParticleArrays const& arrays, double kick, double drift);

@@ -21,7 +21,7 @@ class Leapfrog final : public Scheme {
       : options_(context.options),
         history_(context.history),
         system_(context.ranks, options_, share, background_.expansion(history_.time)) {
-    scale_softening(history_.time);
+    system_.limit_softening(history_.time);
     evaluation_ = system_.domain().evaluate(true);
     system_.domain().sort_along_tree();
     system_.call_field_function(history_.time, {});
@@ -32,7 +32,7 @@ class Leapfrog final : public Scheme {
       : options_(context.options),
         history_(context.history),
         system_(context.ranks, options_, saved) {
-    scale_softening(history_.time);
+    if (system_.limit_softening(history_.time)) system_.domain().rebuild_tree();
     system_.call_field_function(history_.time, {});
     kick_and_total({});
   }
@@ -47,7 +47,7 @@ class Leapfrog final : public Scheme {
     return options_.stepping == Stepping::fixed ? std::min(step, comoving_step) : comoving_step;
   }
 
-  void step_to(double end) override {
+  FieldWork step_to(double end) override {
     auto const end_substep = [this, &end](double time, ParticleFlags const& is_active) {
       ++history_.substeps;
       evaluate(time, is_active, end);
@@ -55,10 +55,12 @@ class Leapfrog final : public Scheme {
     evaluation_ = {};
     double const s = background_.coordinate(history_.time);
     Kick const closing = rungs_.advance(s, background_.coordinate(end) - s, end_substep);
-    scale_softening(end);
     end_substep(end, {});
+    rungs_.note_work(closing);
     kick_and_total(closing);
     history_.particle_steps += rungs_.particle_steps();
+    shrink_softening(end);
+    return system_.ranks().combine(rungs_.field_work());
   }
 
   Particles remove_outside(Triple<double> const& centre, double radius) override {
@@ -71,18 +73,18 @@ class Leapfrog final : public Scheme {
   }
 
   ErrorPercentiles check(std::size_t samples) override { return system_.domain().check(samples); }
-  Particles particles() override {
-    return system_.particles(background_.expansion(history_.time), scaled_by_);
-  }
+  Particles particles() override { return system_.particles(background_.expansion(history_.time)); }
   std::vector<Force> forces() override { return system_.forces(); }
   SavedSimulation save() override { return system_.save(history_); }
 
  private:
-  void scale_softening(double time) {
-    if (!options_.physical_softening_from) return;
-    double const factor = std::min(1.0, *options_.physical_softening_from / time);
-    if (factor != scaled_by_) system_.domain().scale_softening(factor);
-    scaled_by_ = factor;
+  /// Softenings change only between big steps, where the work that this does can be measured.
+  void shrink_softening(double a) {
+    if (!system_.limit_softening(a)) return;
+    double const potential_before = totals_.potential;
+    evaluate(a, {}, a);
+    kick_and_total({});
+    history_.expansion_work += a * (totals_.potential - potential_before);
   }
 
   void kick_and_total(Kick const& kick) {
@@ -117,7 +119,6 @@ class Leapfrog final : public Scheme {
   EscapePlan escaping_;
   ReducePlan<ConservedSums> summing_;
 
-  double scaled_by_ = 1;  ///< What the domain's softenings are now multiplied by.
   ConservedSums totals_{};
   Evaluation evaluation_;
 };

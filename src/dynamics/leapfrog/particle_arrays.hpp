@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "dynamics/conserved_sums.hpp"
 #include "dynamics/fields/external_source.hpp"
 #include "gravity/field.hpp"
 #include "primitives/plans.hpp"
@@ -32,7 +33,7 @@ struct ParticleArrays {
   int source_count = 0;
   /// The outward pull, per length, that cancels the mean density's in an open comoving run.
   double repulsion = 0;
-  Quad<double> const* given = nullptr;  ///< What the caller's field function found, if any.
+  ExternalPull const* given = nullptr;  ///< What the caller's field function found, if any.
 
   [[nodiscard]] INFALL_FUNCTION bool has_external() const {
     return source_count > 0 || repulsion != 0 || given != nullptr;
@@ -44,11 +45,17 @@ struct ParticleArrays {
     TotalForce sum{join(xyz(own) * g, own.w * g), {}};
     if (!has_external()) return sum;
     Triple<double> const x = xyz(position_mass[i]);
-    sum.external =
-        total_pull(sources, source_count, x,
-                   given != nullptr ? ExternalPull{xyz(given[i]), given[i].w, 0}
-                                    : ExternalPull{x * repulsion, -0.5 * repulsion * norm2(x), 0});
+    sum.external = total_pull(
+        sources, source_count, x,
+        given != nullptr ? given[i] : ExternalPull{x * repulsion, -0.5 * repulsion * norm2(x), 0});
     return sum;
+  }
+
+  /// What the external fields will do in a kick of particle i.
+  [[nodiscard]] INFALL_FUNCTION FieldWork field_work(int i, TotalForce const& force,
+                                                     double span) const {
+    return FieldWork::of_kick(position_mass[i].w, velocity[i], force.external.acceleration,
+                              force.acceleration(), span);
   }
 };
 

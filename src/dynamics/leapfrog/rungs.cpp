@@ -22,6 +22,7 @@ struct Turn {
   bool is_start;        ///< Then nobody has a rung yet, or a step to close.
   double const* kicks;  ///< The closing halves by rung, and then the opening ones.
   double urgency;       ///< Times a rate: the square of the number of steps in a big one.
+  FieldWork* works;     ///< For each active particle. Null without external fields.
 };
 
 /// Closes the steps of the active particles, chooses their next, and opens those.
@@ -38,17 +39,28 @@ void turn_active(Exec const& exec, ParticleArrays const& arrays, Active const& a
         for (; rung < turn.active_rung || (needed > 1 && rung < rung_count); ++rung) needed /= 4;
         arrays.rung[i] = static_cast<std::uint8_t>(rung);
         if (rung == rung_count) return;
-        arrays.velocity[i] =
-            velocity + force.acceleration() * (closing + turn.kicks[rung_count + rung]);
+        double const kick = closing + turn.kicks[rung_count + rung];
+        if (turn.works != nullptr) turn.works[k] = arrays.field_work(i, force, kick);
+        arrays.velocity[i] = velocity + force.acceleration() * kick;
       });
 }
 
 Rungs::Census take_census(Exec const& exec, ReducePlan<Rungs::Census>& plan,
-                          std::uint8_t const* rungs, Active const& active, Label const* labels) {
+                          std::uint8_t const* rungs, Active const& active, Label const* labels,
+                          FieldWork const* works) {
   return plan.reduce(
       "infall::dynamics::census", exec, active.count, KOKKOS_LAMBDA(int k) {
         int const rung = rungs[active[k]];
-        return Rungs::Census{1, rung == rung_count ? labels[active[k]].id : nobody, 1U << rung};
+        return Rungs::Census{1, rung == rung_count ? labels[active[k]].id : nobody, 1U << rung,
+                             works != nullptr ? works[k] : FieldWork{}};
+      });
+}
+
+void flag_point_masses(Exec const& exec, Bodies const& bodies, std::uint8_t const* is_active,
+                       std::uint8_t* flags) {
+  for_each_index(
+      "infall::dynamics::flag_point_masses", exec, bodies.count, KOKKOS_LAMBDA(int i) {
+        flags[i] = bodies.softening(i) == 0 && (is_active == nullptr || is_active[i] != 0) ? 1 : 0;
       });
 }
 
@@ -72,14 +84,22 @@ Rungs::Rungs(System& system, SimulationOptions const& options)
 /// Collective.
 Rungs::Pace Rungs::pace(ParticleFlags const& is_active) {
   Domain& domain = system_->domain();
+  Bodies const& bodies = domain.bodies();
+  bool const is_dynamical = stepping_ == Stepping::dynamical;
   double* rates = nullptr;
-  if (stepping_ == Stepping::dynamical) {
-    rates = rates_.reserve_with_headroom(domain.bodies().count + 1);
-    domain.dynamical_rates(is_active, DeviceView<double>(rates, domain.bodies().count));
+  if (is_dynamical || (stepping_ == Stepping::acceleration && bodies.least_softening == 0)) {
+    ParticleFlags chosen = is_active;
+    if (!is_dynamical) {
+      std::uint8_t* const flags = point_masses_.reserve_with_headroom(bodies.count + 1);
+      flag_point_masses(system_->exec(), bodies, is_active.data(), flags);
+      chosen = ParticleFlags(flags, bodies.count);
+    }
+    rates = rates_.reserve_with_headroom(bodies.count + 1);
+    domain.dynamical_rates(chosen, DeviceView<double>(rates, bodies.count));
   }
   double spacing = 0.1 / std::cbrt(static_cast<double>(domain.total_count()));
   for (double const side : box_.value_or(Vector3{1, 1, 1})) spacing *= std::cbrt(side);
-  return {domain.bodies(), rates, spacing, box_.has_value()};
+  return {bodies, rates, is_dynamical, spacing, box_.has_value()};
 }
 
 double Rungs::natural_step(double s) {
@@ -115,12 +135,15 @@ std::uint32_t Rungs::turn(double s, double span, std::uint32_t tick,
   std::optional<Census> own;
   if (active.count > 0) {
     int const rung = active_rung(tick);
+    FieldWork* const works =
+        arrays.has_external() ? works_.reserve_with_headroom(arrays.count) : nullptr;
     turn_active(exec, arrays, active, paced,
                 {rung, tick == 0, half_kicks(s, span, rung),
-                 std::pow(span / eta_, 2) * background_.rate_scale(s)});
-    own = take_census(exec, census_, arrays.rung, active, system_->domain().labels());
+                 std::pow(span / eta_, 2) * background_.rate_scale(s), works});
+    own = take_census(exec, census_, arrays.rung, active, system_->domain().labels(), works);
+    field_work_.include(own->work);
   }
-  Census const all = system_->ranks().combine(own).value_or(Census{0, nobody, 1});
+  Census const all = system_->ranks().combine(own).value_or(Census{0, nobody, 1, {}});
   if (all.occupied >> rung_count != 0) {
     throw Breakdown("at time " + std::to_string(background_.time(s)) + ", the particle with id " +
                     std::to_string(all.too_fast) +
@@ -130,12 +153,18 @@ std::uint32_t Rungs::turn(double s, double span, std::uint32_t tick,
   return all.occupied;
 }
 
+void Rungs::note_work(Kick const& kick) {
+  field_work_.include(field_work_of(system_->exec(), adding_work_, system_->arrays(), kick));
+}
+
 Kick Rungs::advance(double s, double span, Evaluate const& evaluate) {
   Exec const& exec = system_->exec();
   particle_steps_ = 0;
+  field_work_ = {};
   if (stepping_ == Stepping::fixed) {
-    kick_and_drift(exec, system_->arrays(), background_.kick(s, span / 2),
-                   background_.drift(s, span));
+    Kick const opening{background_.kick(s, span / 2)};
+    note_work(opening);
+    kick_and_drift(exec, system_->arrays(), opening.for_all, background_.drift(s, span));
     particle_steps_ = system_->domain().total_count();
     return {background_.kick(s + span / 2, span / 2)};
   }

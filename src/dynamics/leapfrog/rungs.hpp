@@ -34,17 +34,23 @@ class Rungs {
   Kick advance(double s, double span, Evaluate const& evaluate);
   /// How many steps of single particles the last `advance` took.
   [[nodiscard]] std::uint64_t particle_steps() const { return particle_steps_; }
+  /// Adds a kick that all are about to get to `field_work`.
+  void note_work(Kick const& kick);
+  /// What the external fields have done to this rank's particles since `advance` began.
+  [[nodiscard]] FieldWork const& field_work() const { return field_work_; }
 
   /// The particles that were given a new rung.
   struct Census {
     std::uint64_t count;
     std::uint64_t too_fast;  ///< The least id of those that need more than the deepest rung.
     std::uint32_t occupied;  ///< A bit for each rung, and one for beyond the deepest.
+    FieldWork work;
 
     INFALL_FUNCTION void include(Census const& other) {
       count += other.count;
       too_fast = other.too_fast < too_fast ? other.too_fast : too_fast;
       occupied |= other.occupied;
+      work.include(other.work);
     }
   };
 
@@ -64,7 +70,9 @@ class Rungs {
   /// Finds a particle's rate: its step is at most eta over the square root of this.
   struct Pace {
     Bodies bodies;
+    /// Of all particles if `is_dynamical`, and else of the unsoftened ones.
     double const* dynamical_rates;
+    bool is_dynamical;
     /// Stands in for a softening of 0: a length in a box, and else a part of the system's size.
     double spacing;
     bool is_periodic;
@@ -72,17 +80,20 @@ class Rungs {
     [[nodiscard]] INFALL_FUNCTION double rate(int i, TotalForce const& force,
                                               ParticleArrays const& arrays) const {
       double const g = arrays.g;
-      if (dynamical_rates != nullptr) return g * dynamical_rates[i] + force.external.rate;
+      if (is_dynamical) return g * dynamical_rates[i] + force.external.rate;
       double scale = bodies.softening(i);
+      double orbit = force.external.rate;
       if (scale == 0) {
         double const others = bodies.total_mass - bodies.position_mass[i].w;
         scale = is_periodic ? spacing : spacing * others / abs(force.own.w / g);
+        if (dynamical_rates != nullptr) orbit += g * dynamical_rates[i];
       }
-      // The frequencies of the caller's field are unknown, so it counts as self-gravity does.
-      Quad<double> const pull = arrays.given != nullptr ? force.own + arrays.given[i] : force.own;
-      double const own = scale > 0 ? length(xyz(pull)) / (1.4 * scale) : 0;
-      // Equal eta then resolves an external orbit about as well as the other criterion does.
-      return max(own, 10 * force.external.rate);
+      // Within a step a particle drifts straight, and so strays from neighbours on shorter steps
+      // that the field bends away. That matters only as far as self-gravity does.
+      double const own = length(xyz(force.own));
+      double const bending = min(0.25 * length(force.external.acceleration), 30 * own);
+      // Equal eta then resolves an orbit about as well as the other criterion does.
+      return max(scale > 0 ? max(own, bending) / (1.4 * scale) : 0, 10 * orbit);
     }
   };
 
@@ -101,12 +112,16 @@ class Rungs {
   double eta_;
   std::optional<Vector3> box_;
   std::uint64_t particle_steps_ = 0;
+  FieldWork field_work_{};
 
   Buffer<std::uint8_t> flags_{"infall::dynamics::active"};
+  Buffer<std::uint8_t> point_masses_{"infall::dynamics::point_masses"};
+  Buffer<FieldWork> works_{"infall::dynamics::field_work"};
   Buffer<double> rates_{"infall::dynamics::rates"};
   Buffer<double> kicks_{"infall::dynamics::kicks"};
   IndexList listing_;
   ReducePlan<Census> census_;
+  ReducePlan<FieldWork> adding_work_;
 };
 
 }  // namespace infall

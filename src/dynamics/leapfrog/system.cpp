@@ -14,6 +14,16 @@ void write_forces(Exec const& exec, ParticleArrays const& arrays, Quad<double>* 
       });
 }
 
+/// `from` is the expansion factor from which all keep their physical length, or 0.
+void find_longest_softenings(Exec const& exec, Bodies const& bodies, std::uint8_t const* types,
+                             double const* by_type, double from, double* longest) {
+  for_each_index(
+      "infall::dynamics::longest_softenings", exec, bodies.count, KOKKOS_LAMBDA(int i) {
+        longest[i] =
+            from > 0 ? min(by_type[types[i]], from * bodies.softening(i)) : by_type[types[i]];
+      });
+}
+
 /// The same device memory, as the host's type of the same layout.
 template <class Host, class Device>
 Host const* as_host_type(Device const* values) {
@@ -27,6 +37,7 @@ System::System(Communicator const& ranks, SimulationOptions const& options, Part
                double a)
     : exec_(start_runtime(ranks)),
       ranks_(ranks),
+      options_(&options),
       domain_(exec_, ranks_, options.gravity, share, true),
       shows_ids_(!share.ids.empty() || options.escape_radius || ranks.size() > 1),
       shows_types_(ranks.any(!share.types.empty())) {
@@ -37,17 +48,37 @@ System::System(Communicator const& ranks, SimulationOptions const& options, Part
   });
   upload_each(exec_, types_.data(), share.size(),
               [&](std::size_t row) { return static_cast<std::uint8_t>(share.type(row)); });
+  set_up_softening_limits(options);
 }
 
 System::System(Communicator const& ranks, SimulationOptions const& options,
                SavedSimulation const& saved)
     : exec_(start_runtime(ranks)),
       ranks_(ranks),
+      options_(&options),
       domain_(exec_, ranks_, options.gravity, saved.domain) {
   set_up(options, saved.columns);
   copy_to_device(exec_, velocities_.data(), saved.velocities.data(),
                  saved.velocities.size() * sizeof(Vector3));
   copy_to_device(exec_, types_.data(), saved.types.data(), saved.types.size());
+  set_up_softening_limits(options);
+}
+
+void System::set_up_softening_limits(SimulationOptions const& options) {
+  if (!options.physical_softening_from && options.max_physical_softening.empty()) return;
+  std::vector<double> by_type(256, HUGE_VAL);
+  for (auto const& [type, length] : options.max_physical_softening) by_type.at(type) = length;
+  Buffer<double> table("infall::dynamics::longest_softenings");
+  domain_.attach(longest_softenings_);
+  find_longest_softenings(exec_, domain_.given_bodies(), types_.data(),
+                          table.upload(exec_, by_type), options.physical_softening_from.value_or(0),
+                          longest_softenings_.data());
+  fence(exec_);
+}
+
+bool System::limit_softening(double a) {
+  if (!options_->physical_softening_from && options_->max_physical_softening.empty()) return false;
+  return domain_.limit_softening(longest_softenings_, 1 / a);
 }
 
 void System::set_up(SimulationOptions const& options, decltype(Particles::columns) const& named) {
@@ -67,7 +98,6 @@ void System::set_up(SimulationOptions const& options, decltype(Particles::column
   }
 
   constants_.g = options.gravity.gravitational_constant;
-  if (options.field_function) field_function_ = &options.field_function;
   std::vector<ExternalSource> const sources = external_sources(options);
   constants_.sources = sources_.upload(exec_, sources);
   constants_.source_count = static_cast<int>(sources.size());
@@ -88,11 +118,11 @@ ParticleArrays System::arrays() const {
 }
 
 void System::call_field_function(double time, ParticleFlags const& is_active) {
-  if (field_function_ == nullptr) return;
-  given_.call(exec_, ranks_, *field_function_, arrays(), time, is_active.data());
+  if (!options_->field_function) return;
+  given_.call(exec_, ranks_, *options_, arrays(), time, is_active.data());
 }
 
-Particles System::particles(double a, double softening_factor) {
+Particles System::particles(double a) {
   Particles share;
   {
     auto const bodies = domain_.in_input_order(domain_.position_mass());
@@ -108,13 +138,12 @@ Particles System::particles(double a, double softening_factor) {
     for (Vector3& v : share.velocities) v = {v[0] / a, v[1] / a, v[2] / a};
   }
 
-  Bodies const& bodies = domain_.bodies();
+  Bodies const& bodies = domain_.given_bodies();
   if (bodies.softenings_differ()) {
     share.softenings = domain_.in_input_order(bodies.softenings);
   } else if (bodies.most_softening > 0) {
     share.softenings.assign(share.size(), bodies.most_softening);
   }
-  for (double& softening : share.softenings) softening /= softening_factor;
 
   if (shows_ids_) {
     share.ids.reserve(share.size());

@@ -29,8 +29,12 @@ class System {
   /// function.
   void call_field_function(double time, ParticleFlags const& is_active);
 
-  /// This rank's share, at an expansion factor of `a`, with softenings over `softening_factor`.
-  [[nodiscard]] Particles particles(double a, double softening_factor);
+  /// Cuts the softenings to their longest physical lengths at an expansion factor of `a`, and says
+  /// whether that changed any.
+  bool limit_softening(double a);
+
+  /// This rank's share, at an expansion factor of `a`, with the softenings as they were given.
+  [[nodiscard]] Particles particles(double a);
   [[nodiscard]] std::vector<Force> forces();
   [[nodiscard]] SavedSimulation save(History const& history) const;
 
@@ -41,15 +45,18 @@ class System {
   };
 
   void set_up(SimulationOptions const& options, decltype(Particles::columns) const& named);
+  void set_up_softening_limits(SimulationOptions const& options);
 
   Exec exec_;
   Communicator ranks_;
   Column<Triple<double>> velocities_{"infall::dynamics::velocities"};
   Column<std::uint8_t> rungs_{"infall::dynamics::rungs"};
   Column<std::uint8_t> types_{"infall::dynamics::types"};
+  /// The longest physical softenings. Attached only if the options limit any.
+  Column<double> longest_softenings_{"infall::dynamics::longest_softenings"};
   std::list<NamedColumn> named_;
   Buffer<ExternalSource> sources_{"infall::dynamics::sources"};
-  FieldFunction const* field_function_ = nullptr;
+  SimulationOptions const* options_;
   GivenField given_;
   Domain domain_;
   ParticleArrays constants_;  ///< The members that no step changes.

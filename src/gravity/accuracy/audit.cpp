@@ -9,17 +9,49 @@
 namespace infall {
 namespace {
 
+constexpr int most_heavy = HeavyCounts::most;
+
+/// The k-th is a quarter of the last, and no more than `most_heavy` can lie above the first.
+INFALL_FUNCTION double mass_limit(double total_mass, int k) {
+  return total_mass / most_heavy / (1 << 2 * k);
+}
+
+template <class Real>
+struct CountHeavy {
+  Quad<Real> const* particles;
+  double total_mass;
+
+  INFALL_FUNCTION HeavyCounts operator()(int i) const {
+    HeavyCounts is_above{};
+    for (int k = 0; k < HeavyCounts::limits; ++k) {
+      is_above.values[k] = particles[i].w > mass_limit(total_mass, k) ? 1 : 0;
+    }
+    return is_above;
+  }
+};
+
+template <class Real>
+struct FlagHeavy {
+  Quad<Real> const* particles;
+  double limit;
+  std::uint8_t* flags;
+
+  INFALL_FUNCTION void operator()(int i) const { flags[i] = particles[i].w > limit ? 1 : 0; }
+};
+
 template <class Real>
 struct Draw {
   int const* rows;
   int targets;
+  int drawn;
+  int const* heavy;
   int samples;
   std::uint64_t seed;
   int* places;
   Quad<Real>* references;
 
   INFALL_FUNCTION void operator()(int k) const {
-    places[k] = sample_index(k, samples, targets, seed);
+    places[k] = k < drawn ? sample_index(k, drawn, targets, seed) : heavy[k - drawn];
     places[samples + k] = rows[places[k]];
     references[k] = {};
   }
@@ -37,14 +69,17 @@ struct Compare {
     Quad<double> const got = as<double>(fields[sample.rows[k]]);
     Quad<double> const exact = as<double>(sample.references[k]);
     double const potential = max(abs(exact.w), error_scale.least_potential);
-    double const mass = targets.particles[sample.particles[k]].w;
+    bool const is_drawn = k < sample.drawn;
+    double mass = targets.particles[sample.particles[k]].w;
+    if (is_drawn) mass *= mass > sample.heavy_mass ? 0 : sample.weight;
     // Below the first floor, forces have cancelled to rounding.
     errors[k] = {relative_error(got, exact, error_scale.floor(exact.w, 1e-6)),
                  relative_error(got, exact, error_scale.floor(exact.w, 1e-2)),
                  potential > 0 ? abs(got.w - exact.w) / potential : 0,
                  mass,
                  mass * exact.w,
-                 mass * (got.w - exact.w)};
+                 mass * (got.w - exact.w),
+                 is_drawn ? 1.0 : 0.0};
   }
 };
 
@@ -66,22 +101,50 @@ auto Auditor<Real>::draw(Exec const& exec, Communicator const& ranks, Cells<Real
                          std::uint64_t seed) -> Sample {
   int const count = targets.bodies.count;
   auto const total = ranks.sum<std::uint64_t>(count);
-  int const samples =
-      share_of_sample(ranks, std::clamp<std::uint64_t>(total / 128, 2048, 16384), count);
-  int* const places = places_.reserve(std::size_t{2} * samples);
-  for_each_index(
-      "infall::audit::draw", exec, samples,
-      Draw<Real>{targets.rows, count, samples, seed, places, references_.reserve(samples)});
-  return {samples, places, places + samples, references_.data()};
+  std::uint64_t const wanted = std::min(total, std::clamp<std::uint64_t>(total / 128, 2048, 16384));
+  int const drawn = share_of_sample(ranks, wanted, count);
+  double const heavy_mass = wanted < total ? choose_heavy_mass(exec, ranks, targets) : HUGE_VAL;
+  int samples = drawn;
+  if (heavy_mass < HUGE_VAL && count > 0) {
+    for_each_index("infall::audit::flag_heavy", exec, count,
+                   FlagHeavy<Real>{targets.particles, heavy_mass, heavy_.flags(count)});
+    samples += heavy_.compact(exec, count);
+  }
+  int* const places = places_.reserve(std::size_t{2} * (drawn + most_heavy));
+  for_each_index("infall::audit::draw", exec, samples,
+                 Draw<Real>{targets.rows, count, drawn, heavy_.indices(), samples, seed, places,
+                            references_.reserve(drawn + most_heavy)});
+  double const weight =
+      static_cast<double>(total) / static_cast<double>(std::max<std::uint64_t>(wanted, 1));
+  return {samples, drawn, heavy_mass, weight, places, places + samples, references_.data()};
+}
+
+/// In the solver's units. Infinite if no few particles are heavier than the rest.
+template <class Real>
+double Auditor<Real>::choose_heavy_mass(Exec const& exec, Communicator const& ranks,
+                                        Cells<Real> const& targets) {
+  // Rounding to floats must not lift more than `most_heavy` above the first limit.
+  double const total_mass = 1.001 * targets.bodies.total_mass * targets.units.mass;
+  HeavyCounts own{};
+  if (targets.bodies.count > 0) {
+    own = counting_.reduce("infall::audit::count_heavy", exec, targets.bodies.count,
+                           CountHeavy<Real>{targets.particles, total_mass});
+  }
+  HeavyCounts const above = ranks.combine(own);
+  double limit = HUGE_VAL;
+  for (int k = 0; k < HeavyCounts::limits && above.values[k] <= most_heavy; ++k) {
+    if (above.values[k] > 0) limit = mass_limit(total_mass, k);
+  }
+  return limit;
 }
 
 template <class Real>
 Audit Auditor<Real>::judge(Exec const& exec, Communicator const& ranks, Cells<Real> const& targets,
                            Sample const& sample, Quad<Real> const* fields,
                            ErrorScale const& error_scale, double accuracy) {
-  for_each_index(
-      "infall::audit::compare", exec, sample.count,
-      Compare<Real>{targets, error_scale, sample, fields, errors_.reserve(sample.count)});
+  for_each_index("infall::audit::compare", exec, sample.count,
+                 Compare<Real>{targets, error_scale, sample, fields,
+                               errors_.reserve(sample.drawn + most_heavy)});
 
   std::vector<double> forces;
   std::vector<double> potentials;
@@ -90,8 +153,10 @@ Audit Auditor<Real>::judge(Exec const& exec, Communicator const& ranks, Cells<Re
   double energy = 0;
   double energy_error = 0;
   for (Errors const& errors : ranks.concatenate(errors_.download(exec, sample.count))) {
-    forces.push_back(errors.force);
-    potentials.push_back(errors.potential);
+    if (errors.is_drawn != 0) {
+      forces.push_back(errors.force);
+      potentials.push_back(errors.potential);
+    }
     largest = std::max(largest, errors.force_unless_vanishing);
     mass += errors.mass;
     energy += errors.energy;

@@ -4,6 +4,8 @@
 
 #include "core/communicator.hpp"
 #include "gravity/walk/walk.hpp"
+#include "primitives/plans.hpp"
+#include "primitives/reduce.hpp"
 
 namespace infall {
 
@@ -31,13 +33,30 @@ struct Audit {
 /// This rank's part of `samples` out of all ranks' rows, of which it has `count`.
 int share_of_sample(Communicator const& ranks, std::uint64_t samples, int count);
 
+/// How many particles lie above each of a series of masses, as far as one more than `most`.
+struct HeavyCounts {
+  static constexpr int limits = 12;
+  static constexpr int most = 254;  ///< An audit includes up to this many of the heaviest.
+  std::uint8_t values[limits];
+
+  INFALL_FUNCTION void include(HeavyCounts const& other) {
+    for (int k = 0; k < limits; ++k) {
+      values[k] = static_cast<std::uint8_t>(min(values[k] + other.values[k], most + 1));
+    }
+  }
+};
+
 /// Measures a walk's error on a sample of its targets, against a far stricter walk.
 template <class Real>
 class Auditor {
  public:
-  /// Targets, with room for the strict walk's fields.
+  /// Targets, with room for the strict walk's fields. The first `drawn` are a random sample, and
+  /// the rest are all those above `heavy_mass`.
   struct Sample {
     int count;
+    int drawn;
+    double heavy_mass;
+    double weight;         ///< How many targets each of the drawn ones stands for.
     int const* particles;  ///< In curve order.
     int const* rows;
     Quad<Real>* references;  ///< Zero at first.
@@ -55,12 +74,17 @@ class Auditor {
     double force;
     double force_unless_vanishing;
     double potential;
-    double mass;
-    double energy;  ///< The target's mass times its potential.
+    double mass;    ///< Of the targets that it stands for.
+    double energy;  ///< That times its potential.
     double energy_error;
+    double is_drawn;
   };
 
  private:
+  double choose_heavy_mass(Exec const& exec, Communicator const& ranks, Cells<Real> const& targets);
+
+  ReducePlan<HeavyCounts> counting_;
+  IndexList heavy_;
   Buffer<int> places_{"infall::audit::sample"};
   Buffer<Quad<Real>> references_{"infall::audit::references"};
   Buffer<Errors> errors_{"infall::audit::errors"};

@@ -16,9 +16,19 @@ void pick_rows(Exec const& exec, Field const& field, int const* rows, int count,
 }  // namespace
 
 ErrorPercentiles Gravity::check(std::size_t samples) {
+  return compare(nullptr, sample_field(samples));
+}
+
+/// A sum in floats errs only by rounding, which shows on many particles at once or on none.
+bool Gravity::is_direct_sum_accurate() {
+  constexpr std::size_t samples = 48;
+  return compare(nullptr, sample_field(samples), 1e-2).max <= 0.5 * options_.accuracy;
+}
+
+std::vector<Quad<double>> Gravity::sample_field(std::size_t samples) {
   int const count = static_cast<int>(choose_rows(scene_.bodies.count, samples).size());
   pick_rows(exec_, field(), sample_rows_.data(), count, few_fields_.reserve(count));
-  return compare(nullptr, few_fields_.download(exec_, count));
+  return few_fields_.download(exec_, count);
 }
 
 ErrorPercentiles Gravity::check_at(Bodies const& points, std::size_t samples,
@@ -37,7 +47,9 @@ std::vector<int> Gravity::choose_rows(int count, std::size_t samples) {
   return rows;
 }
 
-ErrorPercentiles Gravity::compare(Bodies const* points, std::vector<Quad<double>> const& found) {
+/// A force counts as at least the share `vanishing` of what its potential suggests.
+ErrorPercentiles Gravity::compare(Bodies const* points, std::vector<Quad<double>> const& found,
+                                  double vanishing) {
   int const count = static_cast<int>(found.size());
   require_sound(
       reference_.evaluate(points, sample_rows_.data(), count, few_fields_.reserve(count)));
@@ -48,7 +60,7 @@ ErrorPercentiles Gravity::compare(Bodies const* points, std::vector<Quad<double>
   std::vector<double> errors(count);
   download_each(exec_, few_fields_.data(), count, [&](std::size_t k, Quad<double> const& stored) {
     Quad<double> const right = exact.in_user_units(stored);
-    errors[k] = relative_error(found[k], right, error_scale.floor(right.w, 1e-12));
+    errors[k] = relative_error(found[k], right, error_scale.floor(right.w, vanishing));
   });
   return percentiles(scene_.ranks.concatenate(errors));
 }

@@ -11,7 +11,8 @@ void digest(Exec const& exec, Field const& field, int count, Units units,
             ErrorScale const& error_scale, std::uint16_t* digests) {
   double const unit = units.mass / units.length / units.length;
   double const least = error_scale.least_acceleration * unit;
-  double const vanishing_per_potential2 = least > 0 ? 0 : error_scale.floor(1, 1e-3) * unit;
+  double const vanishing_per_potential2 =
+      least > 0 ? 0 : error_scale.floor(1, vanishing_share) * unit;
   for_each_index(
       "infall::gravity::digest", exec, count, KOKKOS_LAMBDA(int row) {
         Quad<double> const last = field[row];

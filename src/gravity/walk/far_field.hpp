@@ -66,7 +66,7 @@ struct FarField {
             if (!walk.wants_row(row)) return;
             Quad<Real> const field = lanes::at(fields, lane) + step.earlier[first + lane];
             step.finished[row] = field;
-            walk.tally->check_finite(field);
+            walk.check_result(bucket, field);
           });
         });
     lanes::for_each_lane(1, [&](int, int) { step.own.blocks[bucket].count = ListBlock::finished; });

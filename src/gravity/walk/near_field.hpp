@@ -30,7 +30,7 @@ struct NearField {
     if (step.earlier != nullptr && step.lists.blocks != nullptr) {
       ListBlock const& list = step.lists.blocks[bucket];
       if (list.count == ListBlock::finished) return;
-      if (list.is_empty()) return write_without_near_field(rest);
+      if (list.is_empty()) return write_without_near_field(bucket, rest);
     }
     if (lanes::once([&] { return walk.tally->has_coincident() ? 1 : 0; }) != 0) return;
     // Where lanes are sliced anyway, a short last tile takes twice the slices and half the time.
@@ -55,7 +55,8 @@ struct NearField {
   INFALL_FUNCTION void walk_tile(int bucket, Span targets, Scratch& scratch) const {
     if (walk.active.rows != nullptr && !has_active(targets)) return;
     TileWalk<Real, Softened, Slices> tile(walk, step.degree, bucket, targets, scratch.tile);
-    tile.run(step.lists, [&](int particle, Quad<Real> const& field) { write(particle, field); });
+    tile.run(step.lists,
+             [&](int particle, Quad<Real> const& field) { write(bucket, particle, field); });
     lanes::for_each_lane(1, [&](int, int) {
       scratch.multipoles += static_cast<Tally::Count>(tile.multipoles) * targets.count;
       scratch.pairs += static_cast<Tally::Count>(tile.pairs) * targets.count;
@@ -70,20 +71,20 @@ struct NearField {
     return lanes::ballot(flags > lanes::Vec<int>(0)) != 0;
   }
 
-  INFALL_FUNCTION void write_without_near_field(Span targets) const {
+  INFALL_FUNCTION void write_without_near_field(int bucket, Span targets) const {
     for (int done = 0; done < targets.count; done += lanes::width) {
       lanes::for_each_lane(first_lanes(targets.count - done),
-                           [&](int lane, int) { write(targets.first + done + lane, {}); });
+                           [&](int lane, int) { write(bucket, targets.first + done + lane, {}); });
     }
   }
 
-  INFALL_FUNCTION void write(int particle, Quad<Real> field) const {
+  INFALL_FUNCTION void write(int bucket, int particle, Quad<Real> field) const {
     int const row = walk.targets.rows[particle];
     if (!walk.wants_row(row)) return;
     if (step.far != nullptr) field = field + step.far[particle];
     if (step.earlier != nullptr) field = field + step.earlier[particle];
     step.fields[step.is_last ? row : particle] = field;
-    walk.tally->check_finite(field);
+    if (step.is_last) walk.check_result(bucket, field);
   }
 
   INFALL_FUNCTION static lanes::Ballot first_lanes(int count) {

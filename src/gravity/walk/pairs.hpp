@@ -30,11 +30,14 @@ struct PairPlan {
 
 /// Chooses the cheapest loop that is right. `gap2` is the squared distance between the boxes of the
 /// targets and the bucket, and `size` bounds the offsets from which distances will be computed.
-template <class Real>
+/// A `Strict` plan takes all close pairs in double, so that an audit does not round as the walk
+/// does.
+template <bool Strict = false, class Real>
 INFALL_FUNCTION PairPlan<Real> plan_pairs(Walk<Real> const& walk, Real gap2, Real size,
                                           Real least_softening, Real most_softening) {
-  bool const is_smooth = least_softening > walk.smooth_share * size;
-  Real guard = is_smooth ? 0 : max(walk.resolution * size, least_radius<Real>);
+  constexpr Real close = 0.125;
+  bool const is_smooth = least_softening > (Strict ? close : walk.smooth_share) * size;
+  Real guard = is_smooth ? 0 : max((Strict ? close : walk.resolution) * size, least_radius<Real>);
   bool is_spline = walk.law.is_spline();
   if (is_spline) {
     // A pair within a small support is so rare that it may as well be summed again.

@@ -17,6 +17,7 @@ struct Tally {
   /// none.
   Count coincident;
   int not_finite;
+  int is_overestimated;  ///< Whether any force came out far under what its error counted against.
   /// The blocks that each level's lists asked for, beyond one a node.
   int extra_blocks[max_levels];
 
@@ -27,6 +28,7 @@ struct Tally {
     p2p += other.p2p;
     coincident = std::max(coincident, other.coincident);
     not_finite |= other.not_finite;
+    is_overestimated |= other.is_overestimated;
   }
 
   INFALL_FUNCTION void report_coincident(int row, int other_row) {

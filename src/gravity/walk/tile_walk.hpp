@@ -97,6 +97,9 @@ class TileWalk {
   }
 
  private:
+  /// Only the audit gives all lanes to one target.
+  static constexpr bool is_audit = Slices == lanes::width && sizeof(Real) == 4;
+
   [[nodiscard]] INFALL_FUNCTION lanes::Ballot judge(TargetCell<Real> const& target,
                                                     SourceCell<V> const& source) const {
     V distance2 = norm2(source.offset - as<V>(scratch_.target(0)));
@@ -132,9 +135,9 @@ class TileWalk {
     lanes::for_each_lane(chosen, [&](int lane, int rank) {
       Span const bucket = walk_.sources.contents[lanes::at(node, lane)];
       Quad<Real> const own = lanes::at(origin_gap2, lane);
-      PairPlan<Real> const plan = plan_pairs(walk_, own.w, lanes::at(centre.w, lane) + own_centre.w,
-                                             lanes::at(source.least_softening, lane),
-                                             lanes::at(source.most_softening, lane));
+      PairPlan<Real> const plan = plan_pairs<is_audit>(
+          walk_, own.w, lanes::at(centre.w, lane) + own_centre.w,
+          lanes::at(source.least_softening, lane), lanes::at(source.most_softening, lane));
       scratch_.origins[first_entry + rank] = join(xyz(own), plan.softening);
       scratch_.sources[first_entry + rank].pairs = {bucket, plan.guard, plan.loop};
     });

@@ -28,6 +28,22 @@ struct Criterion {
   Real truncation_weight;
 };
 
+/// Finds the particles that were allowed too large an error, because their forces are far weaker
+/// than was estimated. The default finds none.
+template <class Real>
+struct EstimateCheck {
+  Real margin = 0;  ///< A force may be this share of its bucket's reference acceleration.
+  /// A force counts as at least the first of these, plus the second times its potential squared.
+  Real least_acceleration = 0;
+  Real per_potential2 = 0;
+
+  [[nodiscard]] INFALL_FUNCTION bool fails(Quad<Real> const& field, Real reference) const {
+    Real const inverse = 1 / reference;
+    Real const vanishing = (least_acceleration + per_potential2 * field.w * field.w) * inverse;
+    return norm2(xyz(field) * inverse, vanishing * vanishing) < margin * margin;
+  }
+};
+
 template <class Real>
 struct Walk {
   Cells<Real> sources;
@@ -43,6 +59,15 @@ struct Walk {
   Selection active{};
   /// If not null, each target node's work is noted here, in units of one pair.
   float* work = nullptr;
+  EstimateCheck<Real> estimate_check{};
+
+  /// Tells the tally what is amiss with the finished field of one of a bucket's particles.
+  INFALL_FUNCTION void check_result(int bucket, Quad<Real> const& field) const {
+    tally->check_finite(field);
+    if (estimate_check.fails(field, targets.reference_acceleration(bucket))) {
+      tally->is_overestimated = 1;
+    }
+  }
 
   [[nodiscard]] INFALL_FUNCTION bool wants(int node) const {
     return active.nodes == nullptr || active.nodes[node] != 0;
@@ -78,6 +103,7 @@ struct Pass {
   bool uses_locals;
   int multipole_degree;
   Criterion<Real> near_criterion;  ///< The walk's own is for the far field.
+  bool counts_work = true;  ///< Whether it replaces the last pass's record, on several ranks.
 };
 
 // Measured costs in units of one pair, for balancing the load.

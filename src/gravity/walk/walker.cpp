@@ -67,7 +67,8 @@ Tally Walker<Real>::run(Pass<Real> const& pass, Tree<Real> const& sources, Tree<
 
   std::size_t const nodes = targets.cells().nodes;
   Pass<Real> own = pass;
-  if (counts_work_) {
+  bool const counts_work = counts_work_ && pass.counts_work;
+  if (counts_work) {
     own.walk.work = node_work_.reserve_with_headroom(2 * nodes);
     clear(exec_, own.walk.work, 2 * nodes);
   }
@@ -79,7 +80,7 @@ Tally Walker<Real>::run(Pass<Real> const& pass, Tree<Real> const& sources, Tree<
   watch.lap();
   Pass<Real> remote = over(remote_sources_->receive(), own);
   report.exchange.halo_seconds += watch.lap();
-  if (counts_work_) remote.walk.work += nodes;
+  if (counts_work) remote.walk.work += nodes;
   NearStep<Real> second = last;
   second.earlier = first.fields;
   tally.include(run_stages(remote, targets, second, false, report));

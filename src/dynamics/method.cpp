@@ -1,0 +1,68 @@
+#include "dynamics/method.hpp"
+
+#include <algorithm>
+
+#include "core/place.hpp"
+#include "core/validate.hpp"
+#include "dynamics/integrators.hpp"
+#include "gravity/options.hpp"
+
+namespace infall {
+namespace {
+
+struct Population {
+  double mass = 0;
+  double heaviest = 0;
+  bool is_softened = false;  ///< Whether any particle is.
+
+  void include(Population const& other) {
+    mass += other.mass;
+    heaviest = std::max(heaviest, other.heaviest);
+    is_softened = is_softened || other.is_softened;
+  }
+};
+
+Population population_of(Particles const& share, SolverOptions const& options,
+                         Communicator const& ranks) {
+  Place const place = place_of(share.size(), ranks);
+  ranks.together([&] { validate(share, place.first); });
+  Population own;
+  for (std::size_t row = 0; row < share.size(); ++row) {
+    double const mass = share.masses[row];
+    own.include({mass, mass, softening_in_force(share, options, row) > 0});
+  }
+  return ranks.combine(own);
+}
+
+/// Orbits about a dominant mass are regular, so their phases must hold for many turns. A cluster's
+/// are chaotic, and need only keep their energy.
+bool has_dominant_mass(Population const& all, SimulationOptions const& options) {
+  return 4 * all.heaviest >= all.mass ||
+         std::ranges::any_of(options.external_fields, [&](ExternalField const& field) {
+           return field.profile == Profile::point_mass && field.mass >= all.mass;
+         });
+}
+
+}  // namespace
+
+SimulationOptions with_method_chosen(SimulationOptions options, Particles const& share,
+                                     Communicator const& ranks) {
+  Population const all = population_of(share, options.gravity, ranks);
+  bool const is_planetary = has_dominant_mass(all, options);
+  if (options.integrator == Integrator::automatic) {
+    Integrator const collisional = is_planetary ? Integrator::hermite6 : Integrator::hermite4;
+    bool const needs_leapfrog = all.is_softened || options.stepping != Stepping::automatic ||
+                                !obstacle_to(collisional, options).empty();
+    options.integrator = needs_leapfrog ? Integrator::leapfrog : collisional;
+  }
+  if (options.integrator != Integrator::leapfrog) {
+    if (is_planetary && !options.eta) {
+      options.eta = options.integrator == Integrator::hermite6 ? 0.05 : 2e-4;
+    }
+  } else if (options.stepping == Stepping::automatic) {
+    options.stepping = all.is_softened ? Stepping::acceleration : Stepping::dynamical;
+  }
+  return options;
+}
+
+}  // namespace infall

@@ -1,0 +1,111 @@
+// The measure is v^2 / |potential| at a typical particle, which massless planets show as well as a
+// galaxy's stars. It is 1 on a circular orbit, about 1/2 in a cluster, and 2 at the escape speed.
+
+#include "setup/start/virial_check.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/communicator.hpp"
+#include "core/place.hpp"
+#include "io/particles/edit.hpp"
+#include "io/refuse.hpp"
+#include "setup/units.hpp"
+
+namespace infall::setup {
+namespace {
+
+constexpr std::uint64_t samples = 63;
+/// Lighter sources than this share of the mass are lumped together.
+constexpr double least_lump = 0x1p-16;
+
+struct Body {
+  Vector3 position;
+  double speed2;
+};
+
+double distance2(Vector3 const& a, Vector3 const& b) {
+  return std::pow(a[0] - b[0], 2) + std::pow(a[1] - b[1], 2) + std::pow(a[2] - b[2], 2);
+}
+
+std::vector<Body> sample_of(Particles const& share, Place const& place, Communicator const& ranks) {
+  Vector3 const drift = io::centre_of_mass(share, ranks).velocity;
+  std::uint64_t const count = std::min(samples, place.total);
+  std::vector<Body> own;
+  for (std::uint64_t k = 0; k < count; ++k) {
+    std::uint64_t const row = k * place.total / count - place.first;
+    if (row >= share.size()) continue;
+    Vector3 const velocity = share.velocities.empty() ? Vector3{} : share.velocities[row];
+    own.push_back({share.positions[row], distance2(velocity, drift)});
+  }
+  return ranks.concatenate(own);
+}
+
+/// For G = 1. It is 0 if no particle feels another.
+double typical_ratio(Particles const& share, Place const& place, double mass,
+                     Communicator const& ranks) {
+  std::vector<Body> const bodies = sample_of(share, place, ranks);
+  std::vector<double> depths(bodies.size());
+  double lump = 0;
+  for (std::size_t row = 0; row < share.size(); ++row) {
+    lump += share.masses[row];
+    if (lump < least_lump * mass) continue;
+    for (std::size_t k = 0; k < bodies.size(); ++k) {
+      double const distance = std::sqrt(distance2(share.positions[row], bodies[k].position));
+      if (distance > 0) depths[k] += lump / distance;
+    }
+    lump = 0;
+  }
+  std::vector<double> ratios;
+  for (std::size_t k = 0; k < bodies.size(); ++k) {
+    double const depth = ranks.sum(depths[k]);
+    if (depth > 0) ratios.push_back(bodies[k].speed2 / depth);
+  }
+  std::ranges::sort(ratios);
+  return ratios.empty() ? 0 : ratios[ratios.size() / 2];
+}
+
+/// Empty if none would bring the ratio near 1.
+std::string_view units_that_fit(double ratio) {
+  std::string_view best;
+  double least_misfit = std::log(4.0);
+  for (NamedUnits const& units : all_named_units()) {
+    double const misfit = std::abs(std::log(ratio / units.gravitational_constant / 0.6));
+    if (misfit >= least_misfit) continue;
+    least_misfit = misfit;
+    best = units.name;
+  }
+  return best;
+}
+
+}  // namespace
+
+void check_unit_gravity(Particles const& share, Communicator const& ranks,
+                        std::string_view input_name) {
+  Place const place = place_of(share.size(), ranks);
+  double const mass = ranks.sum(std::reduce(share.masses.begin(), share.masses.end()));
+  if (!(mass > 0)) return;
+  double const heaviest =
+      std::ranges::max(ranks.gather(share.size() > 0 ? std::ranges::max(share.masses) : 0));
+  double const ratio = typical_ratio(share, place, mass, ranks);
+  // A system at rest has a ratio of 0, give or take rounding, whatever G is.
+  if (!std::isfinite(ratio) || ratio < 1e-24 || (ratio > 0.005 && ratio < 10)) return;
+
+  std::string_view const units = units_that_fit(ratio);
+  bool const has_star = heaviest > 0.9 * mass;
+  // A few bodies may fly past each other at any speed, and a pair may be at a far apocentre. A
+  // total mass of 1 marks a cold cluster in N-body units.
+  bool const may_be_fast = units.empty() && place.total <= 100;
+  bool const may_be_slow =
+      ratio > 1e-8 &&
+      (place.total == 2 || (!has_star && (units.empty() || std::abs(mass - 1) < 1e-3)));
+  if (ratio > 1 ? may_be_fast : may_be_slow) return;
+  io::refuse(
+      "{} states no units, and with G = 1 its particles move at {:.2g} times the circular speed; "
+      "give {}, or -G 1 if that is meant",
+      input_name, std::sqrt(ratio),
+      units.empty() ? "--units or -G" : fmt::format("--units {}, which fits", units));
+}
+
+}  // namespace infall::setup
