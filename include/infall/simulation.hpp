@@ -127,6 +127,8 @@ class Simulation {
   [[nodiscard]] std::uint64_t steps() const;
   [[nodiscard]] std::uint64_t substeps() const;
   [[nodiscard]] std::uint64_t particle_steps() const;
+  /// How often leapfrog has halved an eta that the caller left unset, to keep the energy.
+  [[nodiscard]] int eta_halvings() const;
 
   [[nodiscard]] Diagnostics diagnostics() const;
   /// Its `audit` and `is_accurate` cover the whole of the last big step.

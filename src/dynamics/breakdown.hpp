@@ -11,6 +11,12 @@ class Breakdown : public Error {
   using Error::Error;
 };
 
+/// A step was given up, and the particles are as they were before it.
+class Stall : public Breakdown {
+ public:
+  using Breakdown::Breakdown;
+};
+
 /// The last step has ended, but with more than the energy error that is allowed.
 class EnergyDrift : public Breakdown {
  public:

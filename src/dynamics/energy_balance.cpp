@@ -12,6 +12,10 @@ namespace {
 
 /// An energy whose terms cancel counts as at least this share of their sizes.
 constexpr double least_share = 0.1;
+/// Eta is halved when the error passes this, and again each time that it doubles. A halving slows
+/// the drift four to eight times.
+constexpr double first_halving_error = 1e-3;
+constexpr int most_halvings = 3;
 
 double bulk_energy(ConservedSums const& sums) {
   return sums.mass > 0 ? 0.5 * dot(sums.momentum * (1 / sums.mass), sums.momentum) : 0;
@@ -31,7 +35,7 @@ char const* remedy(SimulationOptions const& options) {
     return "the step is too long; leave out --fixed-step, or give a shorter --dt";
   }
   if (options.gravity.theta) return "give a smaller --theta or --eta";
-  return "the steps are too long; give a smaller --eta or --dt, or more --softening";
+  return "the steps are too long; give a small --eta, such as 0.01, or more --softening";
 }
 
 }  // namespace
@@ -121,11 +125,26 @@ double EnergyBalance::solver_noise(ConservedSums const& now) const {
   return 0.2 * gravity.accuracy * a() * energy / total_scale(now);
 }
 
+/// The caller's field may change with time, and the total energy with it.
+double EnergyBalance::judged_error(ConservedSums const& now) const {
+  return options_->field_function ? own_error() : error(now);
+}
+
+void EnergyBalance::adapt_steps(ConservedSums const& now) {
+  // With an opening angle, the error may be the forces', which shorter steps would not lessen.
+  if (options_->integrator != Integrator::leapfrog || options_->stepping == Stepping::fixed ||
+      options_->eta || options_->gravity.theta) {
+    return;
+  }
+  double const drift = judged_error(now) - solver_noise(now);
+  int& halvings = history_->eta_halvings;
+  while (halvings < most_halvings && drift > std::ldexp(first_halving_error, halvings)) ++halvings;
+}
+
 void EnergyBalance::require_kept(ConservedSums const& now) const {
   double const usual = entry_of(options_->integrator).max_energy_error;
   double const limit = options_->max_energy_error.value_or(usual + solver_noise(now));
-  // The caller's field may change with time, and the total energy with it.
-  double const judged = options_->field_function ? own_error() : error(now);
+  double const judged = judged_error(now);
   if (judged <= limit && std::isfinite(scaled_energy(now))) return;
 
   std::ostringstream text;

@@ -24,6 +24,8 @@ class EnergyBalance {
                  double end);
 
   [[nodiscard]] double error(ConservedSums const& now) const;
+  /// Shortens the block steps to come if the error has grown, unless the caller chose eta.
+  void adapt_steps(ConservedSums const& now);
   /// Throws EnergyDrift if the error is past the limit.
   void require_kept(ConservedSums const& now) const;
 
@@ -34,6 +36,7 @@ class EnergyBalance {
   [[nodiscard]] double total_scale(ConservedSums const& now) const;
   [[nodiscard]] double total_error(ConservedSums const& now) const;
   [[nodiscard]] double own_error() const;
+  [[nodiscard]] double judged_error(ConservedSums const& now) const;
   [[nodiscard]] bool is_satellite(ConservedSums const& sums) const;
   [[nodiscard]] double solver_noise(ConservedSums const& now) const;
 

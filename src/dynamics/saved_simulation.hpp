@@ -27,6 +27,7 @@ struct History {
   /// scale.
   double own_energy_drift = 0;
   double own_energy_scale = 0;
+  int eta_halvings = 0;
 };
 
 /// What a Hermite integrator keeps of a particle besides. The external fields are included.

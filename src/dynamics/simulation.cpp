@@ -100,6 +100,7 @@ struct Simulation::State {
     ++history.steps;
     if (options.escape_radius) remove_escapers();
     if (!stepped.last_evaluation().is_accurate) throw Inaccurate();
+    balance.adapt_steps(totals());
     balance.require_kept(totals());
     is_in_step = false;
   }
@@ -179,6 +180,8 @@ std::uint64_t Simulation::steps() const { return state_->history.steps; }
 std::uint64_t Simulation::substeps() const { return state_->history.substeps; }
 
 std::uint64_t Simulation::particle_steps() const { return state_->history.particle_steps; }
+
+int Simulation::eta_halvings() const { return state_->history.eta_halvings; }
 
 Diagnostics Simulation::diagnostics() const {
   ConservedSums const& totals = state_->totals();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "run/schedule.hpp"
 #include "run/start_log.hpp"
@@ -36,6 +37,10 @@ void Progress::log_events(Simulation const& simulation) {
   Evaluation const& evaluation = simulation.last_evaluation();
   if (evaluation.audit) {
     log_->line("audit at t = {:.6g}: {}", simulation.time(), describe(*evaluation.audit));
+  }
+  if (int const halvings = simulation.eta_halvings(); halvings > std::exchange(eta_halvings_, halvings)) {
+    log_->line("from t = {:.6g}, eta is 1/{} of the default, to keep the energy", simulation.time(),
+               1 << halvings);
   }
   if (Particles const& gone = simulation.escapers(); gone.size() > 0) {
     log_->line("id {}{} escaped at t = {}", gone.ids.front(),

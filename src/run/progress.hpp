@@ -29,6 +29,7 @@ class Progress : public RunObserver {
   Log* log_;
   bool terminal_;
   int tenths_logged_ = 0;
+  int eta_halvings_ = 0;
   Clock::time_point started_ = Clock::now();
   Clock::time_point last_shown_ = started_;
 };

@@ -70,6 +70,9 @@ void RunLoop::step_towards(double target, bool has_last_checkpoint) {
     for (RunObserver* observer : observers_) observer->after_step(state_->simulation, true);
     if (!has_last_checkpoint) checkpoint();
     throw;
+  } catch (Stall const&) {
+    checkpoint();
+    throw;
   }
 }
 

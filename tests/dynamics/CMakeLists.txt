@@ -12,8 +12,11 @@ infall_add_test(NAME dynamics_test SOURCES
   ${PROJECT_SOURCE_DIR}/tests/cli/cli_support.cpp
   blocks_test.cpp
   comoving_test.cpp
+  defaults_test.cpp
+  energy_test.cpp
   examples_test.cpp
   external_test.cpp
+  following_test.cpp
   hermite_run_test.cpp
   hermite_test.cpp
   membership_test.cpp

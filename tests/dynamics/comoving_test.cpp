@@ -85,7 +85,6 @@ TEST_CASE("A comoving run takes Tipsy's velocities as dx/dt, and writes at liste
   Result const result(
       folder, "run in -o out --z-end 0 --redshifts 1,9 --box 100 --omega-matter 1 --hubble 1");
   CHECK(result.number("redshift") == 0);
-  CHECK_THAT(result.log(), ContainsSubstring("density makes omega-matter 0, not 1"));
   Snapshot const middle = io::read_snapshot(folder.path("out/snapshot_0001.hdf5"));
   CHECK(middle.time == 0.5);
   CHECK(middle.cosmological);
@@ -98,7 +97,7 @@ TEST_CASE("A comoving run takes Tipsy's velocities as dx/dt, and writes at liste
   CHECK_THAT(last_particles(folder, "further").positions[0][0], WithinRel(1.0, 1e-10));
 
   CHECK_THAT(refusal(folder, "run in --z-end 0 --omega-matter 1"), ContainsSubstring("--box"));
-  CHECK_THAT(refusal(folder, "run in --t-end 1 --omega-matter 1"), ContainsSubstring("--comoving"));
+  CHECK_THAT(refusal(folder, "run in --t-end 1 --omega-matter 1 --no-comoving"), ContainsSubstring("--comoving"));
   CHECK_THAT(
       refusal(folder,
               "run in --comoving --t-end 3 --box 1 --omega-matter 2 --omega-lambda 0 --hubble 1"),

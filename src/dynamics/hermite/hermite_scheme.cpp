@@ -58,7 +58,7 @@ class Hermite final : public Scheme {
     // So that a step that fails leaves the stars as they were.
     moved_ = stars();
     auto const [blocks, star_steps, stalled_at] = blocks_.advance(moved_, span);
-    if (stalled_at) throw Breakdown(describe_stall(history.time + *stalled_at * span));
+    if (stalled_at) throw Stall(describe_stall(history.time + *stalled_at * span));
     cluster_.stars().swap(moved_);
     history.substeps += blocks;
     history.particle_steps += star_steps;

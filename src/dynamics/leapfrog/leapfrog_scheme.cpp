@@ -53,6 +53,7 @@ class Leapfrog final : public Scheme {
       evaluate(time, is_active, end);
     };
     evaluation_ = {};
+    rungs_.halve_eta(history_.eta_halvings);
     double const s = background_.coordinate(history_.time);
     Kick const closing = rungs_.advance(s, background_.coordinate(end) - s, end_substep);
     end_substep(end, {});

@@ -78,7 +78,7 @@ Rungs::Rungs(System& system, SimulationOptions const& options)
     : system_(&system),
       background_(options.cosmology),
       stepping_(options.stepping),
-      eta_(options.eta.value_or(default_eta(stepping_))),
+      first_eta_(options.eta.value_or(default_eta(stepping_))),
       box_(options.gravity.box) {}
 
 /// Collective.

@@ -30,6 +30,9 @@ class Rungs {
   /// typical one.
   double natural_step(double s);
 
+  /// Makes eta so many halvings of its first value.
+  void halve_eta(int halvings) { eta_ = std::ldexp(first_eta_, -halvings); }
+
   /// Takes the particles from s to s + span, and returns the kick that they then lack.
   Kick advance(double s, double span, Evaluate const& evaluate);
   /// How many steps of single particles the last `advance` took.
@@ -109,7 +112,8 @@ class Rungs {
   System* system_;
   Background background_;
   Stepping stepping_;
-  double eta_;
+  double first_eta_;
+  double eta_ = first_eta_;
   std::optional<Vector3> box_;
   std::uint64_t particle_steps_ = 0;
   FieldWork field_work_{};

@@ -10,11 +10,11 @@
 
 namespace infall {
 // NOLINTBEGIN(readability-identifier-naming): the macros' own names.
-// Version 2 lacks the last two.
+// Version 2 lacks the last three.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(History, start_time, time, time_step, steps,
                                                 substeps, particle_steps, last_review, first_energy,
                                                 energy_scale, escaped_energy, expansion_work,
-                                                own_energy_drift, own_energy_scale)
+                                                own_energy_drift, own_energy_scale, eta_halvings)
 namespace io {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, settings, input_mark, snapshots, last_snapshot_time)
 }

@@ -3,6 +3,8 @@
 
 #include "setup/start/virial_check.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -36,8 +38,7 @@ std::vector<Body> sample_of(Particles const& share, Place const& place, Communic
   for (std::uint64_t k = 0; k < count; ++k) {
     std::uint64_t const row = k * place.total / count - place.first;
     if (row >= share.size()) continue;
-    Vector3 const velocity = share.velocities.empty() ? Vector3{} : share.velocities[row];
-    own.push_back({share.positions[row], distance2(velocity, drift)});
+    own.push_back({share.positions[row], distance2(share.velocities[row], drift)});
   }
   return ranks.concatenate(own);
 }
@@ -66,17 +67,14 @@ double typical_ratio(Particles const& share, Place const& place, double mass,
   return ratios.empty() ? 0 : ratios[ratios.size() / 2];
 }
 
-/// Empty if none would bring the ratio near 1.
-std::string_view units_that_fit(double ratio) {
-  std::string_view best;
-  double least_misfit = std::log(4.0);
+/// Those that would bring the ratio near 1.
+std::vector<std::string_view> units_that_fit(double ratio) {
+  std::vector<std::string_view> names;
   for (NamedUnits const& units : all_named_units()) {
-    double const misfit = std::abs(std::log(ratio / units.gravitational_constant / 0.6));
-    if (misfit >= least_misfit) continue;
-    least_misfit = misfit;
-    best = units.name;
+    double const other = ratio / units.gravitational_constant;
+    if (other > 0.15 && other < 2.5) names.push_back(units.name);
   }
-  return best;
+  return names;
 }
 
 }  // namespace
@@ -85,14 +83,14 @@ void check_unit_gravity(Particles const& share, Communicator const& ranks,
                         std::string_view input_name) {
   Place const place = place_of(share.size(), ranks);
   double const mass = ranks.sum(std::reduce(share.masses.begin(), share.masses.end()));
-  if (!(mass > 0)) return;
+  if (!(mass > 0) || ranks.any(share.velocities.size() < share.size())) return;
   double const heaviest =
       std::ranges::max(ranks.gather(share.size() > 0 ? std::ranges::max(share.masses) : 0));
   double const ratio = typical_ratio(share, place, mass, ranks);
   // A system at rest has a ratio of 0, give or take rounding, whatever G is.
   if (!std::isfinite(ratio) || ratio < 1e-24 || (ratio > 0.005 && ratio < 10)) return;
 
-  std::string_view const units = units_that_fit(ratio);
+  std::vector<std::string_view> const units = units_that_fit(ratio);
   bool const has_star = heaviest > 0.9 * mass;
   // A few bodies may fly past each other at any speed, and a pair may be at a far apocentre. A
   // total mass of 1 marks a cold cluster in N-body units.
@@ -105,7 +103,7 @@ void check_unit_gravity(Particles const& share, Communicator const& ranks,
       "{} states no units, and with G = 1 its particles move at {:.2g} times the circular speed; "
       "give {}, or -G 1 if that is meant",
       input_name, std::sqrt(ratio),
-      units.empty() ? "--units or -G" : fmt::format("--units {}, which fits", units));
+      units.empty() ? "--units or -G" : fmt::format("--units {}, which would fit", fmt::join(units, " or ")));
 }
 
 }  // namespace infall::setup
