@@ -7,6 +7,7 @@ infall_host_sources(
   lettering.cpp
   picture.cpp
   projection.cpp
+  resolution.cpp
   shape.cpp)
 infall_device_sources(
   ../tree/neighbour_search.cpp

@@ -15,6 +15,10 @@ constexpr double unseen_mass = 0.005;
 /// The scale starts up to this far below the rest, since its first colours are too dark to tell
 /// apart.
 constexpr double dark_margin = 2.5;
+// How far a shared scale may be from a map's own.
+constexpr double most_darkening = 5;
+constexpr double most_saturation = 30;
+constexpr double least_peak_level = 0.3;
 
 }  // namespace
 
@@ -66,7 +70,14 @@ void ColourScale::include(ColourScale const& other) {
 }
 
 ColourScale ColourScale::with_headroom() const {
-  return {low, std::max(high, low * contrast_of_a_run)};
+  // Peaks grow faster than voids deepen.
+  double const step = std::cbrt(std::max(contrast_of_a_run * (low / high), 1.0));
+  return {low / step, high * step * step};
+}
+
+bool ColourScale::shows(ColourScale const& fitted) const {
+  return low <= most_darkening * fitted.low && fitted.high <= most_saturation * high &&
+         level(fitted.high) >= least_peak_level;
 }
 
 double ColourScale::level(double value) const {

@@ -21,6 +21,8 @@ struct ColourScale {
   void include(ColourScale const& other);
   /// Leaves room for the contrast that a run, seen only at its start, may yet develop.
   [[nodiscard]] ColourScale with_headroom() const;
+  /// Whether a map that `fitted` suits is neither lost in the dark nor washed out on this one.
+  [[nodiscard]] bool shows(ColourScale const& fitted) const;
   /// From 0 to 1.
   [[nodiscard]] double level(double value) const;
 };

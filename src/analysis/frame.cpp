@@ -14,6 +14,9 @@ constexpr double beyond_stragglers = 0.002;
 // As shares of the bulk's range.
 constexpr double most_reach = 0.35;
 constexpr double padding = 0.08;
+// As shares of a shared frame's size.
+constexpr double most_overhang = 0.15;
+constexpr double least_filling = 0.03;
 
 std::vector<Vector3> sample_positions(Particles const& share, Communicator const& ranks) {
   std::uint64_t const stride = ranks.sum<std::uint64_t>(share.size()) / most_samples + 1;
@@ -71,6 +74,18 @@ void fit(Frame& frame, Extent const& extent) {
     frame.width = std::max(frame.width, range * frame.pixels[0] / frame.pixels[side]);
   }
   if (frame.width == 0) frame.width = 1;
+}
+
+bool shows(Frame const& frame, Extent const& extent, Frame const& fitted) {
+  for (int side = 0; side < 2; ++side) {
+    int const axis = frame.axes[side];
+    double const own_reach = fitted.pixel_size() * fitted.pixels[side] / 2;
+    double const low = std::max(extent.low[axis], fitted.centre[side] - own_reach);
+    double const high = std::min(extent.high[axis], fitted.centre[side] + own_reach);
+    double const reach = frame.pixel_size() * frame.pixels[side] * (0.5 + most_overhang);
+    if (low < frame.centre[side] - reach || high > frame.centre[side] + reach) return false;
+  }
+  return fitted.width >= least_filling * frame.width;
 }
 
 }  // namespace infall::analysis

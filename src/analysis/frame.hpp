@@ -34,4 +34,7 @@ std::optional<Extent> extent_to_show(Particles const& share, std::optional<Vecto
 /// Sets the frame's centre and width so that it just holds the extent.
 void fit(Frame& frame, Extent const& extent);
 
+/// Whether a frame shows the part of the extent that is in `fitted`, and not as a mere speck.
+bool shows(Frame const& frame, Extent const& extent, Frame const& fitted);
+
 }  // namespace infall::analysis

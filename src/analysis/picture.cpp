@@ -1,7 +1,9 @@
 #include "analysis/picture.hpp"
 
 #include <fmt/format.h>
+#include <png.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/lettering.hpp"
@@ -121,6 +123,21 @@ Canvas compose(std::vector<double> const& densities, Frame const& frame, ColourS
   strip.add_scale_bar(frame.width, legend.length);
   strip.add_colour_bar(scale, legend.density);
   return canvas;
+}
+
+bool is_own_picture(std::filesystem::path const& path) {
+  constexpr png_uint_32 longest_side = 10000;
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  if (png_image_begin_read_from_file(&image, path.c_str()) == 0) return false;
+  if (image.format != PNG_FORMAT_RGB || std::max(image.width, image.height) > longest_side) {
+    png_image_free(&image);
+    return false;
+  }
+  std::vector<std::array<std::uint8_t, 3>> pixels(std::size_t{image.width} * image.height);
+  if (png_image_finish_read(&image, nullptr, pixels.data(), 0, nullptr) == 0) return false;
+  return std::all_of(pixels.end() - image.width, pixels.end(),
+                     [](auto const& pixel) { return std::ranges::equal(pixel, strip_colour); });
 }
 
 }  // namespace infall::analysis

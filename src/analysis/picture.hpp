@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <infall/unit_system.hpp>
 #include <string>
 
@@ -35,5 +36,8 @@ Legend legend_for(Epoch const& epoch, Frame const& frame);
 /// colour bar.
 Canvas compose(std::vector<double> const& densities, Frame const& frame, ColourScale const& scale,
                Legend const& legend);
+
+/// Whether a file is a PNG that ends in that strip.
+bool is_own_picture(std::filesystem::path const& path);
 
 }  // namespace infall::analysis

@@ -61,8 +61,10 @@ void Painter::include_in_frame(Snapshot const& share) {
   auto const own = analysis::extent_to_show(share.particles, share.box, ranks_);
   if (!extent_) extent_ = own;
   if (own) extent_->include(*own);
+  frame_ = frame_for(extent_.value_or(analysis::Extent{}), share);
+}
 
-  analysis::Extent shown = extent_.value_or(analysis::Extent{});
+analysis::Frame Painter::frame_for(analysis::Extent shown, Snapshot const& share) const {
   for (std::size_t axis = 0; axis < settings_.view_centre.size(); ++axis) {
     double const centre = settings_.view_centre[axis];
     double const reach = share.box ? (*share.box)[axis] / 2
@@ -70,15 +72,29 @@ void Painter::include_in_frame(Snapshot const& share) {
     shown.low[axis] = centre - reach;
     shown.high[axis] = centre + reach;
   }
-  analysis::fit(frame_, shown);
+  analysis::Frame frame = frame_;
+  analysis::fit(frame, shown);
   if (!settings_.view_centre.empty()) {
-    frame_.centre = {settings_.view_centre[frame_.axes[0]], settings_.view_centre[frame_.axes[1]]};
+    frame.centre = {settings_.view_centre[frame.axes[0]], settings_.view_centre[frame.axes[1]]};
   }
-  frame_.width = settings_.view_width.value_or(frame_.width);
+  frame.width = settings_.view_width.value_or(frame.width);
+  return frame;
 }
 
-std::vector<double> Painter::project(Snapshot const& share) const {
-  return analysis::project(share.particles, share.box, frame_,
+analysis::Frame Painter::frame_showing(Snapshot const& share) const {
+  auto const extent = analysis::extent_to_show(share.particles, share.box, ranks_);
+  if (!extent) return frame_;
+  analysis::Frame own = frame_for(*extent, share);
+  if (analysis::shows(frame_, *extent, own)) return frame_;
+  // In steps of two, so that a film does not zoom at every picture.
+  own.width = frame_.width * std::exp2(std::ceil(std::log2(own.width / frame_.width)));
+  return own;
+}
+
+std::vector<double> Painter::project(Snapshot const& share) const { return project(share, frame_); }
+
+std::vector<double> Painter::project(Snapshot const& share, analysis::Frame const& frame) const {
+  return analysis::project(share.particles, share.box, frame,
                            setup::checked_neighbours(settings_.neighbours), ranks_);
 }
 
@@ -92,26 +108,39 @@ void Painter::add_headroom() {
   if (scale_) scale_ = scale_->with_headroom();
 }
 
+void Painter::draw(Snapshot const& share, std::filesystem::path const& path) {
+  analysis::Frame const frame = frame_showing(share);
+  std::vector<double> const densities = project(share, frame);
+  std::optional<analysis::ColourScale> scale = analysis::ColourScale::fitting(densities);
+  if (!scale || (scale_ && scale_->shows(*scale))) scale = scale_;
+  write(densities, frame, scale.value_or(analysis::ColourScale{}), share, path);
+}
+
 void Painter::draw(std::vector<double> const& densities, Snapshot const& share,
                    std::filesystem::path const& path) {
+  write(densities, frame_, scale_.value_or(analysis::ColourScale{}), share, path);
+}
+
+void Painter::write(std::vector<double> const& densities, analysis::Frame const& frame,
+                    analysis::ColourScale scale, Snapshot const& share,
+                    std::filesystem::path const& path) {
   bool const over_h = share.cosmological && share.little_h;
   analysis::Legend const legend =
-      analysis::legend_for({share.time, share.cosmological, over_h, share.units}, frame_);
+      analysis::legend_for({share.time, share.cosmological, over_h, share.units}, frame);
   double const per_own = legend.density.per_own;
-  analysis::ColourScale scale = scale_.value_or(analysis::ColourScale{});
   shown_ = {scale.low * per_own, scale.high * per_own};
   if (!settings_.colour_range.empty()) {
     shown_ = {settings_.colour_range[0], settings_.colour_range[1]};
     scale = {shown_.low / per_own, shown_.high / per_own};
   }
   for (double const value :
-       {scale.low, scale.high, shown_.low, shown_.high, frame_.width * legend.length.per_own}) {
+       {scale.low, scale.high, shown_.low, shown_.high, frame.width * legend.length.per_own}) {
     if (std::isnormal(value)) continue;
     io::refuse("the picture's scales are beyond the range of doubles; use other units or --range");
   }
   io::on_first_rank(ranks_, [&] {
     io::OutputFile file(path);
-    file.write(analysis::compose(densities, frame_, scale, legend).png());
+    file.write(analysis::compose(densities, frame, scale, legend).png());
     file.commit();
   });
 }

@@ -9,6 +9,7 @@
 namespace infall::runner {
 
 /// Draws snapshots with one frame and one colour scale, which suit those that it was shown first.
+/// A snapshot that those would not show gets its own.
 /// Every rank calls every member, with its share of the particles. A snapshot's box is periodic.
 class Painter {
  public:
@@ -24,6 +25,8 @@ class Painter {
   void add_headroom();
 
   /// Rank 0 writes the file.
+  void draw(Snapshot const& share, std::filesystem::path const& path);
+  /// Likewise, with the densities that `project` gave, which the frame and the scale include.
   void draw(std::vector<double> const& densities, Snapshot const& share,
             std::filesystem::path const& path);
 
@@ -32,6 +35,13 @@ class Painter {
   [[nodiscard]] analysis::ColourScale const& shown_scale() const { return shown_; }
 
  private:
+  [[nodiscard]] analysis::Frame frame_for(analysis::Extent shown, Snapshot const& share) const;
+  [[nodiscard]] analysis::Frame frame_showing(Snapshot const& share) const;
+  [[nodiscard]] std::vector<double> project(Snapshot const& share,
+                                            analysis::Frame const& frame) const;
+  void write(std::vector<double> const& densities, analysis::Frame const& frame,
+             analysis::ColourScale scale, Snapshot const& share, std::filesystem::path const& path);
+
   setup::PlotSettings settings_;
   Communicator ranks_;
   analysis::Frame frame_;

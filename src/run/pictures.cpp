@@ -9,8 +9,7 @@ Pictures::Pictures(std::filesystem::path first_snapshot, Communicator const& ran
 
 void Pictures::after_snapshot(Snapshot const& share, std::filesystem::path const& path) {
   if (!is_settled_) settle_view(share, path);
-  painter_.draw(painter_.project(share), share,
-                std::filesystem::path(path).replace_extension(".png"));
+  painter_.draw(share, std::filesystem::path(path).replace_extension(".png"));
 }
 
 void Pictures::settle_view(Snapshot const& share, std::filesystem::path const& path) {

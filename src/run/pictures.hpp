@@ -6,7 +6,8 @@
 
 namespace infall::runner {
 
-/// Draws each snapshot as a PNG file of the same stem, all framed and scaled by the run's first.
+/// Draws each snapshot as a PNG file of the same stem, framed and scaled by the run's first for as
+/// long as that shows the system.
 class Pictures : public RunObserver {
  public:
   Pictures(std::filesystem::path first_snapshot, Communicator const& ranks);

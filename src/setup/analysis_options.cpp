@@ -51,9 +51,9 @@ Options options_of(GroupsSettings& s) {
     analysis_input_options(s),
     {
       {"linking-fraction", "--linking-fraction", &s.linking_fraction, "B",
-       "The linking length over the mean spacing of the particles (default 0.2)"},
+       "The linking length over the mean spacing of the lightest particles (default 0.2)"},
       {"linking-length", "--linking-length", &s.linking_length, "L",
-       "The linking length itself, in place of --linking-fraction"},
+       "The linking length itself, in place of --linking-fraction; needed without a box"},
       {"min-members", "--min-members", &s.min_members, "N",
        "The fewest particles that count as a group (default 16)"},
       {"overdensity", "--overdensity", &s.overdensity, "200m|200c|vir",

@@ -34,6 +34,68 @@ TEST_CASE("groups writes its catalogue and each particle's group") {
              WithinRel(0.2 * 8 / std::cbrt(6), 1e-14));
 }
 
+TEST_CASE("A zoom's linking length is that of its lightest particles") {
+  ScratchFolder const folder;
+  constexpr int side = 12;
+  Snapshot zoom{.time = 1, .box = Vector3{side, side, side}, .cosmological = true};
+  auto const add = [&](Vector3 const& position, double mass, int type) {
+    zoom.particles.positions.push_back(position);
+    zoom.particles.masses.push_back(mass);
+    zoom.particles.types.push_back(type);
+  };
+  int const boundary_type = GENERATE(1, 2);
+  for (int k = 0; k < side * side * side; ++k) {
+    std::array const cell{k % side, k / side % side, k / side / side};
+    Vector3 const at{1.0 * cell[0], 1.0 * cell[1], 1.0 * cell[2]};
+    if (std::ranges::max(cell) < 4) {
+      add(at, 1, 1);
+    } else if ((cell[0] | cell[1] | cell[2]) % 2 == 0) {
+      add(at, 8, boundary_type);
+    }
+  }
+  auto const linking_length = [&] {
+    io::write_snapshot({folder.path("a.hdf5")}, zoom);
+    Result const result(folder, "groups a.hdf5");
+    CHECK_THAT(result.number("threshold"), WithinRel(200, 1e-9));
+    return result.number("linking_length");
+  };
+  CHECK_THAT(linking_length(), WithinRel(0.2, 1e-12));
+
+  // Gas that takes a sixth of each light particle's mass doubles their number.
+  for (std::size_t row = 0; row < zoom.particles.size(); ++row) {
+    if (zoom.particles.masses[row] != 1) continue;
+    zoom.particles.masses[row] = 5.0 / 6;
+    add({zoom.particles.positions[row][0] + 0.5, 0.001 * row, 0}, 1.0 / 6, 0);
+  }
+  CHECK_THAT(linking_length(), WithinRel(0.2 / std::cbrt(2), 1e-12));
+
+  add({0.5, 0.5, 0.5}, 1e-12, 1);
+  add({0.5, 0.5, 0.7}, 0, 1);
+  CHECK_THAT(linking_length(), WithinRel(0.2 / std::cbrt(2), 0.01));
+}
+
+TEST_CASE("With open boundaries an outlier changes no group") {
+  ScratchFolder folder;
+  folder.write("near.txt", "m x y z\n1 0 0 0\n1 0.1 0 0\n1 5 0 0\n");
+  folder.write("far.txt", "m x y z\n1 0 0 0\n1 0.1 0 0\n1 5e6 0 0\n");
+  for (std::string const name : {"near", "far"}) {
+    Result const result(folder, "groups " + name + ".txt --linking-length 0.2 --min-members 2");
+    CHECK_THAT(result.number("threshold"), WithinRel(200, 1e-12));
+  }
+  CHECK(contents(folder.path("near_groups.csv")) == contents(folder.path("far_groups.csv")));
+}
+
+TEST_CASE("info gives no energy for a G that does not fit a file without units") {
+  ScratchFolder folder;
+  folder.write("in", "m x y z vx vy vz\n1 0 0 0 0 150 0\n1 1 0 0 0 -150 0\n");
+  Result const made(folder, "convert in a.gadget");
+  Result const assumed(folder, "info a.gadget");
+  CHECK_THAT(assumed.log(), ContainsSubstring("the potential energy is left out"));
+  CHECK_THROWS(assumed.number("total_energy"));
+  CHECK_THAT(Result(folder, "info a.gadget -G 43007").number("potential_energy"),
+             WithinRel(-43007, 1e-6));
+}
+
 TEST_CASE("A cosmological snapshot gives its box, and the critical and virial densities") {
   ScratchFolder const folder;
   Snapshot snapshot{.particles = {{{0.1, 0.2, 0.3}}, {0.3}},
@@ -119,6 +181,7 @@ TEST_CASE("The analysis commands refuse bad options, and write nothing") {
       {"groups in.csv --linking-length 1 --linking-fraction 1", "not both"},
       {"groups in.csv --overdensity 200", "200m"},
       {"groups in.csv --overdensity 200c --box 8", "cosmology"},
+      {"groups in.csv", "--linking-length"},
       {"groups in.csv --min-members 0", "at least 1"},
       {"groups in.csv -o in.csv", "replace the input"},
       {"groups in.csv -o a.hdf5", ".csv"},

@@ -26,6 +26,12 @@ struct Decoded {
   }
 
   [[nodiscard]] int at(int x, int y) const { return greys.at(y * width + x); }
+  /// The share of a square map's pixels that stand out from the black of empty space.
+  [[nodiscard]] double lit_share() const {
+    auto const is_lit = [](int grey) { return grey > 30; };
+    return std::count_if(greys.begin(), greys.begin() + width * width, is_lit) /
+           (1.0 * width * width);
+  }
   /// The strip of labels under a square map, between two shares of its width.
   [[nodiscard]] std::vector<int> strip(double from, double to) const {
     std::vector<int> part;
@@ -89,6 +95,35 @@ TEST_CASE("run --pictures draws each snapshot, and keeps its view when it is res
   CHECK((first.strip(0.3, 1) == last.strip(0.3, 1)));
   CHECK(last.at(512, 512) > first.at(512, 512) + 20);
   CHECK((Decoded(folder.path("parts/snapshot_0002.png")).greys == last.greys));
+}
+
+TEST_CASE("Every picture shows a cluster that travels far, while it runs and afterwards") {
+  ScratchFolder const folder;
+  Result const made(folder, "ic plummer -n 300 -o a.hdf5");
+  std::string const speed = GENERATE("20", "1e4");
+  Result const moved(folder, "convert a.hdf5 b.hdf5 --boost " + speed + ",0,0");
+  Result const run(folder,
+                   "run b.hdf5 -o run --pictures --softening 0.1 --t-end 1 --snapshot-every 0.5");
+  Result const drawn(folder, "plot run -o frames --pixels 256");
+  for (std::string const name : {"snapshot_0000.png", "snapshot_0001.png", "snapshot_0002.png"}) {
+    CAPTURE(speed, name);
+    CHECK(Decoded(folder.path("run/" + name)).lit_share() > 0.1);
+    CHECK(Decoded(folder.path("frames/" + name)).lit_share() > 0.01);
+  }
+}
+
+TEST_CASE("Every picture shows a box that starts nearly even and ends in clumps") {
+  ScratchFolder folder;
+  folder.write("pk.txt", "0.01 1e5\n100 0.1\n");
+  Result const made(folder,
+                    "ic zeldovich -n 1728 --box 30 --spectrum pk.txt --omega-matter 0.3 -o a.hdf5");
+  Result const run(folder,
+                   "run a.hdf5 -o run --pictures --softening 0.3 --accuracy 0.01 --z-end 0 "
+                   "--redshifts 3");
+  for (std::string const name : {"snapshot_0000.png", "snapshot_0001.png", "snapshot_0002.png"}) {
+    CAPTURE(name);
+    CHECK(Decoded(folder.path("run/" + name)).lit_share() > 0.3);
+  }
 }
 
 TEST_CASE("plot takes degenerate and extreme input") {

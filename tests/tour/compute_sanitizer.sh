@@ -32,7 +32,7 @@ tour() {
 
 "$build/infall" ic plummer -n 400 -o sphere.hdf5 >log 2>&1
 tour tests/tour_test
-tour infall groups sphere.hdf5 -o groups.csv
+tour infall groups sphere.hdf5 -o groups.csv --linking-length 0.2
 tour infall density sphere.hdf5 -o densities.csv --radius 0.5
 tour infall plot sphere.hdf5 -o sphere.png --pixels 256
 run=(run sphere.hdf5 --overwrite -o out --accuracy 1e-2 --method fmm --softening 0.1 --dt 0.125)

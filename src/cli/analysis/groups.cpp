@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "analysis/resolution.hpp"
 #include "cli/analysis/input.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
@@ -68,51 +69,48 @@ void check_group_settings(setup::GroupsSettings const& settings) {
   if (settings.linking_fraction.value_or(1) <= 0) io::refuse("--linking-fraction must be positive");
   if (settings.threshold_density.value_or(1) <= 0) io::refuse("--threshold must be positive");
   if (settings.min_members == 0U) io::refuse("--min-members must be at least 1");
-  auto const resolved = [](std::string const& path) {
-    std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
-  };
-  if (!settings.membership.empty() && resolved(settings.membership) == resolved(settings.output)) {
-    io::refuse("--membership names the catalogue, {}; give it another name", settings.output);
-  }
 }
 
-/// The side of a cube as large as the box or, with open boundaries, of one that holds the
-/// particles.
+/// The side of a cube as large as the snapshot's box. 0 if it has none.
 double side_of_volume(Snapshot const& snapshot) {
-  if (auto const& box = snapshot.box) {
-    return std::cbrt((*box)[0]) * std::cbrt((*box)[1]) * std::cbrt((*box)[2]);
-  }
-  double side = 0;
-  for (int axis = 0; axis < 3 && snapshot.particles.size() > 0; ++axis) {
-    auto const [least, most] = std::ranges::minmax(snapshot.particles.positions, {},
-                                                   [&](Vector3 const& at) { return at[axis]; });
-    side = std::max(side, most[axis] - least[axis]);
-  }
-  return side;
+  auto const [x, y, z] = snapshot.box.value_or(Vector3{});
+  return std::cbrt(x) * std::cbrt(y) * std::cbrt(z);
+}
+
+/// The side of a cube that holds one particle of this mass, at the mean density.
+double mean_spacing(Particles const& particles, double particle_mass, double side) {
+  double const mass = std::accumulate(particles.masses.begin(), particles.masses.end(), 0.0);
+  return side / std::cbrt(mass > 0 ? mass / particle_mass : std::max<double>(particles.size(), 1));
 }
 
 analysis::GroupOptions group_options(setup::GroupsSettings const& settings,
-                                     Overdensity const& overdensity, Snapshot const& snapshot) {
-  std::vector<double> const& masses = snapshot.particles.masses;
-  double const side = side_of_volume(snapshot);
-  double const mass = std::accumulate(masses.begin(), masses.end(), 0.0);
-  double const spacing = side / std::cbrt(std::max<std::size_t>(masses.size(), 1));
+                                     Overdensity const& overdensity, Snapshot const& snapshot,
+                                     double side) {
+  if (side == 0 && !settings.linking_length) {
+    io::refuse(
+        "{} has no periodic box, and so no mean spacing to link by; give --box L if it is "
+        "periodic, or else --linking-length",
+        settings.input);
+  }
+  double const fraction = settings.linking_fraction.value_or(0.2);
+  double const particle_mass = analysis::resolved_particle_mass(snapshot.particles);
+  double const spacing = side > 0 ? mean_spacing(snapshot.particles, particle_mass, side)
+                                  : *settings.linking_length / fraction;
+  double const mean_density = particle_mass / spacing / spacing / spacing;
   analysis::GroupOptions options{.box = snapshot.box};
-  options.linking_length =
-      settings.linking_length.value_or(settings.linking_fraction.value_or(0.2) * spacing);
+  options.linking_length = settings.linking_length.value_or(fraction * spacing);
   options.least_members = settings.min_members.value_or(options.least_members);
   options.threshold_density = settings.threshold_density.value_or(
-      mass > 0 ? overdensity.over_mean(snapshot) * (mass / side / side / side) : 1);
-  if (side > 0 && !std::isnormal(options.threshold_density)) {
+      particle_mass > 0 ? overdensity.over_mean(snapshot) * mean_density : 1);
+  if (!std::isnormal(options.threshold_density)) {
     io::refuse("the density for the spheres is {}; use other units of mass and length",
                options.threshold_density);
   }
-  if (!snapshot.box && !(settings.linking_length && settings.threshold_density)) {
+  if (side == 0 && !settings.threshold_density) {
     log_line(
-        "note: with no --box, the mean spacing and density are those of the cube that holds "
-        "the particles, of side {:.6g}; --linking-length and --threshold take their place",
-        side);
+        "note: with no --box, the mean density is taken as {:.6g}, at which the linking length is "
+        "{} of the spacing; --threshold takes its place",
+        mean_density, fraction);
   }
   return options;
 }
@@ -149,9 +147,12 @@ Report groups_command(setup::GroupsSettings settings) {
   std::optional<TableOutput> membership;
   if (!settings.membership.empty()) membership.emplace(settings.membership, settings);
   Snapshot snapshot = read_input(settings);
+  // A cosmological volume has its mean density even if --box 0 opens it.
+  double const own_side = snapshot.cosmological ? side_of_volume(snapshot) : 0;
   settle_analysis_box(snapshot, settings);
+  double const side = snapshot.box ? side_of_volume(snapshot) : own_side;
 
-  analysis::GroupOptions const options = group_options(settings, overdensity, snapshot);
+  analysis::GroupOptions const options = group_options(settings, overdensity, snapshot, side);
   analysis::Catalogue const catalogue = analysis::find_groups(snapshot.particles, options);
   std::uint64_t grouped = 0;
   std::uint64_t too_wide = 0;

@@ -22,12 +22,13 @@ void settle_analysis_box(Snapshot& snapshot, setup::AnalysisSettings const& sett
     snapshot.box = setup::box_of(settings.box);
     return;
   }
+  bool const is_periodic = snapshot.periodic.value_or(snapshot.cosmological);
   if (snapshot.box && with_note) {
     log_line("note: the file states a box of {}, which is {}", fmt::join(*snapshot.box, " x "),
-             snapshot.cosmological ? "taken as periodic; --box 0 opens it"
-                                   : "not used: boundaries are open without --box");
+             is_periodic ? "taken as periodic; --box 0 opens it"
+                         : "not used: boundaries are open without --box");
   }
-  if (!snapshot.cosmological) snapshot.box.reset();
+  if (!is_periodic) snapshot.box.reset();
 }
 
 TableOutput::TableOutput(std::string const& path, setup::FileSettings const& settings) {

@@ -12,7 +12,8 @@ namespace infall::cli {
 /// Refuses to go on under several ranks.
 void require_one_rank(std::string_view command);
 
-/// Leaves in the snapshot the box that is in force: that of --box, else a cosmological file's own.
+/// Leaves in the snapshot the box that is in force: that of --box, else that of a file which is
+/// cosmological or says that it is periodic.
 void settle_analysis_box(Snapshot& snapshot, setup::AnalysisSettings const& settings,
                          bool with_note = true);
 

@@ -15,6 +15,7 @@ constexpr std::uint64_t most_particles_unasked = 1'000'000;
 /// Empty if nothing stands in the way.
 std::string obstacle_to_potential(Snapshot const& share, setup::InfoSettings const& settings) {
   if (share.cosmological) return "the snapshot is cosmological";
+  if (share.box && share.periodic.value_or(false)) return "the box is periodic; see infall forces";
   if (share.total > most_particles_unasked && !settings.always_potential) {
     return "there are over a million particles; --potential computes it all the same";
   }
@@ -26,16 +27,21 @@ std::string obstacle_to_potential(Snapshot const& share, setup::InfoSettings con
   return {};
 }
 
+/// Past this 2K/|W|, a G of 1 that nobody stated is not the file's.
+constexpr double most_virial_ratio = 20;
+
+/// GADGET's formats are seldom in units with G = 1, and need not say what theirs are.
+bool is_gravity_assumed(Snapshot const& share, setup::InfoSettings const& settings) {
+  bool const may_have_units = share.format == "gadget" || share.format == "hdf5";
+  return may_have_units && !settings.gravitational_constant && !share.gravitational_constant;
+}
+
 SolverOptions options_for_energy(Snapshot const& share, setup::InfoSettings const& settings) {
   SolverOptions options = setup::solver_options(settings);
   if (!settings.kernel) options.kernel = share.kernel.value_or(options.kernel);
   options.pair_softening = share.pair_softening.value_or(options.pair_softening);
   options.gravitational_constant =
       settings.gravitational_constant.value_or(share.gravitational_constant.value_or(1));
-  bool const may_have_units = share.format == "gadget" || share.format == "hdf5";
-  if (may_have_units && !settings.gravitational_constant && !share.gravitational_constant) {
-    log_line("note: the file has no units, so the potential energy is for G = 1; -G sets another");
-  }
   if (share.box) log_line("note: the potential energy and the centre are for open boundaries");
   return options;
 }
@@ -50,6 +56,13 @@ void add_energies(Report& report, Snapshot const& share, double kinetic_energy,
       Solver solver(options_for_energy(share, settings), Communicator::world());
       solver.set_particles(share.particles);
       double const potential_energy = solver.potential_energy();
+      if (is_gravity_assumed(share, settings)) {
+        if (2 * kinetic_energy > most_virial_ratio * -potential_energy) {
+          throw InputError("the file has no units, and G = 1 does not fit its speeds; give -G");
+        }
+        log_line(
+            "note: the file has no units, so the potential energy is for G = 1; -G sets another");
+      }
       report.add("potential_energy", potential_energy);
       report.add("total_energy", kinetic_energy + potential_energy);
       return;
