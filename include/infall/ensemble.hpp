@@ -68,6 +68,8 @@ struct EnsembleOptions {
   EnsembleMapping mapping = EnsembleMapping::automatic;
   /// The device's room for events. Systems pause while it is full, so no result depends on it.
   std::size_t event_buffer_bytes = std::size_t{1} << 25;
+  /// The relative energy error past which `Ensemble::check` fails.
+  double max_energy_error = 1e-3;
 };
 
 /// Throws InputError for a value out of range, naming the option as the command line spells it.
@@ -139,7 +141,7 @@ class Ensemble {
  public:
   /// Throws InputError, naming the system and the body, for a state that cannot be integrated.
   explicit Ensemble(Systems systems, EnsembleOptions const& options = {});
-  /// Every rank then calls `step_towards` and `advance_to`. The rest is about its own share.
+  /// Every rank then calls `step_towards`, `advance_to` and `check`. The rest is about its share.
   Ensemble(Systems share, EnsembleOptions const& options, Communicator const& ranks);
   /// Goes on from what `save` gave.
   Ensemble(Communicator const& ranks, SavedEnsemble saved, EnsembleOptions const& options);
@@ -150,8 +152,11 @@ class Ensemble {
   /// Works for a fraction of a second, forwards or backwards. Returns true once every system is
   /// exactly at `time` or has stopped.
   bool step_towards(double time);
-  /// Calls that until it is done.
+  /// Calls that until it is done, and then `check`.
   void advance_to(double time);
+  /// Throws Error if a system's energy error is over `max_energy_error`. Those that a close
+  /// approach stopped are passed over. The ensemble stays usable.
+  void check() const;
 
   [[nodiscard]] EnsembleProgress progress() const;
   /// These two are in input order. Every column is filled.

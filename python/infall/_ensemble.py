@@ -124,9 +124,14 @@ class Ensemble(OnDevice):
         return self._count
 
     def advance_to(self, time: float) -> None:
-        """Takes every active system to exactly this time. After Ctrl-C, call it again to go on."""
+        """Takes every active system to exactly this time. After Ctrl-C, call it again to go on.
+
+        Then raises RuntimeError if a system's energy error is over `max_energy_error`. The
+        ensemble can still be read and saved.
+        """
         self._systems, self._outcomes = {}, {}
         self._ranks.repeat(lambda: self._ensemble.step_towards(time))
+        self._ensemble.check()
 
     @property
     def positions(self) -> Floats:
@@ -144,6 +149,12 @@ class Ensemble(OnDevice):
     @property
     def ids(self) -> NDArray[np.uint64]:
         return read_only(self._outcome("ids"))
+
+    @property
+    def names(self) -> NDArray[np.str_]:
+        """As the input has them, such as Kepler-11. A system without one has its id."""
+        names = self._ensemble.names()
+        return read_only(np.array([names.get(id_, str(id_)) for id_ in self.ids.tolist()], str))
 
     @property
     def times(self) -> Floats:

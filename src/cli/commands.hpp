@@ -9,6 +9,7 @@
 
 namespace infall::cli {
 
+inline constexpr int status_failure = 1;
 /// EX_TEMPFAIL, which tells a job script to run the same command again.
 inline constexpr int status_unfinished = 75;
 

@@ -144,16 +144,12 @@ Report ic_command(setup::IcSettings settings) {
     io::refuse("give -n, the number of particles, from 1 to {}", limit);
   }
   if (settings.output.empty()) io::refuse("name the output, as in -o {}.hdf5", settings.model);
-  io::Destination destination = checked_destination(settings);
+  io::Destination destination = checked_destination(settings, {settings.spectrum});
 
   if (settings.model != "zeldovich" && (!settings.spectrum.empty() || settings.sigma8)) {
     io::refuse("--spectrum and --sigma8 are for zeldovich, not {}", settings.model);
   }
   check_cluster_settings(settings);
-  std::error_code absent;
-  if (std::filesystem::equivalent(settings.spectrum, settings.output, absent)) {
-    io::refuse("the output {} would replace the spectrum; give -o another name", settings.output);
-  }
 
   settings.seed = settings.seed.value_or(models::Recipe{}.seed);
   Report report;

@@ -12,6 +12,7 @@
 #include "cli/log.hpp"
 #include "cli/selftest.hpp"
 #include "cli/settings_file.hpp"
+#include "io/file/files_read.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
 #include "setup/suggest.hpp"
@@ -19,7 +20,6 @@
 namespace infall::cli {
 namespace {
 
-constexpr int status_failure = 1;
 constexpr int status_bad_input = 2;
 
 /// Reads the settings file, if the first argument is one, and then the flags, which override it.
@@ -90,6 +90,7 @@ int run_program(int argc, char const* const* argv) {
   app.require_subcommand(0, 1);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   app.group("Commands");
+  io::FilesRead const inputs;  // For `plan_outputs`.
   int status = 0;
   for (Command const& command : all_commands()) add_command(app, command, status);
   add_bench_command(app);

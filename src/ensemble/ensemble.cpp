@@ -5,6 +5,7 @@
 #include <cmath>
 #include <infall/ensemble.hpp>
 #include <infall/error.hpp>
+#include <numbers>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -31,6 +32,39 @@ Vector3 vector_at(double const* values) { return {values[0], values[1], values[2
 auto order_of(double const* e) {
   return std::tuple(e[entry::row], e[entry::direction] * e[entry::time], e[entry::kind],
                     e[entry::body], e[entry::other]);
+}
+
+/// The step into a close approach is taken however coarse it is, and its status says as much.
+bool is_cut_off(SystemStatus status) {
+  return status == SystemStatus::encounter || status == SystemStatus::collision ||
+         status == SystemStatus::unresolved;
+}
+
+struct LostEnergy {
+  std::uint64_t systems = 0;
+  std::uint64_t worst_id = 0;
+  double worst_error = 0;
+
+  void include(LostEnergy const& other) {
+    std::uint64_t const both = systems + other.systems;
+    if (other.worst_error > worst_error) *this = other;
+    systems = both;
+  }
+};
+
+/// A step that holds both a least and a greatest separation on the sky hides the conjunction. The
+/// other integrators stop as unresolved long before.
+void check_step_finds_transits(EnsembleOptions const& options, double time_scale,
+                               std::uint64_t id) {
+  bool const takes_long_steps = options.integrator == EnsembleIntegrator::wh ||
+                                options.integrator == EnsembleIntegrator::gauss;
+  double const quarter_turn = std::numbers::pi / 2 * time_scale;
+  if (!(options.transits || options.occultations) || !takes_long_steps) return;
+  if (options.time_step.value_or(0) <= quarter_turn) return;
+  throw InputError(fmt::format(
+      "--dt would step over transits of system {}, where a planet turns a quarter of the way in "
+      "{:.3g}; give a shorter one, or none",
+      id, quarter_turn));
 }
 
 }  // namespace
@@ -127,7 +161,9 @@ struct Ensemble::State {
         record[head::status] = systems.statuses.empty() ? 0 : static_cast<int>(systems.statuses[i]);
         record[head::reached] = systems.times.empty() ? 0 : systems.times[i];
         if (layout.has_tangents) seed_tangent(record);
-        if (record[head::status] == 0) ++progress.running;
+        if (record[head::status] != 0) continue;
+        check_step_finds_transits(options, record[head::time_scale], ids[i]);
+        ++progress.running;
       }
       device.write(row, piece);
     });
@@ -234,6 +270,25 @@ bool Ensemble::step_towards(double time) {
 void Ensemble::advance_to(double time) {
   while (!step_towards(time)) {
   }
+  check();
+}
+
+void Ensemble::check() const {
+  double const limit = state_->options.max_energy_error;
+  LostEnergy own;
+  state_->ranks.together([&] {
+    for (SystemSummary const& system : summaries()) {
+      if (!is_cut_off(system.status) && system.energy_error > limit) {
+        own.include({1, system.id, system.energy_error});
+      }
+    }
+  });
+  LostEnergy const all = state_->ranks.combine(own);
+  if (all.systems == 0) return;
+  throw Error(fmt::format(
+      "the energy error is over {} in {} of {} systems, and {:.2g} in system {}; give a shorter "
+      "step or --integrator hermite-adaptive, or accept it with --max-energy-error",
+      limit, all.systems, state_->progress.systems, all.worst_error, all.worst_id));
 }
 
 EnsembleProgress Ensemble::progress() const { return state_->progress; }

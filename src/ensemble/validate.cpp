@@ -67,6 +67,7 @@ void validate(EnsembleOptions const& options) {
   require_not_negative("--dt-min", options.min_time_step);
   require_positive("--eta", options.eta);
   require_positive("--tolerance", options.tolerance);
+  if (!(options.max_energy_error > 0)) throw InputError("--max-energy-error must be positive");
   require_positive("-G", options.gravitational_constant);
   require_positive("--speed-of-light", options.speed_of_light);
   require_positive("--escape-radius", options.escape_radius);

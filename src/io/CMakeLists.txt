@@ -4,9 +4,11 @@ infall_host_sources(
   losses.cpp
   read.cpp
   write.cpp
+  file/files_read.cpp
   file/input_file.cpp
   file/line_reader.cpp
   file/output_file.cpp
+  file/output_lock.cpp
   file/pieces.cpp
   file/shared_file.cpp
   gadget/blocks.cpp
@@ -26,6 +28,7 @@ infall_host_sources(
   particles/extra_field.cpp
   particles/input_order.cpp
   particles/join.cpp
+  particles/merged_points.cpp
   particles/type_rows.cpp
   table/columns.cpp
   table/npy.cpp

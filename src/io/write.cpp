@@ -8,6 +8,7 @@
 #include "io/hdf5/hdf5.hpp"
 #include "io/hdf5/xdmf.hpp"
 #include "io/losses.hpp"
+#include "io/particles/merged_points.hpp"
 #include "io/particles/type_rows.hpp"
 #include "io/refuse.hpp"
 #include "io/table/npy.hpp"
@@ -83,6 +84,7 @@ WriteShare prepare(SharedFiles& files, Destination const& destination, Snapshot 
     check_lengths(snapshot);
     check_ranges(destination, snapshot);
   });
+  refuse_merged_points(destination, snapshot.particles, ranks);
   SharedFile& file = files.emplace_back(destination.path, ranks);
   switch (destination.format) {
     case OutputFormat::npy:

@@ -13,6 +13,7 @@ struct EnsembleRun {
   Ensemble ensemble;
   setup::EnsembleRunSettings settings;
   Ranks ranks;
+  io::SystemNames names;
 };
 
 using OwnedEnsemble = Owned<EnsembleRun>;
@@ -31,7 +32,7 @@ nb::tuple new_ensemble(setup::EnsembleInput input, setup::EnsembleRunSettings co
   OwnedEnsemble run = make_owned([&] {
     return EnsembleRun{
         Ensemble(std::move(input.systems), setup::ensemble_options_from(settings), ranks), settings,
-        ranks};
+        ranks, std::move(input.names)};
   });
   return nb::make_tuple(std::move(run), count, bodies, to_python(input.notes.lines));
 }
@@ -70,13 +71,23 @@ void save_ensemble(OwnedEnsemble const& run, nb::str const& path) {
     io::write_systems(name,
                       {run->ensemble.systems(), run->ensemble.summaries(),
                        setup::ensemble_options_from(run->settings).gravitational_constant,
-                       setup::settings_in_force(run->settings)},
+                       setup::settings_in_force(run->settings), run->names},
                       run->ranks);
   });
 }
 
 bool step_ensemble(OwnedEnsemble const& run, double time) {
   return in_library([&] { return run->ensemble.step_towards(time); });
+}
+
+void check_ensemble(OwnedEnsemble const& run) {
+  in_library([&] { run->ensemble.check(); });
+}
+
+nb::dict system_names(OwnedEnsemble const& run) {
+  nb::dict names;
+  for (auto const& [id, name] : run->names) names[nb::int_(id)] = to_python(name);
+  return names;
 }
 
 nb::dict ensemble_systems(OwnedEnsemble const& run) {
@@ -146,6 +157,8 @@ void bind_ensemble(nb::module_& core) {
   nb::class_<OwnedEnsemble>(core, "Ensemble")
       .def("save", save_ensemble)
       .def("step_towards", step_ensemble)
+      .def("check", check_ensemble)
+      .def("names", system_names)
       .def("systems", ensemble_systems)
       .def("outcomes", ensemble_outcomes)
       .def("take_events", take_events);

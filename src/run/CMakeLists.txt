@@ -8,6 +8,7 @@ infall_host_sources(
   progress.cpp
   resume.cpp
   run.cpp
+  run_files.cpp
   run_folder.cpp
   run_loop.cpp
   schedule.cpp

@@ -1,9 +1,13 @@
 #include "run/interruptions.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <cmath>
 #include <csignal>
+#include <tuple>
 
 #include "core/communicator.hpp"
 #include "io/refuse.hpp"
@@ -18,7 +22,28 @@ constexpr double guessed_disk_bytes_per_second = 2e8;
 std::atomic<int> caught_signal{0};
 static_assert(std::atomic<int>::is_always_lock_free);
 
-void note_signal(int number) { caught_signal = number; }
+/// So that many ranks give one line.
+std::atomic<bool> acknowledges_signals{true};
+
+/// A step may take minutes, and a user who sees nothing happen reaches for kill -9.
+void acknowledge(int number) {
+  std::string_view line = "\nreceived SIGTERM: stopping at the end of this step\n";
+  if (number == SIGUSR1) line = "\nreceived SIGUSR1: stopping at the end of this step\n";
+  if (number == SIGINT) {
+    line = "\nreceived SIGINT: stopping at the end of this step; another ends it now, unsaved\n";
+  }
+  int const earlier_error = errno;
+  // A terminal's present line holds the progress bar.
+  if (isatty(STDERR_FILENO) == 0) line.remove_prefix(1);
+  // The signal may also have ended the program that reads the log, as Ctrl-C ends tee.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::ignore = write(STDERR_FILENO, line.data(), line.size());
+  errno = earlier_error;
+}
+
+void note_signal(int number) {
+  if (caught_signal.exchange(number) == 0 && acknowledges_signals) acknowledge(number);
+}
 
 /// Takes Slurm's forms: M, M:S, H:M:S, D-H, D-H:M and D-H:M:S.
 double seconds_of(std::string_view text, std::string_view option) {
@@ -49,6 +74,7 @@ double seconds_of(std::string_view text, std::string_view option) {
 }  // namespace
 
 StopSignals::StopSignals() {
+  sigaction(SIGPIPE, nullptr, &earlier_on_broken_pipe_);
   for (std::size_t k = 0; k < numbers.size(); ++k) {
     struct sigaction action{};
     action.sa_handler = note_signal;
@@ -59,7 +85,7 @@ StopSignals::StopSignals() {
 
 StopSignals::~StopSignals() {
   for (std::size_t k = 0; k < numbers.size(); ++k) sigaction(numbers[k], &earlier_[k], nullptr);
-  caught_signal = 0;
+  if (caught_signal.exchange(0) != 0) sigaction(SIGPIPE, &earlier_on_broken_pipe_, nullptr);
 }
 
 Interruptions::Interruptions(setup::JobSettings const& settings, Communicator const& ranks)
@@ -69,6 +95,7 @@ Interruptions::Interruptions(setup::JobSettings const& settings, Communicator co
                     ? default_checkpoint_interval
                     : seconds_of(settings.checkpoint_interval, "--checkpoint-interval")) {
   if (limit_ == 0) limit_ = HUGE_VAL;
+  acknowledges_signals = ranks.rank() == 0;
 }
 
 double Interruptions::elapsed() const {

@@ -11,7 +11,7 @@
 namespace infall::runner {
 
 /// While one lives, SIGTERM, SIGINT and SIGUSR1 ask a run to stop, and a second SIGINT ends the
-/// process.
+/// process. The first signal is acknowledged at once, on standard error.
 class StopSignals {
  public:
   StopSignals();
@@ -22,6 +22,7 @@ class StopSignals {
  private:
   static constexpr std::array numbers{SIGTERM, SIGINT, SIGUSR1};
   std::array<struct sigaction, numbers.size()> earlier_{};
+  struct sigaction earlier_on_broken_pipe_{};
 };
 
 /// Watches those signals and the wall clock. These decide when a run checkpoints and stops, and

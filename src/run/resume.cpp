@@ -1,14 +1,15 @@
 #include "run/resume.hpp"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "io/checkpoint/input_mark.hpp"
+#include "io/file/files_read.hpp"
+#include "io/file/pieces.hpp"
 #include "io/ranks.hpp"
+#include "io/read.hpp"
 #include "io/refuse.hpp"
+#include "setup/input.hpp"
 
 namespace infall::runner {
 namespace {
@@ -18,35 +19,101 @@ std::string value_in(io::Provenance const& settings, std::string_view key) {
   return found == settings.end() ? "" : found->second;
 }
 
+/// The settings by which the run read its input, with the name that is given now.
+setup::RunSettings reading_settings(setup::RunSettings const& settings, io::RunRecord const& run) {
+  setup::RunSettings reading;
+  for (setup::Option const& option : setup::reading_options(reading)) {
+    std::string const before = value_in(run.settings, option.key);
+    if (!before.empty()) option.assign(before, option.key);
+  }
+  reading.input = settings.input;
+  reading.output = settings.output;
+  return reading;
+}
+
+/// Throws InputError for a file that cannot be read.
+bool is_own_file(setup::RunSettings const& settings, io::RunRecord const& run,
+                 Communicator const& ranks) {
+  io::Paths const named{io::existing_piece(settings.input)};
+  io::on_first_rank(ranks, [&] { io::InputFile const trial(named.front()); });
+  // The first release made no mark of pieces that were named without their numbers.
+  if (run.input_mark == 0) {
+    return ranks.any(
+        io::FileSet(named).contains(io::existing_piece(value_in(run.settings, "input"))));
+  }
+  if (io::partial_mark_of_file(named.front(), ranks) == run.input_mark) return true;
+  if (io::mark_of_files(named, ranks) == run.input_mark) return true;
+
+  // Only reading it tells which other files belong to it.
+  io::FilesRead const files;
+  setup::Notes notes;
+  setup::read_particles(reading_settings(settings, run), ranks, notes);
+  return io::mark_of_files(io::FilesRead::so_far(ranks), ranks) == run.input_mark;
+}
+
+std::optional<io::CarriedFields> fields_of_snapshots(RunContext const& context,
+                                                     io::RunRecord const& run) {
+  for (std::uint64_t number = run.snapshots; number-- > 0;) {
+    try {
+      Snapshot earlier = io::read_snapshot(context.folder.snapshot(number), {}, context.ranks);
+      if (run.has_fields && !context.ranks.any(!earlier.fields.empty())) continue;
+      return io::CarriedFields(earlier);
+    } catch (InputError const&) {
+      continue;  // It was moved away, or is damaged. An earlier one has the same values.
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<io::CarriedFields> fields_of_input(RunContext const& context,
+                                                 io::RunRecord const& run) try {
+  if (!is_own_file(context.settings, run, context.ranks)) return std::nullopt;
+  setup::Notes notes;
+  Snapshot input =
+      setup::read_particles(reading_settings(context.settings, run), context.ranks, notes);
+  return io::CarriedFields(input);
+} catch (InputError const&) {
+  return std::nullopt;
+}
+
 }  // namespace
 
-std::uint64_t mark_of_file(std::string const& path, Communicator const& ranks) {
-  std::uint64_t mark = 0;
-  io::on_first_rank(ranks, [&] { mark = io::mark_of(path); });
-  ranks.broadcast(mark);
-  return mark;
-}
-
-std::uint64_t mark_of_particles(Particles const& share, Communicator const& ranks) {
-  // A sum does not depend on how the rows are divided.
-  std::uint64_t sum = 0;
-  for (std::size_t row = 0; row < share.size(); ++row) {
-    auto const [x, y, z] = share.positions[row];
-    auto const [vx, vy, vz] = share.velocities.empty() ? Vector3{} : share.velocities[row];
-    std::array const state{share.masses[row], x, y, z, vx, vy, vz};
-    sum += XXH64(state.data(), sizeof(state), 0);
+void check_same_input(setup::RunSettings const& settings, std::optional<Snapshot> const& given,
+                      io::RunRecord const& run, Communicator const& ranks) {
+  std::string cause;
+  if (given) {
+    if (io::mark_of_snapshot(*given, ranks) == run.input_mark) return;
+    if (io::partial_mark_of_particles(given->particles, ranks) == run.input_mark) return;
+  } else {
+    try {
+      if (settings.input.empty() || is_own_file(settings, run, ranks)) return;
+    } catch (InputError const& error) {
+      cause = fmt::format(" ({})", error.what());
+    }
   }
-  return ranks.sum(sum) | 1U;
+  io::refuse(
+      "the run in {} did not start from this {}{}; give its own input or none, or drop "
+      "--resume and give -o another folder",
+      settings.output, given ? "snapshot" : settings.input, cause);
 }
 
-void adopt_settings(setup::RunSettings& settings, io::RunRecord const& run,
-                    std::uint64_t input_mark) {
-  if (input_mark != 0 && input_mark != run.input_mark) {
+io::CarriedFields recover_fields(RunContext const& context, io::RunRecord const& run) {
+  if (!run.has_fields.value_or(true)) return {};
+  if (auto fields = fields_of_snapshots(context, run)) return *std::move(fields);
+  if (auto fields = fields_of_input(context, run)) return *std::move(fields);
+  if (run.has_fields) {
     io::refuse(
-        "the run in {} did not start from this {}; give its own input or none, or drop "
-        "--resume and give -o another folder",
-        settings.output, settings.input.empty() ? "snapshot" : settings.input);
+        "the run in {} carries further fields, such as those of gas, which only its snapshots and "
+        "its input hold; put one snapshot back, or name the input",
+        context.settings.output);
   }
+  context.log.line(
+      "note: neither a snapshot nor the input is left, so later snapshots lack any further fields "
+      "that those had");
+  return {};
+}
+
+void adopt_settings(setup::RunSettings& settings, io::RunRecord const& run) {
   if (settings.theta) settings.accuracy.reset();  // As it was when the run began.
   for (setup::Option const& option : setup::options_of(settings)) {
     std::string const now = option.text();

@@ -4,8 +4,8 @@
 
 #include "core/validate.hpp"
 #include "dynamics/background.hpp"
+#include "io/checkpoint/input_mark.hpp"
 #include "io/ranks.hpp"
-#include "io/read.hpp"
 #include "io/refuse.hpp"
 #include "run/diagnostics.hpp"
 #include "run/pictures.hpp"
@@ -91,26 +91,11 @@ RunState start_from(Snapshot snapshot, RunContext const& context, io::RunRecord 
   return {std::move(simulation), std::move(carried), snapshot.time};
 }
 
-/// Checkpoints leave out the input's further fields, since every snapshot has them.
-io::CarriedFields fields_of_last_snapshot(RunContext const& context, io::RunRecord const& record) {
-  if (record.snapshots == 0) return {};
-  try {
-    Snapshot last =
-        io::read_snapshot(context.folder.snapshot(record.snapshots - 1), {}, context.ranks);
-    return io::CarriedFields(last);
-  } catch (InputError const& error) {
-    context.log.line(
-        "note: later snapshots will lack any further fields of the input, such as those of gas: {}",
-        error.what());
-    return {};
-  }
-}
-
 RunState restore_from(SavedSimulation const& saved, RunContext const& context,
                       io::RunRecord const& record) {
   setup::RunSettings const& settings = context.settings;
   History const& history = saved.history;
-  io::CarriedFields carried = fields_of_last_snapshot(context, record);
+  io::CarriedFields carried = recover_fields(context, record);
   SimulationOptions const options = setup::simulation_options(settings, history.start_time);
   check_schedule(settings, options);
   check_end_is_ahead(settings, record, history.start_time, history.time);
@@ -127,25 +112,36 @@ RunState restore_from(SavedSimulation const& saved, RunContext const& context,
 /// Resumes the folder's run if there is one to resume, and else clears the folder for a new one.
 RunState take_up(RunContext const& context, std::optional<Snapshot> start) {
   setup::RunSettings& settings = context.settings;
-  // Taken now, since the particles go to the device.
-  auto const given_mark = start ? mark_of_particles(start->particles, context.ranks) : 0;
-  auto const input_mark = [&] {
-    return given_mark != 0 ? given_mark : mark_of_file(settings.input, context.ranks);
-  };
   std::optional<io::Checkpoint> const found = context.folder.find_checkpoint(context.log);
-  io::RunRecord const record = found ? found->run : io::RunRecord{};
-  if (found) adopt_settings(settings, record, input_mark());
+  io::RunRecord record = found ? found->run : io::RunRecord{};
+  bool const has_particles = found && found->simulation;
+  if (found) {
+    bool const is_input_given = start || !settings.input.empty();
+    if (is_input_given) check_same_input(settings, start, record, context.ranks);
+    adopt_settings(settings, record);
+    // The input that the checkpoint names is about to be read again.
+    if (!is_input_given && !has_particles) check_same_input(settings, start, record, context.ranks);
+    context.folder.check_room_to_go_on(record);
+  }
   if (!settings.t_end) io::refuse("give --t-end, the time to run to");
 
-  RunState state =
-      found && found->simulation
-          ? restore_from(*found->simulation, context, record)
-          : start_from(start ? *std::move(start) : read_start(context), context, record);
+  io::Paths inputs;
+  if (!has_particles && !start) {
+    io::FilesRead const files;
+    start = read_start(context);
+    inputs = io::FilesRead::so_far(context.ranks);
+  }
+  if (!found) {
+    record.input_mark = inputs.empty() ? io::mark_of_snapshot(*start, context.ranks)
+                                       : io::mark_of_files(inputs, context.ranks);
+  }
+  RunState state = has_particles ? restore_from(*found->simulation, context, record)
+                                 : start_from(*std::move(start), context, record);
   state.record = record;
   state.record.settings = setup::settings_in_force(settings);
+  if (!has_particles) state.record.has_fields = context.ranks.any(!state.carried.empty());
   if (!found) {
-    state.record.input_mark = input_mark();
-    context.folder.clear();
+    context.folder.clear(inputs);
     // Without particles, and so at no cost: a run that is killed from here on can be resumed.
     context.folder.write({state.record});
   }

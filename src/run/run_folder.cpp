@@ -7,66 +7,22 @@
 #include <cerrno>
 #include <vector>
 
+#include "io/file/output_file.hpp"
 #include "io/hdf5/object.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
-#include "io/table/text_fields.hpp"
 
 namespace infall::runner {
-namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view snapshot_prefix = "snapshot_";
-constexpr std::string_view diagnostics_name = "diagnostics.csv";
-constexpr std::string_view escapers_name = "escapers.csv";
-constexpr std::string_view checkpoint_name = "checkpoint";
-constexpr std::string_view previous_name = "checkpoint.previous";
-constexpr std::string_view damaged_name = "checkpoint.damaged";
-
-std::string snapshot_name(std::uint64_t number) {
-  return fmt::format("{}{:04}.hdf5", snapshot_prefix, number);
-}
-
-std::optional<std::uint64_t> snapshot_number(fs::path const& name) {
-  std::string const stem = name.stem().string();
-  if (!stem.starts_with(snapshot_prefix)) return std::nullopt;
-  auto const number = io::parse_integer(stem.substr(snapshot_prefix.size()));
-  return number && name == snapshot_name(*number) ? number : std::nullopt;
-}
-
-bool is_run_file(fs::path const& name) {
-  bool const is_companion = (name.extension() == ".png" || name.extension() == ".xdmf") &&
-                            snapshot_number(fs::path(name).replace_extension(".hdf5"));
-  return snapshot_number(name) || is_companion || name == diagnostics_name ||
-         name == escapers_name || name == checkpoint_name || name == previous_name ||
-         name == damaged_name;
-}
-
-/// As OutputFile names them: .NAME.PROCESS.partial
-bool is_unfinished_run_file(fs::path const& name) {
-  std::string const inner = name.stem().stem().string();
-  return name.extension() == ".partial" && inner.starts_with('.') && is_run_file(inner.substr(1));
-}
-
-std::vector<fs::path> files_in(fs::path const& folder, bool (*is_wanted)(fs::path const&)) {
-  std::vector<fs::path> files;
-  if (!is_directory(folder)) return files;
-  for (fs::path const& file : fs::directory_iterator(folder)) {
-    if (is_wanted(file.filename())) files.push_back(file);
-  }
-  return files;
-}
-
-}  // namespace
-
 RunFolder::RunFolder(setup::RunSettings const& settings, Communicator const& ranks)
-    : ranks_(ranks),
-      folder_(settings.output),
-      input_(settings.input),
-      may_overwrite_(settings.overwrite),
-      may_resume_(settings.resume) {
-  io::on_first_rank(ranks_, [&] { claim(); });
+    : settings_(&settings), ranks_(ranks), folder_(settings.output), may_resume_(settings.resume) {
+  io::on_first_rank(ranks_, [&] {
+    lock();
+    if (may_resume_ && (exists(checkpoint()) || exists(folder_ / previous_name))) return;
+    earlier_run({settings.input});
+  });
 }
 
 fs::path RunFolder::snapshot(std::uint64_t number) const { return folder_ / snapshot_name(number); }
@@ -74,7 +30,7 @@ fs::path RunFolder::diagnostics() const { return folder_ / diagnostics_name; }
 fs::path RunFolder::escapers() const { return folder_ / escapers_name; }
 fs::path RunFolder::checkpoint() const { return folder_ / checkpoint_name; }
 
-void RunFolder::claim() {
+void RunFolder::lock() {
   std::string const name = folder_.string();
   std::error_code ignored;
   fs::path existing = fs::absolute(folder_);
@@ -88,18 +44,47 @@ void RunFolder::claim() {
   if (lock_ && flock(dirfd(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     io::refuse("another run is writing to {}; wait for it to end, or give -o another folder", name);
   }
+}
 
-  if (may_resume_ && (exists(checkpoint()) || exists(folder_ / previous_name))) return;
-  std::vector<fs::path> const earlier = files_in(folder_, is_run_file);
-  for (fs::path const& file : earlier) {
-    if (fs::equivalent(file, input_, ignored)) {
+bool RunFolder::writes(RunFile::Kind kind) const {
+  if (kind == RunFile::Kind::picture) return settings_->pictures;
+  return kind != RunFile::Kind::escapers || settings_->escape_radius;
+}
+
+void RunFolder::refuse_foreign(RunFile const& file) {
+  io::refuse(
+      "{} was not written by Infall, or is damaged, and this run needs its name; move it away, or "
+      "give -o another folder",
+      file.path.string());
+}
+
+std::vector<RunFile> RunFolder::earlier_run(io::Paths const& inputs) const {
+  std::string const name = folder_.string();
+  io::FileSet const read(inputs);
+  std::vector<RunFile> earlier;
+  for (RunFile const& file : run_files_in(folder_)) {
+    bool const is_own = file.is_own();
+    if (!is_own && !writes(file.kind)) continue;
+    if (read.contains(file.path)) {
       io::refuse("{} holds the input, which this run would replace; give -o another folder", name);
     }
+    if (!is_own) refuse_foreign(file);
+    earlier.push_back(file);
   }
-  if (may_overwrite_ || earlier.empty()) return;
+  if (settings_->overwrite || earlier.empty()) return earlier;
   io::refuse("{} holds an earlier run{}; give -o another folder, {}or --overwrite to replace it",
-             name, may_resume_ ? " but no checkpoint" : "",
+             name, settings_->resume ? " but no checkpoint" : "",
              exists(checkpoint()) ? "--resume to go on with it, " : "");
+}
+
+void RunFolder::check_room_to_go_on(io::RunRecord const& record) const {
+  io::on_first_rank(ranks_, [&] {
+    for (RunFile const& file : run_files_in(folder_)) {
+      bool const is_past = file.number && *file.number < record.snapshots;
+      if (is_past || file.kind == RunFile::Kind::checkpoint || !writes(file.kind)) continue;
+      if (!file.is_own()) refuse_foreign(file);
+    }
+  });
 }
 
 std::optional<io::Checkpoint> RunFolder::find_checkpoint(Log& log) {
@@ -125,9 +110,10 @@ std::optional<io::Checkpoint> RunFolder::find_checkpoint(Log& log) {
 void RunFolder::count_later_snapshots(io::RunRecord& record) const {
   io::on_first_rank(ranks_, [&] {
     std::uint64_t const recorded = record.snapshots;
-    for (fs::path const& file : files_in(folder_, is_run_file)) {
-      auto const number = snapshot_number(file.filename());
-      if (number) record.snapshots = std::max(record.snapshots, *number + 1);
+    for (RunFile const& file : run_files_in(folder_)) {
+      if (file.kind != RunFile::Kind::snapshot || *file.number < recorded) continue;
+      if (!file.is_own()) refuse_foreign(file);
+      record.snapshots = std::max(record.snapshots, *file.number + 1);
     }
     if (record.snapshots == recorded) return;
     fs::path const last = snapshot(record.snapshots - 1);
@@ -143,21 +129,28 @@ void RunFolder::count_later_snapshots(io::RunRecord& record) const {
   ranks_.broadcast(record.last_snapshot_time);
 }
 
-void RunFolder::clear() {
+void RunFolder::clear(io::Paths const& inputs) {
   io::on_first_rank(ranks_, [&] {
     fs::create_directories(folder_);
     // Another job may have taken the folder while this one computed its first forces.
-    claim();
+    lock();
+    std::vector<RunFile> const earlier = earlier_run(inputs);
     // These go first, so that a run which is half removed is never resumed.
     fs::remove(folder_ / previous_name);
-    fs::remove(checkpoint());
-    for (fs::path const& file : files_in(folder_, is_run_file)) fs::remove(file);
+    io::remove_for_replacement(checkpoint());
+    for (RunFile const& file : earlier) {
+      bool const is_table =
+          file.kind == RunFile::Kind::diagnostics || file.kind == RunFile::Kind::escapers;
+      io::remove_for_replacement(file.path);
+      // A table is appended to, so it keeps its mode by starting as an empty file that has it.
+      if (is_table && writes(file.kind)) io::OutputFile(file.path).commit();
+    }
   });
 }
 
 void RunFolder::tidy() const {
   io::on_first_rank(ranks_, [&] {
-    for (fs::path const& file : files_in(folder_, is_unfinished_run_file)) fs::remove(file);
+    for (fs::path const& file : unfinished_files_in(folder_)) fs::remove(file);
     if (is_newest_damaged_) fs::rename(checkpoint(), folder_ / damaged_name);
   });
 }

@@ -8,7 +8,9 @@
 #include <optional>
 
 #include "io/checkpoint/checkpoint.hpp"
+#include "io/file/files_read.hpp"
 #include "run/log.hpp"
+#include "run/run_files.hpp"
 #include "setup/settings.hpp"
 
 namespace infall::runner {
@@ -17,7 +19,8 @@ namespace infall::runner {
 class RunFolder {
  public:
   /// Refuses a folder that cannot be written, is in use, or has an earlier run that may be neither
-  /// resumed nor replaced. Changes nothing.
+  /// resumed nor replaced, or another program's file under a name that the run needs. Changes
+  /// nothing. The settings must outlive it.
   RunFolder(setup::RunSettings const& settings, Communicator const& ranks);
 
   [[nodiscard]] std::filesystem::path snapshot(std::uint64_t number) const;
@@ -28,8 +31,10 @@ class RunFolder {
   /// With --resume, the newest sound checkpoint, if there is a run to resume. Its record also
   /// counts the snapshots that were finished after it.
   std::optional<io::Checkpoint> find_checkpoint(Log& log);
-  /// Creates the folder, and removes an earlier run's files.
-  void clear();
+  /// Refuses another program's file under a name that the resumed run has yet to write.
+  void check_room_to_go_on(io::RunRecord const& record) const;
+  /// Creates the folder, and removes an earlier run's files, unless one of them is an input.
+  void clear(io::Paths const& inputs);
   /// Removes what a killed run left half written, and sets a damaged checkpoint aside.
   void tidy() const;
   void write(io::Checkpoint const& state) const;
@@ -39,13 +44,16 @@ class RunFolder {
     void operator()(DIR* folder) const { closedir(folder); }
   };
 
-  void claim();
+  void lock();
+  [[nodiscard]] bool writes(RunFile::Kind kind) const;
+  [[noreturn]] static void refuse_foreign(RunFile const& file);
+  /// The files that a new run removes. Refuses if it may not start here.
+  std::vector<RunFile> earlier_run(io::Paths const& inputs) const;
   void count_later_snapshots(io::RunRecord& record) const;
 
+  setup::RunSettings const* settings_;
   Communicator ranks_;
   std::filesystem::path folder_;
-  std::filesystem::path input_;
-  bool may_overwrite_;
   bool may_resume_;
   bool is_newest_damaged_ = false;
   /// Open on rank 0. Closing it frees the folder, also if the constructor refuses it.

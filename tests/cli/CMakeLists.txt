@@ -4,6 +4,7 @@ infall_add_test(NAME cli_test SOURCES
   convert_test.cpp
   damaged_input_test.cpp
   forces_test.cpp
+  nothing_lost_test.cpp
   released_test.cpp
   run_test.cpp
   selftest_test.cpp

@@ -91,6 +91,7 @@ class ReboundTest(unittest.TestCase):
         for method, tolerance in METHODS.items():
             with self.subTest(method):
                 options = f"--t-end {END} --frame jacobi --transits --integrator {method}".split()
+                options.append("--overwrite")
                 infall("ensemble", self.folder / "in.csv", "-o", self.folder / "out.hdf5", *options)
                 with h5py.File(self.folder / "out.hdf5") as file:
                     found = np.hstack([file["Ensemble/Position"], file["Ensemble/Velocity"]])

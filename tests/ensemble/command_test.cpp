@@ -70,7 +70,7 @@ TEST_CASE("Swarm-NG's references are met", "[data]") {
   ScratchFolder const folder;
   for (std::string const bodies : {"3", "6", "13"}) {
     std::string const command = "ensemble " + data_file("swarm/test." + bodies + ".in.txt") +
-                                " -o end.txt --t-end 1 --dt 0.005 --integrator ";
+                                " -o end.txt --overwrite --t-end 1 --dt 0.005 --integrator ";
     for (std::string const method :
          {"hermite", "hermite-adaptive", "rkck", "wh", "verlet", "midpoint", "gauss"}) {
       CAPTURE(bodies, method);
@@ -85,8 +85,9 @@ TEST_CASE("Swarm-NG's references are met", "[data]") {
 
   std::string const input = data_file("swarm/hyperbolic.3.in.txt");
   Systems const expected = swarm_systems(data_file("swarm/hyperbolic.3.ejection.out.txt"));
-  Result const result(folder,
-                      "ensemble " + input + " -o end.txt --t-end 100 --dt 0.01 --escape-radius 20");
+  Result const result(
+      folder,
+      "ensemble " + input + " -o end.txt --overwrite --t-end 100 --dt 0.01 --escape-radius 20");
   CHECK(result.number("status/ejected") == 128);
   Systems end = swarm_systems(folder.path("end.txt"));
   CHECK(end.statuses == expected.statuses);
@@ -102,8 +103,8 @@ TEST_CASE("Swarm-NG's references are met", "[data]") {
 TEST_CASE("The DETEST C5 problem ends at its published state", "[data]") {
   ScratchFolder const folder;
   auto const heliocentric = [&](std::string const& file, std::string const& options) {
-    Result const result(folder,
-                        "ensemble " + data_file(file) + " -o end.txt -G 2.95912208286 " + options);
+    Result const result(folder, "ensemble " + data_file(file) +
+                                    " -o end.txt --overwrite -G 2.95912208286 " + options);
     Systems end = swarm_systems(folder.path("end.txt"));
     for (int i = 3 * end.bodies - 1; i >= 0; --i) {
       end.positions[i / 3][i % 3] -= end.positions[0][i % 3];
@@ -144,7 +145,7 @@ TEST_CASE("Elements go in from a table as users save it, and come out of a query
                "7;1;0;0;0;0;0;0\r\n;;;;;;;\r\n7;0,001;1;0,2;30;40;50;60\r\n\"7\";2E-03;-3;1,5;120;"
                "200;300;-25\r\n");
   for (std::string const frame : {"astrocentric", "jacobi"}) {
-    std::string const options = " --t-end 1 --snapshot-every 0.5 --frame " + frame;
+    std::string const options = " --overwrite --t-end 1 --snapshot-every 0.5 --frame " + frame;
     Result const plain(folder, "ensemble plain.csv -o a.txt" + options);
     Result const saved(folder, "ensemble saved.csv -o b.txt" + options);
     CHECK(contents(folder.path("a.txt")) == contents(folder.path("b.txt")));

@@ -85,6 +85,7 @@ done
 
 bodies='m=1,radius=0.01;m=1e-3,a=1,e=0.1,i=90;m=1e-3,a=2,peri=30'
 for name in systems.txt systems.csv; do
+  rm -f events
   infall ensemble --body "$bodies" --clones 2 --t-end 7 --transits --snapshot-every 5 --resume \
     --log events -o "$name"
 done

@@ -67,6 +67,25 @@ class EnsembleTest(Case):
             assert_array_equal(read.velocities, made.velocities)
             assert_array_equal(read.times, [4] * 3)
 
+    def test_names_are_kept(self):
+        table = self.folder / "in.csv"
+        table.write_text("system,m,a\nKepler-11,1,0\nKepler-11,0,1\nTOI 700,1,0\nTOI 700,0,2\n")
+        ensemble = infall.Ensemble.load(table)
+        for name in ("out.csv", "out.hdf5", "out.txt"):
+            ensemble.save(self.folder / name)
+            read = infall.Ensemble.load(self.folder / name)
+            assert_array_equal(read.names, ["Kepler-11", "TOI 700"])
+        assert_array_equal(infall.Ensemble(*edge_on_orbits()).names, ["0", "1", "2", "3"])
+
+    def test_a_large_energy_error_raises(self):
+        bodies = [{"m": 1}, {"m": 1e-3, "a": 1, "e": 0.3}]
+        options = {"integrator": "hermite", "dt": 0.3}
+        ensemble = infall.Ensemble.generate(bodies, **options)
+        with self.assertRaisesRegex(RuntimeError, "max-energy-error"):
+            ensemble.advance_to(300)
+        self.assertGreater(ensemble.energy_errors[0], 1e-3)
+        infall.Ensemble.generate(bodies, max_energy_error=1, **options).advance_to(300)
+
     def test_bad_input(self):
         with self.assertRaisesRegex(FileNotFoundError, "absent.txt"):
             infall.Ensemble.load(self.folder / "absent.txt")

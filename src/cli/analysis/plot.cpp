@@ -6,7 +6,6 @@
 #include "cli/files.hpp"
 #include "cli/gravity_report.hpp"
 #include "cli/log.hpp"
-#include "io/file/output_file.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
 #include "run/painter.hpp"
@@ -51,6 +50,11 @@ std::vector<Sitting> sittings_of_run(setup::PlotSettings& settings) {
   std::vector<Sitting> sittings;
   for (auto const& [number, file] : numbered) {
     sittings.push_back({file, settings.output / file.filename().replace_extension(".png")});
+    std::filesystem::path const& picture = sittings.back().picture;
+    if (!is_printing_rank() || !exists(picture, error) || analysis::is_own_picture(picture))
+      continue;
+    io::refuse("{} was not drawn by Infall; move it away, or give -o another folder",
+               picture.string());
   }
   return sittings;
 }
@@ -65,10 +69,6 @@ Sitting sitting_of_file(setup::PlotSettings& settings) {
   }
   if (!settings.output.ends_with(".png") && !settings.output.ends_with(".PNG")) {
     io::refuse("pictures are PNG files; end the name {} in .png", settings.output);
-  }
-  std::error_code absent;
-  if (std::filesystem::equivalent(settings.input, settings.output, absent)) {
-    io::refuse("the output {} would replace the input; give -o another name", settings.output);
   }
   return {settings.input, settings.output};
 }
@@ -108,8 +108,7 @@ void plot_run(setup::PlotSettings const& settings, std::vector<Sitting> const& s
     painter.include_in_scale(painter.project(read_for_picture(settings, surveyed(k), false)));
   }
   for (Sitting const& sitting : sittings) {
-    Snapshot const snapshot = read_for_picture(settings, sitting, false);
-    painter.draw(painter.project(snapshot), snapshot, sitting.picture);
+    painter.draw(read_for_picture(settings, sitting, false), sitting.picture);
     log_line("wrote {}", sitting.picture.string());
   }
 }
@@ -134,8 +133,14 @@ Report plot_command(setup::PlotSettings settings) {
     sittings = std::filesystem::is_directory(settings.input, absent)
                    ? sittings_of_run(settings)
                    : std::vector{sitting_of_file(settings)};
-    if (Communicator::world().rank() == 0) io::check_writable(sittings.front().picture);
   });
+  io::Paths pictures;
+  std::vector<std::string> snapshots;
+  for (auto const& [snapshot, picture] : sittings) {
+    snapshots.push_back(snapshot);
+    pictures.push_back(picture);
+  }
+  plan_outputs(pictures, snapshots);
 
   if (sittings.size() > 1) {
     plot_run(settings, sittings, painter);

@@ -1,1 +1,1 @@
-infall_cli_sources(command.cpp outputs.cpp query.cpp)
+infall_cli_sources(command.cpp files.cpp outputs.cpp query.cpp)

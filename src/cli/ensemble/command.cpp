@@ -6,11 +6,12 @@
 #include "cli/files.hpp"
 #include "cli/gravity_report.hpp"
 #include "cli/log.hpp"
+#include "io/checkpoint/input_mark.hpp"
 #include "io/ensemble/event_log.hpp"
 #include "io/ensemble/saved.hpp"
+#include "io/file/output_file.hpp"
 #include "io/refuse.hpp"
 #include "run/interruptions.hpp"
-#include "run/resume.hpp"
 #include "setup/ensemble/input.hpp"
 #include "setup/ensemble/library_options.hpp"
 
@@ -26,18 +27,18 @@ io::Provenance lasting_settings(setup::EnsembleRunSettings settings) {
 
 /// The checkpoint to go on from, or else one without systems.
 io::EnsembleCheckpoint find_ensemble_checkpoint(setup::EnsembleRunSettings const& settings,
-                                                std::string const& path) {
+                                                EnsembleFiles const& files) {
   Communicator const& ranks = Communicator::world();
-  io::EnsembleCheckpoint fresh{lasting_settings(settings),
-                               runner::mark_of_file(settings.input, ranks)};
-  if (settings.overwrite || !ranks.any(is_printing_rank() && std::filesystem::exists(path)))
-    return fresh;
-  if (!settings.resume) {
-    io::refuse("{} is from an earlier run; give --resume to go on, or --overwrite to start anew",
-               path);
+  std::string const& path = files.checkpoint;
+  io::EnsembleCheckpoint fresh{lasting_settings(settings)};
+  if (!settings.input.empty() && !path.empty()) {
+    fresh.input_mark = io::mark_of_files(io::Paths{settings.input}, ranks);
   }
+  if (!files.is_resumed()) return fresh;
   io::EnsembleCheckpoint found = io::read_ensemble_checkpoint(path, ranks);
-  if (found.input_mark != fresh.input_mark) {
+  files.check_entries(found.settings);
+  if (found.input_mark != fresh.input_mark &&
+      found.input_mark != io::partial_mark_of_file(settings.input, ranks)) {
     io::refuse("{} did not start from this input; give its own, or start anew with --overwrite",
                path);
   }
@@ -101,10 +102,11 @@ void log_ensemble_start(setup::EnsembleRunSettings const& settings, Systems cons
 class EnsembleLoop {
  public:
   EnsembleLoop(Ensemble& systems, EnsembleFiles const& files, io::EnsembleCheckpoint record,
-               double gravitational_constant)
+               double gravitational_constant, io::SystemNames const& names)
       : systems_(&systems), files_(&files), record_(std::move(record)) {
     if (files.log.empty()) return;
-    log_.emplace(files.log, gravitational_constant, record_.log_bytes, Communicator::world());
+    log_.emplace(files.log, gravitational_constant, record_.log_bytes, Communicator::world(),
+                 names);
   }
 
   /// Returns false if it was interrupted.
@@ -141,6 +143,7 @@ class EnsembleLoop {
     if (files_->checkpoint.empty()) return;
     if (log_) record_.log_bytes = log_->sync();
     io::EnsembleCheckpoint whole = record_;
+    std::ranges::copy(files_->entries(), std::back_inserter(whole.settings));
     Communicator::world().together([&] { whole.saved = systems_->save(); });
     io::write_ensemble_checkpoint(files_->checkpoint, whole, Communicator::world());
   }
@@ -168,26 +171,26 @@ Report ensemble_command(setup::EnsembleRunSettings settings) {
   catch_stop_signals();
   runner::Interruptions interruptions(settings, ranks);
   if (!settings.t_end) io::refuse("give --t-end, the time to run to");
-  EnsembleFiles const files = checked_ensemble_files(settings);
+  EnsembleFiles const files(settings);
   setup::EnsembleInput input = setup::load_ensemble(settings, ranks);
   program_log().lines(input.notes);
   double const span = checked_span(input.systems, settings);
-  io::EnsembleCheckpoint record = find_ensemble_checkpoint(settings, files.checkpoint);
+  io::EnsembleCheckpoint record = find_ensemble_checkpoint(settings, files);
   log_ensemble_start(settings, input.systems);
   std::uint64_t const bodies = input.systems.bodies;
 
-  bool const is_resumed = record.saved.bodies > 0;
+  bool const is_resumed = files.is_resumed();
   if (is_resumed) log_line("resuming from {}", files.checkpoint);
   EnsembleOptions const options = setup::ensemble_options_from(settings);
   Ensemble systems = is_resumed ? Ensemble(ranks, std::exchange(record.saved, {}), options)
                                 : Ensemble(std::move(input.systems), options, ranks);
   auto const remove_checkpoint = [&] {
-    on_first_rank([&] { std::filesystem::remove(files.checkpoint); });
+    on_first_rank([&] { io::remove_for_replacement(files.checkpoint); });
   };
   if (!is_resumed) remove_checkpoint();
   EnsembleProgress const before = systems.progress();
   interruptions.start(before.systems * bodies * checkpoint_bytes_per_body);
-  EnsembleLoop loop(systems, files, std::move(record), options.gravitational_constant);
+  EnsembleLoop loop(systems, files, std::move(record), options.gravitational_constant, input.names);
   bool const is_finished = loop.run(*settings.t_end, span, interruptions);
 
   EnsembleProgress const after = systems.progress();
@@ -205,7 +208,7 @@ Report ensemble_command(setup::EnsembleRunSettings settings) {
   report.add("events", loop.events());
   if (is_finished) {
     if (settings.resume) loop.checkpoint();
-    write_ensemble_results(systems, input.generator, settings, files, report);
+    write_ensemble_results(systems, input, settings, files, report);
     loop.finish_log(report);
     if (!settings.resume) remove_checkpoint();
   } else {

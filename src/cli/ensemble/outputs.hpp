@@ -1,29 +1,16 @@
 #pragma once
 
 #include <infall/ensemble.hpp>
-#include <optional>
-#include <string>
 
+#include "cli/ensemble/files.hpp"
 #include "cli/report.hpp"
-#include "setup/ensemble/generator.hpp"
+#include "setup/ensemble/input.hpp"
 
-// Every function is collective.
 namespace infall::cli {
 
-/// The files of an ensemble. Empty: there is none.
-struct EnsembleFiles {
-  std::string systems;
-  std::string summary;
-  std::string log;
-  std::string checkpoint;
-};
-
-/// Refuses files that cannot be written, or that would replace an input or each other.
-EnsembleFiles checked_ensemble_files(setup::EnsembleRunSettings const& settings);
-
-/// Writes the systems and the summary, and adds their statuses and energy errors to the report.
-void write_ensemble_results(Ensemble const& systems,
-                            std::optional<setup::Generator> const& generator,
+/// Collective. Writes the systems and the summary, and adds their statuses and energy errors to the
+/// report. Where those show that the integration failed, logs why and gives the report status 1.
+void write_ensemble_results(Ensemble const& systems, setup::EnsembleInput const& input,
                             setup::EnsembleRunSettings const& settings, EnsembleFiles const& files,
                             Report& report);
 

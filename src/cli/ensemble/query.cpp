@@ -18,11 +18,20 @@ namespace {
 /// Values and ranges, as in 1,5..7,10.. Long double holds every id exactly.
 class ValueRanges {
  public:
-  ValueRanges(std::string_view text, std::string_view option) {
+  /// A name stands for its id.
+  ValueRanges(std::string_view text, std::string_view option, io::SystemNames const& names = {}) {
     if (text.empty() || text == "ALL" || text == "all") text = "..";
     std::vector<std::string_view> pieces;
     io::split_fields(text, ',', pieces);
+    auto const named = [&](std::string_view name) {
+      return std::ranges::find(names, name, &io::SystemNames::value_type::second);
+    };
+    if (named(text) != names.end()) pieces = {text};
     for (std::string_view const piece : pieces) {
+      if (auto const found = named(piece); found != names.end()) {
+        ranges_.emplace_back(found->first, found->first);
+        continue;
+      }
       std::size_t const dots = piece.find("..");
       bool const is_range = dots != std::string_view::npos;
       auto const end = [&](std::string_view word, double open) -> long double {
@@ -30,7 +39,8 @@ class ValueRanges {
         if (word.empty() && is_range) return open;
         if (auto const whole = io::parse_integer(word)) return *whole;
         if (auto const value = io::parse_number(word); value && !std::isnan(*value)) return *value;
-        io::refuse("{} needs values or ranges, as in 1,5..7, not {}", option, io::in_quotes(piece));
+        io::refuse("{} needs {}values or ranges, as in 1,5..7, not {}", option,
+                   names.empty() ? "" : "names that the log has, or ", io::in_quotes(piece));
       };
       ranges_.emplace_back(end(piece.substr(0, dots), -HUGE_VAL),
                            end(is_range ? piece.substr(dots + 2) : piece, HUGE_VAL));
@@ -68,9 +78,10 @@ std::vector<EventKind> kinds_named(std::string_view text) {
 
 class EventQuery {
  public:
-  explicit EventQuery(setup::QuerySettings const& settings)
-      : times_(settings.query_times, "--time"),
-        systems_(settings.query_systems, "--system"),
+  EventQuery(setup::QuerySettings const& settings, io::SystemNames const& names)
+      : names_(&names),
+        times_(settings.query_times, "--time"),
+        systems_(settings.query_systems, "--system", names),
         bodies_(settings.query_bodies, "--body"),
         kinds_(kinds_named(settings.query_events)),
         as_elements_(settings.elements),
@@ -95,8 +106,8 @@ class EventQuery {
     auto const print_row = [&](int body) {
       if (!bodies_.has(body)) return 0;
       text +=
-          fmt::format("{},{},{},{},{},{}\n", io::name_of(event.kind), event.time, event.system,
-                      body, part_in(event, body),
+          fmt::format("{},{},{},{},{},{}\n", io::name_of(event.kind), event.time,
+                      io::system_cell(*names_, event.system), body, part_in(event, body),
                       states.empty() ? ",,,,,," : state_text(states[body], gravitational_constant));
       return 1;
     };
@@ -126,6 +137,7 @@ class EventQuery {
     return fmt::format("{},{},{},{},{},{},{}", mass, a, e, i, node, peri, mean);
   }
 
+  io::SystemNames const* names_;
   ValueRanges times_;
   ValueRanges systems_;
   ValueRanges bodies_;
@@ -135,9 +147,10 @@ class EventQuery {
 };
 
 /// Prints by system, and then as the events happened.
-Report answer_query(EventQuery const& query, setup::QuerySettings const& settings) {
+Report answer_query(setup::QuerySettings const& settings) {
   constexpr std::size_t batch_bytes = 1 << 20;
   io::EventReader log(settings.input);
+  EventQuery const query(settings, log.system_names());
   std::vector<std::pair<std::uint64_t, std::uint64_t>> selected;
   Event event;
   for (std::uint64_t at = log.position(); log.read(event); at = log.position()) {
@@ -177,16 +190,11 @@ Report answer_query(EventQuery const& query, setup::QuerySettings const& setting
 Report query_command(setup::QuerySettings settings) {
   if (settings.input.empty()) io::refuse("name an event log after the command");
   if (settings.json && settings.output.empty()) io::refuse("--json needs -o, a file for the rows");
-  EventQuery const query(settings);
+  if (!settings.output.empty()) plan_outputs({settings.output}, {settings.input});
   Report report;
   on_first_rank([&] {
-    if (std::error_code absent;
-        std::filesystem::equivalent(settings.input, settings.output, absent)) {
-      io::refuse("the output {} would replace the log; give it another name", settings.output);
-    }
-    if (!settings.output.empty()) io::check_writable(settings.output);
     try {
-      report = answer_query(query, settings);
+      report = answer_query(settings);
     } catch (InputError const& error) {
       io::refuse("{}: {}", settings.input, error.what());
     }

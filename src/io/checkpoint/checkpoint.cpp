@@ -152,11 +152,4 @@ std::variant<Checkpoint, Damage> read_checkpoint(std::filesystem::path const& pa
   return share;
 }
 
-std::uint64_t mark_of(std::filesystem::path const& path) {
-  std::error_code ignored;
-  if (!is_regular_file(path, ignored)) return 0;
-  InputFile file(path);
-  return checkpoint::checksum(file.head(InputFile::buffer_bytes), file.size());
-}
-
 }  // namespace infall::io

@@ -19,9 +19,11 @@ inline constexpr std::size_t checkpoint_bytes_per_particle = 120;
 /// What a run knows besides its simulation. The same on all ranks.
 struct RunRecord {
   Provenance settings{};
-  std::uint64_t input_mark = 0;
+  std::uint64_t input_mark = 0;  ///< See input_mark.hpp.
   std::uint64_t snapshots = 0;
   double last_snapshot_time = 0;
+  /// Whether the input has further fields, which only it and the snapshots hold. Unset: not known.
+  std::optional<bool> has_fields{};
 };
 
 struct Checkpoint {
@@ -44,7 +46,7 @@ void write_checkpoint(std::filesystem::path const& path, std::filesystem::path c
 std::variant<Checkpoint, Damage> read_checkpoint(std::filesystem::path const& path,
                                                  Communicator const& ranks);
 
-/// Tells input files apart by their size and their start. 0 if there is no such file.
-std::uint64_t mark_of(std::filesystem::path const& path);
+/// Whether the file starts as a run's checkpoint does.
+bool is_checkpoint(std::filesystem::path const& path);
 
 }  // namespace infall::io

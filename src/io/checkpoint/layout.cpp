@@ -6,6 +6,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "io/file/files_read.hpp"
 #include "io/refuse.hpp"
 
 namespace infall {
@@ -38,6 +39,8 @@ struct Prefix {
 
 void take_description(Json const& description, Header& header) {
   description.at("run").get_to(header.contents.run);
+  if (description.contains("fields"))
+    header.contents.run.has_fields = description["fields"].get<bool>();
   description.at("counts").get_to(header.counts);
   if (!description.contains("history")) return;
   SavedSimulation& saved = header.contents.simulation.emplace();
@@ -58,6 +61,7 @@ std::uint64_t checksum(std::string_view bytes, std::uint64_t seed) {
 std::string encode_header(Checkpoint const& checkpoint, std::vector<std::uint64_t> const& counts,
                           Stride stride) {
   Json description{{"run", checkpoint.run}, {"counts", counts}};
+  if (checkpoint.run.has_fields) description["fields"] = *checkpoint.run.has_fields;
   if (checkpoint.simulation) {
     description["history"] = checkpoint.simulation->history;
     description["calibration"] = checkpoint.simulation->domain.calibration;
@@ -119,3 +123,7 @@ Header read_header(InputFile& file) {
 }
 
 }  // namespace infall::io::checkpoint
+
+bool infall::io::is_checkpoint(std::filesystem::path const& path) {
+  return std::ranges::equal(peek(path, checkpoint::signature.size()), checkpoint::signature);
+}

@@ -4,5 +4,6 @@ infall_host_sources(
   event_log.cpp
   saved.cpp
   swarm_text.cpp
+  system_names.cpp
   systems_file.cpp
   systems_hdf5.cpp)

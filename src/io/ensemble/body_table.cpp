@@ -115,10 +115,11 @@ class BodyRows {
     }
   }
 
-  Systems finish() {
+  SystemsFile finish() {
     if (systems_.ids.empty()) refuse("it has no rows below the names of the columns");
     end_system();
-    return std::move(systems_);
+    SystemNames named = names_from_cells(name_cells_, systems_.ids);
+    return {.systems = std::move(systems_), .names = std::move(named)};
   }
 
  private:
@@ -155,6 +156,7 @@ class BodyRows {
       refuse("system {} has come before; keep each system's rows together", in_quotes(name_));
     }
     systems_.ids.push_back(id());
+    name_cells_.push_back(name_);
     systems_.times.push_back(number(Q::time));
     std::string const status = lower_case(columns_->of(Q::status) ? cell(Q::status) : "active");
     auto const known = named<SystemStatus>(status);
@@ -191,6 +193,7 @@ class BodyRows {
   Cells const* cells_ = nullptr;
   Systems systems_;
   std::unordered_set<std::string> names_;
+  std::vector<std::string> name_cells_;
   // Of the system being read.
   std::string name_;
   double last_body_ = 0;
@@ -234,7 +237,7 @@ SystemsFile read_body_table(LineReader& lines, OrbitConvention const& convention
       refuse("line {}: {}", lines.line_number(), error.what());
     }
   }
-  SystemsFile file{rows.finish()};
+  SystemsFile file = rows.finish();
   keep_share(file.systems, own_share(file.systems.size(), ranks));
   if (!columns.unused.empty()) {
     file.notes.push_back(
@@ -251,13 +254,14 @@ std::string body_table_text(EnsembleResult const& result, bool is_first) {
     fmt::format_to(end, "system,body,time,status,energy_error,m,radius,x,y,z,vx,vy,vz\n");
   std::size_t i = 0;
   for (SystemSummary const& summary : result.summaries) {
+    std::string const system = system_cell(result.names, summary.id);
     std::string const shared =
         fmt::format("{},{},{}", summary.time, name_of(summary.status), summary.energy_error);
     for (int body = 0; body < systems.bodies; ++body, ++i) {
       auto const& [x, y, z] = systems.positions[i];
       auto const& [vx, vy, vz] = systems.velocities[i];
-      fmt::format_to(end, FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{}\n"), summary.id, body,
-                     shared, systems.masses[i], systems.radii[i], x, y, z, vx, vy, vz);
+      fmt::format_to(end, FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{}\n"), system, body, shared,
+                     systems.masses[i], systems.radii[i], x, y, z, vx, vy, vz);
     }
   }
   return fmt::to_string(text);

@@ -3,11 +3,15 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <sstream>
 #include <system_error>
 
 #include "io/ensemble/names.hpp"
+#include "io/file/files_read.hpp"
+#include "io/file/output_file.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
 
@@ -15,6 +19,10 @@ namespace infall::io {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
+
+/// Version 2 is for systems with names. The length of their lines follows the header, and then
+/// those.
+constexpr std::uint64_t named_log_version = 2;
 
 struct LogHeader {
   std::array<char, 8> signature{'I', 'N', 'F', 'A', 'L', 'L', 'E', 'V'};
@@ -40,14 +48,32 @@ std::string_view raw_bytes(Value const* values, std::size_t count = 1) {
   return {reinterpret_cast<char const*>(values), count * sizeof(Value)};
 }
 
+std::string log_start(double gravitational_constant, SystemNames const& system_names) {
+  LogHeader header{.gravitational_constant = gravitational_constant};
+  if (system_names.empty()) return std::string(raw_bytes(&header));
+  header.version = named_log_version;
+  std::string const lines = name_lines(system_names);
+  std::uint64_t const length = lines.size();
+  return std::string(raw_bytes(&header)).append(raw_bytes(&length)).append(lines);
+}
+
 }  // namespace
 
+bool is_event_log(std::filesystem::path const& path) {
+  LogHeader const known;
+  return std::ranges::equal(peek(path, known.signature.size()), known.signature);
+}
+
+std::filesystem::path partial_log_path(std::filesystem::path const& log) {
+  return log.string() + ".partial";
+}
+
 EventWriter::EventWriter(std::filesystem::path path, double gravitational_constant,
-                         std::uint64_t kept_bytes, Communicator const& ranks)
-    : path_(std::move(path)),
-      partial_(path_.string() + ".partial"),
-      ranks_(ranks),
-      bytes_(std::max<std::uint64_t>(kept_bytes, sizeof(LogHeader))) {
+                         std::uint64_t kept_bytes, Communicator const& ranks,
+                         SystemNames const& system_names)
+    : path_(std::move(path)), partial_(partial_log_path(path_)), ranks_(ranks), bytes_(kept_bytes) {
+  std::string const start = kept_bytes > 0 ? "" : log_start(gravitational_constant, system_names);
+  bytes_ += start.size();
   auto const open_partial = [&](int flags) {
     descriptor_ = open(partial_.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666);
     if (descriptor_ < 0) fail();
@@ -66,8 +92,8 @@ EventWriter::EventWriter(std::filesystem::path path, double gravitational_consta
     }
     open_partial(O_CREAT);
     if (ftruncate(descriptor_, static_cast<off_t>(kept_bytes)) != 0) fail();
-    LogHeader const header{.gravitational_constant = gravitational_constant};
-    write_at(0, raw_bytes(&header));
+    inherit_access(descriptor_, path_);
+    write_at(0, start);
   });
   ranks_.together([&] {
     if (ranks_.rank() != 0) open_partial(0);
@@ -131,11 +157,22 @@ EventReader::EventReader(std::filesystem::path const& path)
   if (header.signature != known.signature) {
     refuse("it is not an event log; give the .events file that infall ensemble wrote");
   }
-  if (header.version > known.version) {
+  if (header.version > named_log_version) {
     refuse("it has format version {}, and this Infall reads up to {}; use a newer one",
-           header.version, known.version);
+           header.version, named_log_version);
   }
   gravitational_constant_ = header.gravitational_constant;
+  if (header.version == named_log_version) read_names();
+}
+
+void EventReader::read_names() {
+  auto const length = decode<std::uint64_t>(file_.read(position_, sizeof(std::uint64_t)).data(),
+                                            std::endian::little);
+  position_ += sizeof(length);
+  if (length > file_.size() - position_) refuse("it is cut short within the systems' names");
+  std::istringstream lines(file_.read(position_, length));
+  position_ += length;
+  for (std::string line; std::getline(lines, line);) add_name_line(system_names_, line);
 }
 
 char const* EventReader::bytes_at(std::uint64_t offset, std::size_t count) {

@@ -1,9 +1,11 @@
 #include "io/ensemble/saved.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "io/checkpoint/layout.hpp"
 #include "io/ensemble/formats.hpp"
+#include "io/file/files_read.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
 
@@ -87,6 +89,11 @@ EnsembleCheckpoint read_saved_share(std::filesystem::path const& path, Communica
 }
 
 }  // namespace
+
+bool is_ensemble_checkpoint(std::filesystem::path const& path) {
+  SavedHeader const known;
+  return std::ranges::equal(peek(path, known.signature.size()), known.signature);
+}
 
 void write_ensemble_checkpoint(std::filesystem::path const& path,
                                EnsembleCheckpoint const& checkpoint, Communicator const& ranks) {

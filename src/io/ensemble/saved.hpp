@@ -17,6 +17,9 @@ struct EnsembleCheckpoint {
   SavedEnsemble saved{};  ///< This rank's part.
 };
 
+/// Whether the file starts as one does.
+bool is_ensemble_checkpoint(std::filesystem::path const& path);
+
 /// Collective. The file appears whole or not at all, and is the same for any number of ranks.
 void write_ensemble_checkpoint(std::filesystem::path const& path,
                                EnsembleCheckpoint const& checkpoint, Communicator const& ranks);

@@ -24,6 +24,7 @@ class SwarmWords {
     while (used_ == words_.size()) {
       auto const line = lines_->next();
       if (!line) return std::nullopt;
+      add_name_line(names_, *line);
       split_fields(*line, ' ', words_);
       used_ = 0;
     }
@@ -61,11 +62,14 @@ class SwarmWords {
   }
 
   [[nodiscard]] std::uint64_t line() const { return lines_->line_number(); }
+  /// Those of the comments so far.
+  [[nodiscard]] SystemNames const& names() const { return names_; }
 
  private:
   LineReader* lines_;
   std::vector<std::string_view> words_;
   std::size_t used_ = 0;
+  SystemNames names_;
 };
 
 SystemStatus read_swarm_state(SwarmWords& words) {
@@ -113,6 +117,7 @@ SystemsFile read_swarm_text(LineReader& lines, Communicator const& ranks) {
     refuse("line {}: there is more after the {} systems that the header counts", words.line(),
            total);
   }
+  file.names = words.names();
   return file;
 }
 

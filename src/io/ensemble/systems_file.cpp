@@ -70,10 +70,13 @@ void write_systems(std::filesystem::path const& path, EnsembleResult const& resu
   if (format == SystemsFormat::hdf5) return write_systems_hdf5(path, result, ranks);
   std::uint64_t const total = ranks.sum<std::uint64_t>(result.summaries.size());
   bool const is_first = ranks.rank() == 0;
-  write_texts(path,
-              format == SystemsFormat::swarm ? swarm_text(result, total, is_first)
-                                             : body_table_text(result, is_first),
-              ranks);
+  if (format == SystemsFormat::table) {
+    return write_texts(path, body_table_text(result, is_first), ranks);
+  }
+  std::string text = swarm_text(result, total, is_first);
+  // Swarm-NG reads no further than the last system.
+  if (ranks.rank() == ranks.size() - 1) text += name_lines(result.names);
+  write_texts(path, text, ranks);
 }
 
 }  // namespace infall::io

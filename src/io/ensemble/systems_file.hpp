@@ -8,6 +8,7 @@
 
 #include "core/communicator.hpp"
 #include "ensemble/elements.hpp"
+#include "io/ensemble/system_names.hpp"
 #include "io/write.hpp"
 
 // docs/ensembles.md describes the formats.
@@ -23,6 +24,7 @@ struct SystemsFile {
   Systems systems{};  ///< Every column is filled.
   std::optional<double> gravitational_constant{};
   std::vector<std::string> notes{};
+  SystemNames names{};
 };
 
 /// Collective. This rank's share of a file whose format is recognised from its content.
@@ -35,6 +37,7 @@ struct EnsembleResult {
   std::vector<SystemSummary> summaries;
   double gravitational_constant = 1;
   Provenance provenance{};
+  SystemNames names{};
 };
 
 /// Throws InputError unless the extension names a format for systems.

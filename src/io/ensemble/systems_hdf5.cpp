@@ -49,6 +49,45 @@ std::vector<std::uint64_t> lay_out_systems(std::string const& path, EnsembleResu
   return offsets;
 }
 
+h5::Handle name_type(std::size_t bytes) {
+  h5::Handle type(H5Tcopy(H5T_C_S1));
+  h5::check_status(H5Tset_size(type.id(), bytes));
+  h5::check_status(H5Tset_strpad(type.id(), H5T_STR_NULLPAD));
+  h5::check_status(H5Tset_cset(type.id(), H5T_CSET_UTF8));
+  return type;
+}
+
+/// Each padded with zeros to `width`.
+std::string padded_names(EnsembleResult const& result, std::size_t width) {
+  std::string bytes;
+  for (std::uint64_t const id : result.systems.ids) {
+    std::size_t const end = bytes.size() + width;
+    bytes.append(system_label(result.names, id)).resize(end);
+  }
+  return bytes;
+}
+
+SystemNames read_system_names(h5::Handle const& file, hsize_t total) {
+  if (!h5::exists(file, "Ensemble/Name")) return {};
+  h5::Handle const dataset = h5::open_dataset(file, "Ensemble/Name");
+  h5::Handle const type(H5Dget_type(dataset.id()));
+  std::size_t const width = H5Tget_size(type.id());
+  if (H5Tget_class(type.id()) != H5T_STRING || H5Tis_variable_str(type.id()) != 0 ||
+      width > LineReader::max_line_bytes || h5::shape_of(dataset) != std::vector{total}) {
+    refuse("Ensemble/Name should hold {} strings of one fixed length", total);
+  }
+  std::vector<std::uint64_t> ids(total);
+  std::string bytes(total * width, '\0');
+  h5::read_rows(h5::open_dataset(file, "Ensemble/ID"), H5T_NATIVE_UINT64, 0, total, 1, ids.data());
+  h5::read_rows(dataset, type.id(), 0, total, 1, bytes.data());
+  SystemNames read;
+  for (std::size_t row = 0; row < total; ++row) {
+    std::string_view const name = std::string_view(bytes).substr(row * width, width);
+    read[ids[row]] = name.substr(0, name.find_first_of(std::string_view("\0\n\r", 3)));
+  }
+  return read;
+}
+
 }  // namespace
 
 SystemsFile read_systems_hdf5(std::filesystem::path const& path, Communicator const& ranks) {
@@ -98,6 +137,7 @@ SystemsFile read_systems_hdf5(std::filesystem::path const& path, Communicator co
     }
     systems.statuses.push_back(static_cast<SystemStatus>(status));
   }
+  read.names = read_system_names(file, total);
   return read;
 }
 
@@ -118,7 +158,7 @@ void write_systems_hdf5(std::filesystem::path const& path, EnsembleResult const&
 
   SharedFile file(path, ranks);
   h5::has_signature(file.temporary_path());  // Prepares the library, which the types below start.
-  std::vector<SystemsColumn> const columns{
+  std::vector<SystemsColumn> columns{
       {"ID", H5T_NATIVE_UINT64, 1, 1, 8, systems.ids.data()},
       {"Time", H5T_NATIVE_DOUBLE, 1, 1, 8, systems.times.data()},
       {"Status", H5T_NATIVE_INT32, 1, 1, 4, systems.statuses.data()},
@@ -129,6 +169,15 @@ void write_systems_hdf5(std::filesystem::path const& path, EnsembleResult const&
       {"Radius", H5T_NATIVE_DOUBLE, 1, n, 8, systems.radii.data()},
       {"Position", H5T_NATIVE_DOUBLE, n, 3, 8, systems.positions.data()},
       {"Velocity", H5T_NATIVE_DOUBLE, n, 3, 8, systems.velocities.data()}};
+  std::size_t name_bytes = result.names.empty() ? 0 : fmt::formatted_size("{}", UINT64_MAX);
+  for (auto const& [id, name] : result.names) name_bytes = std::max(name_bytes, name.size());
+  std::optional<h5::Handle> text;
+  std::string labels;
+  if (name_bytes > 0) {
+    labels = padded_names(result, name_bytes);
+    columns.push_back(
+        {"Name", text.emplace(name_type(name_bytes)).id(), 1, 1, name_bytes, labels.data()});
+  }
   std::vector<std::uint64_t> offsets;
   ranks.together([&] {
     try {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <system_error>
 
+#include "io/file/files_read.hpp"
 #include "io/refuse.hpp"
 #include "io/snapshot.hpp"
 
@@ -33,6 +34,7 @@ InputFile::InputFile(std::filesystem::path const& path) {
   stream_.open(path, std::ios::binary);
   if (!stream_) refuse("cannot open the file: {}", std::generic_category().message(errno));
   size_ = std::filesystem::file_size(path);
+  FilesRead::note(path);
 }
 
 void InputFile::read(std::uint64_t offset, std::span<char> bytes) {

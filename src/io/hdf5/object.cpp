@@ -3,6 +3,8 @@
 #include <array>
 #include <infall/error.hpp>
 
+#include "io/file/files_read.hpp"
+
 namespace infall::io::h5 {
 namespace {
 
@@ -98,6 +100,7 @@ bool has_signature(std::filesystem::path const& path) {
 
 Handle open_file(std::filesystem::path const& path) {
   prepare_library();
+  FilesRead::note(path);
   return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
 }
 
@@ -159,7 +162,12 @@ Handle open_dataset(Handle const& file, std::string const& name) {
   // The parts of a virtual dataset lie beside its file, whatever the current folder.
   Handle const access(H5Pcreate(H5P_DATASET_ACCESS));
   checked(H5Pset_virtual_prefix(access.id(), "${ORIGIN}"));
-  return Handle(H5Dopen2(file.id(), name.c_str(), access.id()));
+  Handle dataset(H5Dopen2(file.id(), name.c_str(), access.id()));
+  // A link may have led to another file.
+  std::string holder(checked(H5Fget_name(dataset.id(), nullptr, 0)), '\0');
+  checked(H5Fget_name(dataset.id(), holder.data(), holder.size() + 1));
+  FilesRead::note(holder);
+  return dataset;
 }
 
 std::vector<hsize_t> shape_of(Handle const& dataset) {

@@ -16,6 +16,8 @@ class CarriedFields {
   /// Takes the fields out of a snapshot that was just read.
   explicit CarriedFields(Snapshot& input);
 
+  [[nodiscard]] bool empty() const { return fields_.empty(); }
+
   /// Collective. Gives each particle the values of the input's one of its type and id, or zeros if
   /// there is none. Particles may have been removed since, or divided between the ranks anew.
   void attach(Snapshot& snapshot, Communicator const& ranks) const;

@@ -82,6 +82,8 @@ EnsembleInput load_ensemble(EnsembleRunSettings& settings, Communicator const& r
         input.generator.emplace(settings, std::move(input.systems), convention);
     input.systems =
         io::together(ranks, [&] { return generator.make(io::own_share(generator.size(), ranks)); });
+  } else {
+    input.names = std::move(file.names);
   }
   Systems& systems = input.systems;
   if (ranks.sum(systems.size()) == 0) io::refuse("{} has no systems", settings.input);

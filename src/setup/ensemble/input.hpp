@@ -12,6 +12,7 @@ struct EnsembleInput {
   Systems systems;  ///< This rank's share.
   std::optional<Generator> generator{};
   Notes notes{};
+  io::SystemNames names{};
 };
 
 /// Collective. Reads or generates the systems. The settings come back with G, and with the times of

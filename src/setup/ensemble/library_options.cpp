@@ -21,6 +21,7 @@ EnsembleOptions ensemble_options_from(EnsembleSettings const& settings) {
   options.eta = settings.eta;
   options.tolerance = settings.step_tolerance.value_or(options.tolerance);
   if (settings.stages) options.gauss_stages = std::min<std::uint64_t>(*settings.stages, 1000);
+  options.max_energy_error = settings.max_energy_error.value_or(options.max_energy_error);
   if (!settings.units.empty()) {
     options.gravitational_constant = units_called(settings.units).gravitational_constant;
   }

@@ -20,6 +20,7 @@ struct EnsembleSettings {
   std::optional<double> eta;
   std::optional<double> step_tolerance;
   std::optional<std::uint64_t> stages;
+  std::optional<double> max_energy_error;
   std::optional<double> gravitational_constant;
   std::string units;
   std::optional<double> speed_of_light;

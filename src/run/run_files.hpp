@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The names of the files in a run's folder, and how to tell them from others' of the same names.
+namespace infall::runner {
+
+inline constexpr std::string_view diagnostics_name = "diagnostics.csv";
+inline constexpr std::string_view escapers_name = "escapers.csv";
+inline constexpr std::string_view checkpoint_name = "checkpoint";
+inline constexpr std::string_view previous_name = "checkpoint.previous";
+inline constexpr std::string_view damaged_name = "checkpoint.damaged";
+
+std::string snapshot_name(std::uint64_t number);
+
+struct RunFile {
+  enum class Kind : std::uint8_t { snapshot, xdmf, picture, diagnostics, escapers, checkpoint };
+
+  std::filesystem::path path;
+  Kind kind;
+  std::optional<std::uint64_t> number{};  ///< Of the snapshot that it is or goes with.
+
+  /// Whether Infall wrote it, by its contents. SWIFT and GADGET name their snapshots as a run does.
+  [[nodiscard]] bool is_own() const;
+};
+
+/// Those that are named as a run's are, sorted.
+std::vector<RunFile> run_files_in(std::filesystem::path const& folder);
+/// What a killed run left half written.
+std::vector<std::filesystem::path> unfinished_files_in(std::filesystem::path const& folder);
+
+}  // namespace infall::runner
