@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <infall/runtime.hpp>
 #include <vector>
 
 #include "io/file/output_file.hpp"
@@ -92,6 +93,8 @@ std::optional<io::Checkpoint> RunFolder::find_checkpoint(Log& log) {
   std::string damage;
   for (fs::path const& path : {checkpoint(), folder_ / previous_name}) {
     if (!ranks_.any(ranks_.rank() == 0 && exists(path))) continue;
+    // OpenMP aborts if the particles have left no memory for its threads, so they start first.
+    ranks_.together([] { hardware(); });
     auto outcome = io::read_checkpoint(path, ranks_);
     if (auto* const sound = std::get_if<io::Checkpoint>(&outcome)) {
       is_newest_damaged_ = !damage.empty();

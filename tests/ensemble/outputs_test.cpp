@@ -125,14 +125,19 @@ TEST_CASE("The library throws for a large energy error, and stays usable") {
 }
 
 TEST_CASE("An ensemble fails if most of its systems are unresolved, but not for a few") {
-  ScratchFolder const folder;
-  std::string const command =
-      "ensemble --body 'm=1;m=1e-3,a=1' --grid a1=10:30:3 --integrator verlet --t-end 200 ";
-  CHECK(Result(folder, command + "--dt 30").number("status/unresolved") == 1);
-  Outcome const outcome = run_infall(folder, command + "--dt 80 --summary s.csv");
+  ScratchFolder folder;
+  // A planet at rest falls into its star.
+  auto const system = [](std::string const& name, std::string const& speed) {
+    return name + ",1,0,0,0,0\n" + name + ",0,1,0,0," + speed + "\n";
+  };
+  std::string const half = "system,m,x,y,vx,vy\n" + system("sound", "1") + system("first", "0");
+  folder.write("half.csv", half);
+  folder.write("most.csv", half + system("second", "0"));
+  CHECK(Result(folder, "ensemble half.csv --t-end 2").number("status/unresolved") == 1);
+  Outcome const outcome = run_infall(folder, "ensemble most.csv --t-end 2 --summary s.csv");
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, ContainsSubstring("2 of 3 systems stopped as unresolved"));
-  CHECK_THAT(contents(folder.path("s.csv")), ContainsSubstring("\n2,active,200,"));
+  CHECK_THAT(contents(folder.path("s.csv")), ContainsSubstring("\nsound,active,2,"));
 }
 
 TEST_CASE("A step that would hide transits is refused") {
