@@ -69,7 +69,7 @@ struct EnsembleOptions {
   /// The device's room for events. Systems pause while it is full, so no result depends on it.
   std::size_t event_buffer_bytes = std::size_t{1} << 25;
   /// The relative energy error past which `Ensemble::check` fails.
-  double max_energy_error = 1e-3;
+  double max_energy_error = 0.01;
 };
 
 /// Throws InputError for a value out of range, naming the option as the command line spells it.
@@ -154,8 +154,8 @@ class Ensemble {
   bool step_towards(double time);
   /// Calls that until it is done, and then `check`.
   void advance_to(double time);
-  /// Throws Error if a system's energy error is over `max_energy_error`. Those that a close
-  /// approach stopped are passed over. The ensemble stays usable.
+  /// Throws Error if any system's energy error is over `max_energy_error`, or that of most is over
+  /// a tenth of it. Those that a close approach stopped are passed over. The ensemble stays usable.
   void check() const;
 
   [[nodiscard]] EnsembleProgress progress() const;

@@ -126,8 +126,8 @@ class Ensemble(OnDevice):
     def advance_to(self, time: float) -> None:
         """Takes every active system to exactly this time. After Ctrl-C, call it again to go on.
 
-        Then raises RuntimeError if a system's energy error is over `max_energy_error`. The
-        ensemble can still be read and saved.
+        Then raises RuntimeError if a system's energy error is over `max_energy_error`, or that of
+        most is over a tenth of it. The ensemble can still be read and saved.
         """
         self._systems, self._outcomes = {}, {}
         self._ranks.repeat(lambda: self._ensemble.step_towards(time))

@@ -40,15 +40,25 @@ bool is_cut_off(SystemStatus status) {
          status == SystemStatus::unresolved;
 }
 
-struct LostEnergy {
-  std::uint64_t systems = 0;
+/// Chaos gives a few systems of a sound ensemble far larger errors than the rest, so the bulk is
+/// held to this share of the limit.
+constexpr double typical_share_of_limit = 0.1;
+
+/// Counts of systems, by their energy errors.
+struct EnergyTally {
+  std::uint64_t judged = 0;
+  std::uint64_t over_typical = 0;
+  std::uint64_t over_limit = 0;
   std::uint64_t worst_id = 0;
   double worst_error = 0;
 
-  void include(LostEnergy const& other) {
-    std::uint64_t const both = systems + other.systems;
-    if (other.worst_error > worst_error) *this = other;
-    systems = both;
+  void include(EnergyTally const& other) {
+    judged += other.judged;
+    over_typical += other.over_typical;
+    over_limit += other.over_limit;
+    if (other.worst_error <= worst_error) return;
+    worst_id = other.worst_id;
+    worst_error = other.worst_error;
   }
 };
 
@@ -275,20 +285,24 @@ void Ensemble::advance_to(double time) {
 
 void Ensemble::check() const {
   double const limit = state_->options.max_energy_error;
-  LostEnergy own;
+  double const typical = typical_share_of_limit * limit;
+  EnergyTally own;
   state_->ranks.together([&] {
     for (SystemSummary const& system : summaries()) {
-      if (!is_cut_off(system.status) && system.energy_error > limit) {
-        own.include({1, system.id, system.energy_error});
-      }
+      if (is_cut_off(system.status) || system.steps == 0) continue;
+      double const error = system.energy_error;
+      own.include({1, error > typical ? 1U : 0U, error > limit ? 1U : 0U, system.id, error});
     }
   });
-  LostEnergy const all = state_->ranks.combine(own);
-  if (all.systems == 0) return;
+  EnergyTally const all = state_->ranks.combine(own);
+  bool const are_most_over = 2 * all.over_typical > all.judged;
+  if (all.over_limit == 0 && !are_most_over) return;
   throw Error(fmt::format(
-      "the energy error is over {} in {} of {} systems, and {:.2g} in system {}; give a shorter "
+      "the energy error is over {:.3g} in {} of {} systems, and {:.2g} in system {}; give a "
+      "shorter "
       "step or --integrator hermite-adaptive, or accept it with --max-energy-error",
-      limit, all.systems, state_->progress.systems, all.worst_error, all.worst_id));
+      are_most_over ? typical : limit, are_most_over ? all.over_typical : all.over_limit,
+      state_->progress.systems, all.worst_error, all.worst_id));
 }
 
 EnsembleProgress Ensemble::progress() const { return state_->progress; }

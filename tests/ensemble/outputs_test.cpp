@@ -16,7 +16,7 @@ TEST_CASE("An ensemble replaces earlier results only when asked") {
   // The third shares only its log.
   for (std::string const outputs :
        {"-o a.csv", "-o b.csv --summary s.csv", "-o a.txt", "-o a.csv --resume"}) {
-    CHECK_THAT(refusal(folder, command + "--t-end 2 " + outputs), ContainsSubstring("--overwrite"));
+    CHECK_THAT(refusal(folder, command + outputs + " --t-end 2"), ContainsSubstring("--overwrite"));
   }
   CHECK(contents(folder.path("a.csv")) == before);
   CHECK(folder.list() == std::vector<std::string>{"a.csv", "a.events", "s.csv"});
@@ -81,7 +81,8 @@ TEST_CASE("Systems keep their names through every format, the summary and the lo
   ScratchFolder folder;
   std::vector<std::string> const cells{"Kepler-11", "0", "007", R"("55 Cnc, ""A""")"};
   std::string table = "system,m,a\n";
-  for (std::string const& cell : cells) table += cell + ",1,0\n" + cell + ",0,1\n";
+  for (std::string const& cell : cells)
+    table.append(cell).append(",1,0\n").append(cell).append(",0,1\n");
   folder.write("in.csv", table);
   std::string const ranks = INFALL_HAS_MPI && GENERATE(false, true) ? on_ranks(3) : "";
   Result const to_hdf5(folder, "ensemble in.csv --t-end 1 -o a.hdf5", ranks);
@@ -106,22 +107,23 @@ TEST_CASE("One system's large energy error fails an ensemble, once its results a
   ScratchFolder const folder;
   std::string const command =
       "ensemble --body 'm=1;m=1e-3,a=1,e=0.3' --grid a1=1:21:3 --integrator hermite --dt 0.3 "
-      "--t-end 300 ";
+      "--t-end 2000 ";
   Outcome const outcome =
       run_infall(folder, command + "-o a.csv", INFALL_HAS_MPI ? on_ranks(2) : "");
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err,
              ContainsSubstring("in 1 of 3 systems") && ContainsSubstring("--max-energy-error"));
   Result const accepted(folder, command + "-o b.csv --max-energy-error 1");
-  CHECK(accepted.number("energy_error/max") > 1e-3);
+  CHECK(accepted.number("energy_error/max") > 0.01);
   CHECK(contents(folder.path("a.csv")) == contents(folder.path("b.csv")));
 }
 
-TEST_CASE("The library throws for a large energy error, and stays usable") {
+TEST_CASE("The library throws for a smaller energy error in most systems, and stays usable") {
   Ensemble ensemble(one_system({{1}, {1e-3, {0.7, 0, 0}, {0, 1.36, 0}}}),
                     {.integrator = EnsembleIntegrator::hermite, .time_step = 0.3});
   CHECK_THROWS_WITH(ensemble.advance_to(300), ContainsSubstring("--max-energy-error"));
   CHECK(ensemble.summaries().front().time == 300);
+  CHECK(ensemble.summaries().front().energy_error < 0.01);
 }
 
 TEST_CASE("An ensemble fails if most of its systems are unresolved, but not for a few") {

@@ -36,7 +36,7 @@ Options options_of(EnsembleSettings& s) {
       {"stages", "--stages", &s.stages, "S",
        "The stages of gauss, from 1 to 6 (default), which is half its order"},
       {"max-energy-error", "--max-energy-error", &s.max_energy_error, "E",
-       "Fail if a system ends with a larger relative energy error (default 1e-3)",
+       "Fail if any system's energy error is over this, or most are over a tenth (default 0.01)",
        Role::changeable},
       {"G", "-G", &s.gravitational_constant, "VALUE",
        "The gravitational constant (default: from --units or the file, else 1)"},
