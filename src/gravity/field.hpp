@@ -59,6 +59,10 @@ struct ErrorScale {
   /// place. Zero with open boundaries.
   double least_acceleration = 0;
   double least_potential = 0;
+  /// The mean potential, which gives the energy, can be far under the rms. This is its size, and
+  /// then the least that it counts as.
+  double mean_potential = 0;
+  double least_mean_potential = 0;
 
   /// The least divisor for a force's error. With open boundaries it is a `share` of the natural
   /// acceleration.
@@ -70,7 +74,7 @@ struct ErrorScale {
   [[nodiscard]] ErrorScale in(Units units) const {
     double const potential = units.mass / units.length;
     return {total_mass * units.mass, least_acceleration * potential / units.length,
-            least_potential * potential};
+            least_potential * potential, mean_potential * potential, least_mean_potential * potential};
   }
 };
 

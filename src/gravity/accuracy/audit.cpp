@@ -162,7 +162,7 @@ Audit Auditor<Real>::judge(Exec const& exec, Communicator const& ranks, Cells<Re
     energy += errors.energy;
     energy_error += errors.energy_error;
   }
-  energy = std::max(std::abs(energy), mass * error_scale.least_potential);
+  energy = std::max(std::abs(energy), mass * error_scale.least_mean_potential);
 
   // The share of a sample above the true 99th percentile varies. Allow 2.5 standard deviations, of
   // this sample and of the 4096 that a user would check with.

@@ -10,14 +10,15 @@ namespace {
 constexpr double acceleration_floor = 1e-3;
 constexpr double potential_floor = 2e-2;
 
-Sums<2> sum_squares(Exec const& exec, ReducePlan<Sums<2>>& plan, int count, Field const& field,
+/// Of the squared acceleration, the squared potential, and the potential.
+Sums<3> sum_squares(Exec const& exec, ReducePlan<Sums<3>>& plan, int count, Field const& field,
                     double per_acceleration, double per_potential) {
   if (count == 0) return {};
   return plan.reduce(
       "infall::gravity::sum_squares", exec, count, KOKKOS_LAMBDA(int row) {
         Quad<double> const own = field[row];
         double const potential = own.w * per_potential;
-        return Sums<2>{norm2(xyz(own) * per_acceleration), potential * potential};
+        return Sums<3>{norm2(xyz(own) * per_acceleration), potential * potential, potential};
       });
 }
 
@@ -35,11 +36,13 @@ ErrorScale ErrorScaleMaker::make(Exec const& exec, Scene const& scene, int count
   if (!scene.box || mass == 0) return {mass};
   double const acceleration = vanishing_acceleration(scene);
   double const potential = potential_floor * mass / mean_side(*scene.box);
-  Sums<2> const own = sum_squares(exec, squares_, count, field, 1 / acceleration, 1 / potential);
-  Sums<3> all{own.values[0], own.values[1], static_cast<double>(count)};
+  Sums<3> const own = sum_squares(exec, squares_, count, field, 1 / acceleration, 1 / potential);
+  Sums<4> all{own.values[0], own.values[1], own.values[2], static_cast<double>(count)};
   all = scene.ranks.combine(all);
-  auto const rms = [&](int k) { return std::sqrt(all.values[k] / std::max(all.values[2], 1.0)); };
-  return {mass, acceleration * std::max(rms(0), 1.0), potential * std::max(rms(1), 1.0)};
+  auto const mean = [&](int k) { return std::abs(all.values[k]) / std::max(all.values[3], 1.0); };
+  return {mass, acceleration * std::max(std::sqrt(mean(0)), 1.0),
+          potential * std::max(std::sqrt(mean(1)), 1.0), potential * std::max(mean(2), 1.0),
+          potential};
 }
 
 }  // namespace infall

@@ -15,7 +15,7 @@ class ErrorScaleMaker {
   static double vanishing_acceleration(Scene const& scene);
 
  private:
-  ReducePlan<Sums<2>> squares_;
+  ReducePlan<Sums<3>> squares_;
 };
 
 }  // namespace infall

@@ -268,6 +268,8 @@ double FarImages::error_of(int degree, ErrorScale const& error_scale) {
   std::vector<double> const& fine = polynomial(degree + degree_step);
   Triple<double> const per_half = BoxFrame(box_).per_half;
   constexpr std::array grid{-1.0, -0.55, 0.1, 0.7, 1.0};
+  // The energy must be ten times as accurate, and its mass may lie well out towards a corner.
+  constexpr double energy_share = 0.2;
   double worst = 0;
   for (std::size_t k = 0; k < grid.size() * grid.size() * grid.size(); ++k) {
     Triple<double> const point{grid[k / 25], grid[k / 5 % 5], grid[k % 5]};
@@ -276,7 +278,7 @@ double FarImages::error_of(int degree, ErrorScale const& error_scale) {
     Triple<double> const force{(a.x - b.x) * per_half.x, (a.y - b.y) * per_half.y,
                                (a.z - b.z) * per_half.z};
     worst = std::max({worst, length(force) / error_scale.least_acceleration,
-                      std::abs(a.w - b.w) / error_scale.least_potential});
+                      std::abs(a.w - b.w) / (energy_share * error_scale.mean_potential)});
   }
   return worst / box_.longest_side();
 }
