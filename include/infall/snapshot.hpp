@@ -72,6 +72,11 @@ struct Snapshot {
   /// The expansion factor from which all softenings keep their physical length.
   std::optional<double> physical_softening_from{};
   std::vector<ExternalField> external_fields{};
+  /// What the file's header states and Infall cannot simulate, such as "massive neutrinos". A run
+  /// refuses the snapshot unless this is empty.
+  std::string unsupported_physics{};
+  /// `units` are known not to be over h, as in SWIFT's starts, so they do not give H0.
+  bool units_without_h = false;
 
   // Set by `load`.
   std::string format{};
@@ -83,6 +88,8 @@ struct Snapshot {
   OptionalColumns has{};
   /// The velocities are the file's times this. It is 1 unless `cosmological`.
   double velocity_factor = 1;
+  /// The file is SWIFT's, which stores a dx/dt in GADGET's layout.
+  bool stores_peculiar_velocities = false;
 
   /// A run's snapshots have those of its input, and `save` writes them. `load` leaves this empty.
   std::vector<ExtraField> fields{};
@@ -96,7 +103,8 @@ struct LoadOptions {
 };
 
 struct SaveOptions {
-  /// "hdf5", "npy", "csv", "txt", "tipsy", "gadget" or "gadget2". Empty: by the extension.
+  /// "hdf5", "npy", "csv", "txt", "tipsy", "gadget" or "gadget2"; or "swift" or "arepo", for HDF5
+  /// that those codes start from. Empty: by the extension.
   std::string format{};
   /// The columns of a table or .npy array. Empty: "m,x,y,z,vx,vy,vz", and in text also the id,
   /// type and eps that the particles have.

@@ -75,9 +75,10 @@ def save(
 ) -> None:
     """Writes a file, which appears whole or not at all, and warns of what it cannot hold.
 
-    The extension gives the format, unless `format` does. `forces` go into HDF5 files.
-    `double_precision` is for Tipsy and GADGET binary. With an mpi4py `comm`, which for a simulation
-    is its own, all ranks' rows go into one file.
+    The extension gives the format, unless `format` does; "swift" and "arepo" are HDF5 that those
+    codes start from. `forces` go into HDF5 files. `double_precision` is for Tipsy and GADGET
+    binary. With an mpi4py `comm`, which for a simulation is its own, all ranks' rows go into one
+    file.
     """
     if isinstance(snapshot, Simulation):
         ranks = snapshot._ranks

@@ -1,6 +1,6 @@
 """Particles in host memory, with what their file says about them."""
 
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -40,6 +40,11 @@ class Snapshot:
 
     Softenings are Plummer-equivalent, and types are GADGET's. If `cosmological`, the time is the
     expansion factor a, positions are comoving and velocities are a dx/dt.
+
+    `periodic` is whether the file says that its box is. `max_physical_softening` limits comoving
+    softenings by type, and from the expansion factor `physical_softening_from` all keep their
+    physical length. `external_fields` are spelt as for `--external`. A run refuses a snapshot with
+    `unsupported_physics`. The members from `units_without_h` on record the file's conventions.
     """
 
     positions: Floats
@@ -58,7 +63,14 @@ class Snapshot:
     cosmology: Cosmology | None = None
     little_h: float | None = None
     units: Units | None = None
+    periodic: bool | None = None
+    max_physical_softening: dict[int, float] = field(default_factory=dict)
+    physical_softening_from: float | None = None
+    external_fields: tuple[str, ...] = ()
+    unsupported_physics: str = ""
+    units_without_h: bool = False
     format: str = ""
+    stores_peculiar_velocities: bool = False
 
     def __post_init__(self) -> None:
         positions = floats("positions", self.positions)
@@ -76,6 +88,10 @@ class Snapshot:
         if self.box is not None:
             x, y, z = packed("box", self.box, (3,)).tolist()
             self.box = x, y, z
+        limits = self.max_physical_softening.items()
+        self.max_physical_softening = {int(kind): float(limit) for kind, limit in limits}
+        fields = self.external_fields
+        self.external_fields = (fields,) if isinstance(fields, str) else tuple(fields)
 
     def __len__(self) -> int:
         return len(self.positions)

@@ -10,6 +10,7 @@ infall_cli_sources(
   gravity_report.cpp
   ic.cpp
   info.cpp
+  join_units.cpp
   main.cpp
   report.cpp
   run.cpp

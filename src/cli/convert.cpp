@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
+#include "cli/join_units.hpp"
 #include "cli/log.hpp"
 #include "core/validate.hpp"
 #include "io/particles/edit.hpp"
@@ -12,7 +13,6 @@
 #include "io/read.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
-#include "io/units.hpp"
 #include "setup/gravity.hpp"
 #include "setup/units.hpp"
 
@@ -60,7 +60,7 @@ Conversion plan_conversion(setup::ConvertSettings const& settings) {
 }
 
 void restate_cosmology(Snapshot& snapshot, setup::ConvertSettings const& settings) {
-  if (settings.little_h) snapshot.little_h = settings.little_h;
+  if (settings.little_h) io::state_little_h(snapshot, *settings.little_h);
   auto& cosmology = snapshot.cosmology;
   if (settings.omega_matter && !cosmology) cosmology = {.omega_lambda = 1 - *settings.omega_matter};
   if (!cosmology) {
@@ -69,26 +69,34 @@ void restate_cosmology(Snapshot& snapshot, setup::ConvertSettings const& setting
   }
   cosmology->omega_matter = settings.omega_matter.value_or(cosmology->omega_matter);
   cosmology->omega_lambda = settings.omega_lambda.value_or(cosmology->omega_lambda);
-  if (snapshot.units && (cosmology->hubble_constant == 0 || !settings.units.empty())) {
-    cosmology->hubble_constant = io::hubble_constant_in(*snapshot.units);
+  if (cosmology->hubble_constant == 0 || !settings.units.empty())
+    io::derive_hubble_constant(snapshot);
+}
+
+void restate_units(Snapshot& snapshot, setup::ConvertSettings const& settings) {
+  if (!settings.units.empty()) {
+    setup::NamedUnits const units = setup::units_called(settings.units);
+    snapshot.units = units.in_cgs;
+    snapshot.units_without_h = false;
+    snapshot.gravitational_constant = units.gravitational_constant;
   }
+  if (settings.gravitational_constant)
+    snapshot.gravitational_constant = settings.gravitational_constant;
 }
 
 /// What the user says of the input, in place of what it says itself.
 void restate(Snapshot& snapshot, setup::ConvertSettings const& settings) {
   if (settings.stated_time) snapshot.time = *settings.stated_time;
   if (settings.read_as_cosmological) io::set_cosmological(snapshot, true);
-  if (!settings.units.empty()) {
-    setup::NamedUnits const units = setup::units_called(settings.units);
-    snapshot.units = units.in_cgs;
-    snapshot.gravitational_constant = units.gravitational_constant;
-  }
+  restate_units(snapshot, settings);
   restate_cosmology(snapshot, settings);
-  if (settings.gravitational_constant)
-    snapshot.gravitational_constant = settings.gravitational_constant;
-  if (!settings.box.empty()) snapshot.box = setup::box_of(settings.box);
+  if (!settings.box.empty()) {
+    snapshot.box = setup::box_of(settings.box);
+    snapshot.periodic = snapshot.box.has_value();
+  }
   if (settings.softening) {
     snapshot.particles.softenings.assign(snapshot.particles.size(), *settings.softening);
+    snapshot.max_physical_softening.clear();
   }
 }
 
@@ -141,6 +149,8 @@ void join_file(Snapshot& snapshot, std::string const& path, setup::ConvertSettin
   Snapshot other = read_whole(plain, ranks);
   try {
     if (settings.read_as_cosmological) io::set_cosmological(other, true);
+    if (!other.gravitational_constant) restate_units(other, settings);
+    check_both_state_units(snapshot, other, ranks);
     for (std::string const& note : io::join(snapshot, std::move(other), ranks)) {
       log_line("note: {}: {}", path, note);
     }

@@ -3,10 +3,32 @@
 #include "cli/analysis/measures.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
+#include "io/external_text.hpp"
 #include "io/ranks.hpp"
 #include "setup/gravity.hpp"
 
 namespace infall::cli {
+namespace {
+
+void add_stated_physics(Report& report, Snapshot const& snapshot) {
+  if (snapshot.periodic) {
+    report.add("boundaries", std::string(*snapshot.periodic ? "periodic" : "open"));
+  }
+  for (auto const& [type, limit] : snapshot.max_physical_softening) {
+    report.add("max_physical_softening." + std::to_string(type), limit);
+  }
+  if (snapshot.physical_softening_from) {
+    report.add("physical_softening_from", *snapshot.physical_softening_from);
+  }
+  if (!snapshot.external_fields.empty()) {
+    report.add("external", io::text_of(snapshot.external_fields));
+  }
+  if (!snapshot.unsupported_physics.empty()) {
+    report.add("unsupported_physics", snapshot.unsupported_physics);
+  }
+}
+
+}  // namespace
 
 Report info_command(setup::InfoSettings settings) {
   Communicator const& ranks = Communicator::world();
@@ -49,6 +71,7 @@ Report info_command(setup::InfoSettings settings) {
   }
   if (snapshot.gravitational_constant) report.add("G", *snapshot.gravitational_constant);
   if (snapshot.box) report.add("box", *snapshot.box);
+  add_stated_physics(report, snapshot);
   add_units(report, snapshot);
   return report;
 }

@@ -1,5 +1,6 @@
 infall_host_sources(
   expansion.cpp
+  external_text.cpp
   library.cpp
   losses.cpp
   read.cpp
@@ -11,13 +12,18 @@ infall_host_sources(
   file/shared_file.cpp
   gadget/blocks.cpp
   gadget/gadget.cpp
+  gadget/header.cpp
   gadget/write.cpp
+  hdf5/attributes.cpp
   hdf5/metadata.cpp
   hdf5/metadata_write.cpp
   hdf5/miluphpc.cpp
   hdf5/object.cpp
   hdf5/read.cpp
   hdf5/source.cpp
+  hdf5/starts.cpp
+  hdf5/stated_physics.cpp
+  hdf5/stated_softenings.cpp
   hdf5/write.cpp
   hdf5/xdmf.cpp
   particles/carried_fields.cpp

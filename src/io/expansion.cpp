@@ -1,6 +1,7 @@
 #include "io/expansion.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "io/refuse.hpp"
 #include "io/units.hpp"
@@ -22,6 +23,13 @@ void scale_velocities(Particles& particles, double factor) {
 
 bool is_stated(double value) { return value > 0 && std::isfinite(value); }
 
+VelocityConvention convention_of_file(Snapshot const& snapshot) {
+  if (snapshot.format == "tipsy") return VelocityConvention::tipsy;
+  bool const is_gadget_like = snapshot.format == "gadget" || snapshot.format == "hdf5";
+  return is_gadget_like && !snapshot.stores_peculiar_velocities ? VelocityConvention::gadget
+                                                                : VelocityConvention::peculiar;
+}
+
 }  // namespace
 
 double velocity_factor(Snapshot const& snapshot, VelocityConvention convention) {
@@ -34,22 +42,29 @@ double velocity_factor(Snapshot const& snapshot, VelocityConvention convention) 
 void set_cosmological(Snapshot& snapshot, bool cosmological) {
   if (snapshot.cosmological == cosmological) return;
   if (cosmological) check_expansion_factor(snapshot.time);
-  auto convention = VelocityConvention::peculiar;
-  if (snapshot.format == "tipsy") convention = VelocityConvention::tipsy;
-  if (snapshot.format == "gadget" || snapshot.format == "hdf5") {
-    convention = VelocityConvention::gadget;
-  }
   snapshot.cosmological = cosmological;
-  double const factor = velocity_factor(snapshot, convention);
+  double const factor = velocity_factor(snapshot, convention_of_file(snapshot));
   scale_velocities(snapshot.particles, factor / snapshot.velocity_factor);
   snapshot.velocity_factor = factor;
 }
 
+void state_little_h(Snapshot& snapshot, double little_h) {
+  snapshot.little_h = little_h;
+  if (!snapshot.cosmological || !snapshot.units) return;
+  if (std::exchange(snapshot.units_without_h, false)) {
+    snapshot.units->length_in_cm *= little_h;
+    snapshot.units->mass_in_g *= little_h;
+  }
+}
+
+void derive_hubble_constant(Snapshot& snapshot) {
+  if (!snapshot.cosmology || !snapshot.units || snapshot.units_without_h) return;
+  snapshot.cosmology->hubble_constant = hubble_constant_in(*snapshot.units);
+}
+
 void describe_expansion(Snapshot& snapshot, GadgetExpansion const& header) {
-  if (is_stated(header.little_h)) snapshot.little_h = header.little_h;
   if (is_stated(header.omega_matter) && std::isfinite(header.omega_lambda)) {
     snapshot.cosmology = {.omega_matter = header.omega_matter, .omega_lambda = header.omega_lambda};
-    if (snapshot.units) snapshot.cosmology->hubble_constant = hubble_constant_in(*snapshot.units);
   }
   // Other runs store a redshift of 0, whatever their time.
   bool const agree = std::abs(snapshot.time * (1 + header.redshift) - 1) < 1e-2;
@@ -62,7 +77,9 @@ void describe_expansion(Snapshot& snapshot, GadgetExpansion const& header) {
         "the redshift {} does not go with the time {}, so the file is taken as not cosmological",
         header.redshift, snapshot.time));
   }
-  snapshot.velocity_factor = velocity_factor(snapshot, VelocityConvention::gadget);
+  if (is_stated(header.little_h)) state_little_h(snapshot, header.little_h);
+  derive_hubble_constant(snapshot);
+  snapshot.velocity_factor = velocity_factor(snapshot, convention_of_file(snapshot));
 }
 
 void apply_velocity_factor(Snapshot& snapshot) {

@@ -22,6 +22,12 @@ double velocity_factor(Snapshot const& snapshot, VelocityConvention convention);
 /// stores them. Does nothing if the snapshot is already so. Throws InputError unless a is positive.
 void set_cosmological(Snapshot& snapshot, bool cosmological);
 
+/// A cosmological snapshot's units are restated as over h, if they were not.
+void state_little_h(Snapshot& snapshot, double little_h);
+
+/// Gives the snapshot's cosmology the H0 of its units, if those are over h.
+void derive_hubble_constant(Snapshot& snapshot);
+
 /// What the header of a GADGET file, binary or HDF5, says about the expansion.
 struct GadgetExpansion {
   double redshift = 0;
@@ -31,7 +37,7 @@ struct GadgetExpansion {
   std::optional<bool> comoving{};  ///< Few files say.
 };
 
-/// Sets the cosmology of a snapshot that has its time, box and units but no particles yet.
+/// Sets the cosmology of a snapshot that has its format, time, box and units but no particles yet.
 void describe_expansion(Snapshot& snapshot, GadgetExpansion const& header);
 
 /// Multiplies the velocities, as they were read, by the snapshot's `velocity_factor`.

@@ -6,6 +6,7 @@
 #include <infall/snapshot.hpp>
 
 #include "core/validate.hpp"
+#include "io/external_text.hpp"
 #include "io/losses.hpp"
 #include "io/particles/column_fields.hpp"
 #include "io/ranks.hpp"
@@ -38,6 +39,15 @@ void check_description(Snapshot const& snapshot) {
     if (!(side > 0 && std::isfinite(side)))
       io::refuse("the box has a side of {}; give positive lengths", side);
   }
+  for (auto const& [type, limit] : snapshot.max_physical_softening) {
+    if (type >= 0 && type <= 255 && limit > 0 && std::isfinite(limit)) continue;
+    io::refuse(
+        "type {} has a largest physical softening of {}; give types from 0 to 255, and positive "
+        "lengths",
+        type, limit);
+  }
+  // What cannot be read back must not be written.
+  io::parse_externals(io::text_of(snapshot.external_fields), "an external field");
 }
 
 /// Writers count on every rank that has particles having the same columns.

@@ -7,6 +7,7 @@
 
 #include "io/expansion.hpp"
 #include "io/gadget/gadget.hpp"
+#include "io/hdf5/starts.hpp"
 #include "io/particles/type_rows.hpp"
 #include "io/refuse.hpp"
 #include "io/tipsy/layout.hpp"
@@ -95,7 +96,12 @@ void check_ranges(Destination const& destination, Snapshot const& snapshot) {
       std::ranges::max(ids) > std::uint64_t{1} << 53) {
     refuse("an array of float64 cannot hold the id {}; write .csv or .hdf5", std::ranges::max(ids));
   }
-  if (is_table(destination.format) || destination.format == OutputFormat::hdf5) return;
+  if (is_table(destination.format) || is_hdf5(destination.format)) return;
+  // The header would pass for a whole description of the expansion.
+  if (destination.format != OutputFormat::tipsy && snapshot.cosmological &&
+      !snapshot.unsupported_physics.empty()) {
+    refuse("GADGET binary cannot state {}; write .hdf5", snapshot.unsupported_physics);
+  }
   for_each_float(destination, snapshot, [&](std::string_view name, double value) {
     using Limits = std::numeric_limits<float>;
     bool const vanishes = name == "mass" && value != 0 && value < Limits::min();
@@ -108,6 +114,7 @@ void check_ranges(Destination const& destination, Snapshot const& snapshot) {
 std::vector<std::string> losses(Destination const& destination, Snapshot const& snapshot,
                                 Communicator const& ranks) {
   if (destination.format == OutputFormat::hdf5) return {};
+  if (is_start(destination.format)) return start_losses(snapshot, destination.format, ranks);
   Particles const& particles = snapshot.particles;
   bool const as_table = is_table(destination.format);
   bool const as_tipsy = destination.format == OutputFormat::tipsy;
@@ -136,11 +143,18 @@ std::vector<std::string> losses(Destination const& destination, Snapshot const& 
   add(snapshot.units.has_value(), "the units");
   add(snapshot.box && !(as_gadget && is_cube(*snapshot.box)), "the box");
   add(snapshot.cosmological && snapshot.cosmology && !as_gadget, "the cosmology");
+  add(!snapshot.max_physical_softening.empty() || snapshot.physical_softening_from,
+      "the physical limit of the softenings");
+  add(!snapshot.external_fields.empty(), "the external fields");
+  add(!snapshot.unsupported_physics.empty(), snapshot.unsupported_physics);
   for (ExtraField const& field : snapshot.fields) add(!is_held(destination, field), field.name);
 
   Lines lines;
   if (!absent.empty()) lines.push_back(fmt::format("{}", fmt::join(absent, ", ")));
   if (!as_table) add_binary_losses(lines, destination, snapshot, ranks);
+  if (as_gadget && snapshot.box && snapshot.periodic == true && !snapshot.cosmological) {
+    lines.emplace_back("that the box is periodic");
+  }
   if (as_table && snapshot.cosmological) {
     lines.emplace_back("that it is cosmological: its velocities are the peculiar ones, a dx/dt");
   }

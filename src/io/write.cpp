@@ -6,6 +6,7 @@
 
 #include "io/gadget/gadget.hpp"
 #include "io/hdf5/hdf5.hpp"
+#include "io/hdf5/starts.hpp"
 #include "io/hdf5/xdmf.hpp"
 #include "io/losses.hpp"
 #include "io/particles/type_rows.hpp"
@@ -94,10 +95,13 @@ WriteShare prepare(SharedFiles& files, Destination const& destination, Snapshot 
     case OutputFormat::gadget:
     case OutputFormat::gadget2:
       return prepare_gadget(file, snapshot, destination, ranks);
+    case OutputFormat::swift:
+    case OutputFormat::arepo:
+      return prepare_start(files, snapshot, destination, ranks);
     case OutputFormat::hdf5:
       break;
   }
-  return prepare_hdf5(files, snapshot, forces, destination.provenance, ranks);
+  return prepare_hdf5(files, snapshot, forces, destination, ranks);
 }
 
 /// No file gets its name until all are on the disk, and the main one gets it last.
@@ -134,7 +138,7 @@ void add_own_columns(Destination& destination, Particles const& particles,
 }
 
 std::vector<std::filesystem::path> companions_of(Destination const& destination) {
-  if (destination.format == OutputFormat::hdf5) return {xdmf_path(destination.path)};
+  if (is_hdf5(destination.format)) return {xdmf_path(destination.path)};
   if (destination.format == OutputFormat::tipsy) return {tipsy::iord_path(destination.path)};
   return {};
 }

@@ -16,7 +16,26 @@
 
 namespace infall::io {
 
-enum class OutputFormat : std::uint8_t { hdf5, npy, csv, txt, tipsy, gadget, gadget2 };
+enum class OutputFormat : std::uint8_t {
+  hdf5,
+  npy,
+  csv,
+  txt,
+  tipsy,
+  gadget,
+  gadget2,
+  swift,
+  arepo
+};
+
+/// Whether the format is HDF5 that is fitted to be another code's start.
+inline bool is_start(OutputFormat format) {
+  return format == OutputFormat::swift || format == OutputFormat::arepo;
+}
+
+inline bool is_hdf5(OutputFormat format) {
+  return format == OutputFormat::hdf5 || is_start(format);
+}
 
 /// Whether the format is rows of any columns.
 inline bool is_table(OutputFormat format) {
@@ -24,8 +43,8 @@ inline bool is_table(OutputFormat format) {
 }
 
 template <>
-inline constexpr std::array<std::string_view, 7> names<OutputFormat>{
-    "hdf5", "npy", "csv", "txt", "tipsy", "gadget", "gadget2"};
+inline constexpr std::array<std::string_view, 9> names<OutputFormat>{
+    "hdf5", "npy", "csv", "txt", "tipsy", "gadget", "gadget2", "swift", "arepo"};
 
 /// The options that made a file, by name, as the command line spells them.
 using Provenance = std::vector<std::pair<std::string, std::string>>;

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "io/external_text.hpp"
 #include "io/names.hpp"
 #include "io/refuse.hpp"
 
@@ -26,6 +27,35 @@ double real_from(nb::handle number) { return nb::cast<double>(nb::float_(number)
 
 std::optional<double> optional_real_from(nb::handle number) {
   return number.is_none() ? std::nullopt : std::optional(real_from(number));
+}
+
+bool truth_from(nb::handle value) { return static_cast<bool>(nb::bool_(value)); }
+
+void read_stated_physics(nb::dict const& record, Snapshot& snapshot) {
+  if (nb::object const stated = record["periodic"]; !stated.is_none()) {
+    snapshot.periodic = truth_from(stated);
+  }
+  for (auto const [type, limit] : nb::cast<nb::dict>(record["max_physical_softening"])) {
+    snapshot.max_physical_softening[nb::cast<int>(type)] = real_from(limit);
+  }
+  snapshot.physical_softening_from = optional_real_from(record["physical_softening_from"]);
+  for (nb::handle const text : nb::cast<nb::tuple>(record["external_fields"])) {
+    snapshot.external_fields.push_back(io::parse_external(text_from(text), "external_fields"));
+  }
+  snapshot.unsupported_physics = text_from(record["unsupported_physics"]);
+}
+
+void add_stated_physics(nb::dict& record, Snapshot const& snapshot) {
+  record["periodic"] = snapshot.periodic;
+  nb::dict const limits;
+  for (auto const& [type, limit] : snapshot.max_physical_softening) limits[nb::int_(type)] = limit;
+  record["max_physical_softening"] = limits;
+  record["physical_softening_from"] = snapshot.physical_softening_from;
+  nb::list fields;
+  for (ExternalField const& field : snapshot.external_fields)
+    fields.append(to_python(io::text_of(field)));
+  record["external_fields"] = fields;
+  record["unsupported_physics"] = to_python(snapshot.unsupported_physics);
 }
 
 nb::object tuple_of(Vector3 const& vector) {
@@ -55,21 +85,23 @@ nb::list to_python(std::vector<std::string> const& lines) {
 }
 
 Snapshot snapshot_from(nb::dict const& record) {
-  Snapshot snapshot{
-      .particles = {.positions = rows_from<Vector3, double>(record["positions"]),
-                    .masses = rows_from<double>(record["masses"]),
-                    .velocities = rows_from<Vector3, double>(record["velocities"]),
-                    .softenings = rows_from<double>(record["softenings"]),
-                    .ids = rows_from<std::uint64_t>(record["ids"]),
-                    .types = rows_from<std::uint8_t>(record["types"])},
-      .time = optional_real_from(record["time"]).value_or(0),
-      .gravitational_constant = optional_real_from(record["G"]),
-      .kernel = enum_from<Kernel>(record["kernel"]),
-      .pair_softening = enum_from<PairSoftening>(record["pair_softening"]),
-      .box = nb::cast<std::optional<Vector3>>(record["box"]),
-      .cosmological = static_cast<bool>(nb::bool_(nb::handle(record["cosmological"]))),
-      .little_h = optional_real_from(record["little_h"]),
-      .format = text_from(record["format"])};
+  Snapshot snapshot{.particles = {.positions = rows_from<Vector3, double>(record["positions"]),
+                                  .masses = rows_from<double>(record["masses"]),
+                                  .velocities = rows_from<Vector3, double>(record["velocities"]),
+                                  .softenings = rows_from<double>(record["softenings"]),
+                                  .ids = rows_from<std::uint64_t>(record["ids"]),
+                                  .types = rows_from<std::uint8_t>(record["types"])},
+                    .time = optional_real_from(record["time"]).value_or(0),
+                    .gravitational_constant = optional_real_from(record["G"]),
+                    .kernel = enum_from<Kernel>(record["kernel"]),
+                    .pair_softening = enum_from<PairSoftening>(record["pair_softening"]),
+                    .box = nb::cast<std::optional<Vector3>>(record["box"]),
+                    .cosmological = truth_from(record["cosmological"]),
+                    .little_h = optional_real_from(record["little_h"]),
+                    .units_without_h = truth_from(record["units_without_h"]),
+                    .format = text_from(record["format"]),
+                    .stores_peculiar_velocities = truth_from(record["stores_peculiar_velocities"])};
+  read_stated_physics(record, snapshot);
   if (nb::object const stated = record["cosmology"]; !stated.is_none()) {
     snapshot.cosmology = {real_from(stated[0]), real_from(stated[1]), real_from(stated[2]),
                           real_from(stated[3])};
@@ -96,7 +128,10 @@ nb::dict to_python(Snapshot snapshot) {
   record["box"] = snapshot.box;
   record["cosmological"] = snapshot.cosmological;
   record["little_h"] = snapshot.little_h;
+  record["units_without_h"] = snapshot.units_without_h;
   record["format"] = to_python(snapshot.format);
+  record["stores_peculiar_velocities"] = snapshot.stores_peculiar_velocities;
+  add_stated_physics(record, snapshot);
   if (auto const& stated = snapshot.cosmology) {
     record["cosmology"] = nb::make_tuple(stated->omega_matter, stated->omega_lambda,
                                          stated->omega_radiation, stated->hubble_constant);

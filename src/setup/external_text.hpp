@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-// External fields as `--external` spells them: nfw,mass=2,scale=1,centre=0:0:1
+// External fields as the user types them. Errors suggest what a misspelt word may have meant.
 namespace infall::setup {
 
 /// Errors call the option `label`.

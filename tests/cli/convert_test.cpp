@@ -99,6 +99,32 @@ TEST_CASE("convert puts a satellite on an orbit about a host") {
              ContainsSubstring("cannot join host.hdf5") && ContainsSubstring("same units"));
 }
 
+TEST_CASE("A file that states G is not joined to one that does not, unless the user does") {
+  ScratchFolder folder;
+  // A circular orbit where G is 43007.
+  folder.write("pair", "m x y z vx vy vz\n1 -5 0 0 0 -46.4 0\n1 5 0 0 0 46.4 0\n");
+  Result const unit(folder, "convert pair unit.hdf5 -G 1");
+  Result const galaxy(folder, "convert pair galaxy.hdf5 --units gadget");
+  CHECK_THAT(refusal(folder, GENERATE("convert unit.hdf5 b.hdf5 --join pair",
+                                      "convert pair b.hdf5 --join unit.hdf5")),
+             ContainsSubstring("motions fit --units gadget"));
+  CHECK_THAT(refusal(folder, "convert galaxy.hdf5 b.hdf5 --join pair"),
+             ContainsSubstring("say so with --units gadget"));
+  CHECK(Result(folder, "convert galaxy.hdf5 b.hdf5 --join pair --units gadget").number("count") ==
+        4);
+  CHECK_THAT(Result(folder, "info b.hdf5").number("G"), WithinRel(43007.1, 1e-6));
+}
+
+TEST_CASE("A join keeps a periodic box, and refuses two unlike ones") {
+  ScratchFolder folder;
+  folder.write("in", "m x y z\n1 1 1 1\n");
+  Result const small(folder, "convert in small.hdf5 --box 2");
+  Result const joined(folder, "convert in b.hdf5 --join small.hdf5 --shift 0.5,0,0");
+  CHECK(Result(folder, "info b.hdf5").text("boundaries") == "periodic");
+  CHECK_THAT(refusal(folder, "convert in c.hdf5 --box 3 --join small.hdf5"),
+             ContainsSubstring("another periodic box"));
+}
+
 TEST_CASE("An earlier file's ids do not outlive it") {
   ScratchFolder folder;
   folder.write("numbered", "m x y z id\n1 0 0 0 77\n");

@@ -166,6 +166,43 @@ TEST_CASE("GADGET is read in each format, byte order and precision") {
   CHECK(snapshot.particles.types == Types{1, 4, 4});
 }
 
+TEST_CASE("GADGET-4's own header is read, for any number of types") {
+  ScratchFolder folder;
+  GadgetFile const file{GENERATE(values({little, big})), GENERATE(false, true)};
+  int const types = GENERATE(2, 6, 7);
+  auto const by_type = [&](auto value) {
+    std::string bytes;
+    for (int type = 0; type < types; ++type) bytes += packed(file.order, type == 1 ? value : 0);
+    return bytes;
+  };
+  std::string header = by_type(std::int64_t{2}) + by_type(std::int64_t{2}) + by_type(0.5) +
+                       packed(file.order, 0.25, 3.0, 50.0, 1);
+  header.append(20, '\0');
+  Snapshot const snapshot = io::read_snapshot(
+      folder.write("a", file.block("HEAD", header) +
+                            file.block("POS ", packed_reals(file.order, 4, 1, 2, 3, 4, 5, 6)) +
+                            file.block("VEL ", packed_reals(file.order, 4, 8, 0, 0, 0, 2, 0)) +
+                            file.block("ID  ", packed(file.order, 7, 8))));
+  CHECK(snapshot.cosmological);
+  CHECK(snapshot.time == 0.25);
+  CHECK(snapshot.box == Vector3{50, 50, 50});
+  CHECK(snapshot.notes.empty());
+  CHECK(snapshot.particles.masses == Reals{0.5, 0.5});
+  CHECK(snapshot.particles.positions == Vectors{{1, 2, 3}, {4, 5, 6}});
+  CHECK(snapshot.particles.velocities == Vectors{{4, 0, 0}, {0, 1, 0}});
+  CHECK(snapshot.particles.ids == Ids{7, 8});
+}
+
+TEST_CASE("A second header in a GADGET file is passed over") {
+  ScratchFolder folder;
+  GadgetFile const file;
+  std::string bytes = file.bytes();
+  bytes.insert(256 + 8, file.block("", std::string(GENERATE(256, 40), 'x')));
+  Snapshot const snapshot = io::read_snapshot(folder.write("a", bytes));
+  CHECK(snapshot.particles.positions == Vectors{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}});
+  CHECK(snapshot.particles.masses == Reals{0.125, 2, 3});
+}
+
 TEST_CASE("GADGET is written as it was read") {
   ScratchFolder folder;
   std::string const expected = GadgetFile{.order = std::endian::native}.bytes();
@@ -225,7 +262,7 @@ TEST_CASE("An array is read in each type and order, over several buffers") {
   Reals masses;
   for (int row = 0; row < rows; ++row) {
     positions.push_back({row - 5.0, 0.5 * row, 3});
-    masses.push_back(row + 1);
+    masses.push_back(row + 0.5);
   }
   std::string data;
   for (int k = 0; k < 4 * rows; ++k) {

@@ -34,6 +34,21 @@ class ForeignFile {
     for (hid_t const id : {attribute, space, owner}) H5Idec_ref(id);
   }
 
+  /// Of fixed length, as SWIFT and GADGET-4 write it.
+  void set_text(char const* group, char const* name, std::string const& text) const {
+    hid_t const owner = open_group(group);
+    hid_t const type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, text.size() + 1);
+    hid_t const space = H5Screate(H5S_SCALAR);
+    hid_t const attribute = H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    H5Awrite(attribute, type, text.c_str());
+    for (hid_t const id : {attribute, space, type, owner}) H5Idec_ref(id);
+  }
+
+  [[nodiscard]] bool has(char const* group, char const* name) const {
+    return H5Aexists_by_name(id_, group, name, H5P_DEFAULT) > 0;
+  }
+
   /// With no values, the dataset is declared but never written.
   void add(char const* group, char const* name, std::vector<hsize_t> const& shape,
            std::vector<double> const& values, hid_t stored = H5T_IEEE_F32BE) const {

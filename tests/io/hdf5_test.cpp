@@ -126,6 +126,18 @@ TEST_CASE("HDF5 pieces are read together or not at all") {
         std::vector<std::uint64_t>{1, 2, 10, 11});
 }
 
+TEST_CASE("A cut-out may count types that it has left out, but a piece may not") {
+  ScratchFolder const folder;
+  std::string const path = folder.path("a.0.hdf5");
+  write_by_hand(path);
+  ForeignFile(path).set("Header", "NumPart_ThisFile", {4, 2});
+  Snapshot const snapshot = io::read_snapshot(path);
+  CHECK(snapshot.total == 2);
+  CHECK_THAT(snapshot.notes.at(0), ContainsSubstring("type 0, but the file holds none"));
+  ForeignFile(path).set("Header", "NumFilesPerSnapshot", {2});
+  CHECK_THAT(refusal(path), ContainsSubstring("PartType0/Coordinates is missing"));
+}
+
 TEST_CASE("Virtual datasets are read if all their parts are there") {
   ScratchFolder const folder;
   write_by_hand(folder.path("snap.0.hdf5"));
@@ -187,6 +199,8 @@ TEST_CASE("Each code's cosmological snapshot gives a, the cosmology and peculiar
     SECTION("GIZMO") {
       state("Header", {"Omega_Matter", "Omega_Lambda", "HubbleParam", "UnitLength_In_CGS",
                        "UnitMass_In_CGS", "UnitVelocity_In_CGS"});
+      file.set("Header", "UnitLength_In_CGS", {2 * 3.0856776e24});
+      file.set("Header", "UnitMass_In_CGS", {4e43});
       file.set("Header", "ComovingIntegrationOn", {1});
     }
     SECTION("SWIFT") {
@@ -302,7 +316,8 @@ TEST_CASE("A faulty HDF5 file is refused with the cause") {
     ForeignFile(path).add("PartType1", "Masses", {1}, {1});
     cause = "PartType1/Masses has the shape (1)";
   }
-  SECTION("missing group") {
+  SECTION("missing positions") {
+    ForeignFile(path).add("PartType0", "Masses", {4}, {1, 1, 1, 1});
     ForeignFile(path).set("Header", "NumPart_ThisFile", {4, 2});
     cause = "PartType0/Coordinates is missing";
   }
@@ -314,6 +329,10 @@ TEST_CASE("A faulty HDF5 file is refused with the cause") {
   SECTION("no masses") {
     ForeignFile(path).set("Header", "MassTable", {0, 0});
     cause = "type 1 has no masses";
+  }
+  SECTION("velocities under another name") {
+    ForeignFile(path).add("PartType1", "Vel", {2, 3}, {1, 2, 3, 4, 5, 6});
+    cause = "PartType1/Vel may hold the velocities";
   }
   SECTION("newer format") {
     ForeignFile(path).set("Infall", "FormatVersion", {2});

@@ -26,6 +26,12 @@ class FilesTest(Case):
             cosmology=infall.Cosmology(0.3, 0.7, 0, 0.1),
             little_h=0.7,
             units=infall.Units(3e21, 2e43, 1e5),
+            periodic=True,
+            max_physical_softening={1: 0.04, 4: 0.05},
+            physical_softening_from=0.5,
+            external_fields=("plummer,mass=1,scale=3,centre=0:0:0",),
+            unsupported_physics="massive neutrinos",
+            units_without_h=True,
         )
         infall.save(self.folder / "näme.hdf5", written)
         read = infall.load(self.folder / "näme.hdf5")

@@ -29,6 +29,15 @@ bool may_label_gas(std::string_view label) {
          std::ranges::all_of(label, [](unsigned char letter) { return std::isalnum(letter) != 0; });
 }
 
+std::optional<std::size_t> gadget4_type_count(std::uint64_t bytes) {
+  constexpr std::size_t bytes_per_type = 24;
+  constexpr std::size_t tail_bytes = 48;
+  if (bytes <= tail_bytes || bytes + 8 > framing_bytes || bytes % bytes_per_type != 0) {
+    return std::nullopt;
+  }
+  return (bytes - tail_bytes) / bytes_per_type;
+}
+
 std::optional<Framing> find_framing(std::string_view head) {
   if (head.size() < 16) return std::nullopt;
   for (auto const order : {std::endian::little, std::endian::big}) {
@@ -39,6 +48,10 @@ std::optional<Framing> find_framing(std::string_view head) {
     bool const closed =
         head.size() < head_block_bytes + 8 || marker_at(head_block_bytes + 4) == head_block_bytes;
     if (marker_at(0) == head_block_bytes && closed) return Framing{order, false};
+    std::size_t const bytes = marker_at(0);
+    if (gadget4_type_count(bytes) && head.size() >= bytes + 8 && marker_at(bytes + 4) == bytes) {
+      return Framing{order, false};
+    }
   }
   return std::nullopt;
 }

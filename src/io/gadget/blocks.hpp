@@ -25,6 +25,12 @@ inline constexpr std::size_t counts = 0, masses = 24, time = 72, redshift = 80, 
                              double_precision = 196;
 }
 
+/// GADGET-4's own header has 64-bit counts and totals and the masses of any number of types, and
+/// then the time, the redshift, the box and the number of files. Unset if `bytes` fits none.
+std::optional<std::size_t> gadget4_type_count(std::uint64_t bytes);
+/// Enough of a file's start to hold a header of either kind.
+inline constexpr std::size_t framing_bytes = 512;
+
 /// A block of one real for each gas particle, and its name in HDF5.
 struct GasBlock {
   std::string_view label;

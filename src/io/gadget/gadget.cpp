@@ -3,6 +3,7 @@
 #include "io/expansion.hpp"
 #include "io/file/pieces.hpp"
 #include "io/gadget/blocks.hpp"
+#include "io/gadget/header.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
 
@@ -14,53 +15,35 @@ namespace {
 class Piece {
  public:
   explicit Piece(std::filesystem::path const& path) : file_(path) {
-    auto const framing = find_framing(file_.head(head_block_bytes + 8));
+    auto const framing = find_framing(file_.head(framing_bytes));
     if (!framing) refuse("it is not a GADGET file");
     framing_ = *framing;
     blocks_ = index_blocks(file_, framing_);
-    if (blocks_.front().bytes != head_block_bytes)
-      refuse("the GADGET header is not 256 bytes long");
-    header_ = file_.read(blocks_.front().offset, head_block_bytes);
+    Block const& head = blocks_.front();
+    header_ =
+        decode_header(file_.read(head.offset, std::min<std::uint64_t>(head.bytes, framing_bytes)),
+                      framing_.order);
 
     std::uint64_t all = 0;
     std::uint64_t with_own_mass = 0;
-    for (std::size_t type = 0; type < type_count; ++type) {
+    for (std::size_t type = 0; type < header_.masses.size(); ++type) {
       all += count(type);
       if (table_mass(type) == 0) with_own_mass += count(type);
     }
-    if (!framing_.labelled) label_by_order(with_own_mass > 0);
+    if (!framing_.labelled) label_by_order(all, with_own_mass > 0);
     positions_ = array("POS", 3 * all);
     velocities_ = array("VEL", 3 * all);
     ids_ = array("ID", all);
     masses_ = array("MASS", with_own_mass);
   }
 
-  template <class Number>
-  [[nodiscard]] Number header_field(std::size_t offset, std::size_t index = 0) const {
-    return decode<Number>(&header_[offset + index * sizeof(Number)], framing_.order);
-  }
-
-  [[nodiscard]] PieceHeader header() const {
-    PieceHeader header{.files = header_field<std::int32_t>(at::files),
-                       .time = header_field<double>(at::time)};
-    for (std::size_t type = 0; type < type_count; ++type) {
-      std::uint64_t const high = header_field<std::uint32_t>(at::totals_high, type);
-      header.counts.push_back(count(type));
-      header.totals.push_back((high << 32) + header_field<std::uint32_t>(at::totals, type));
-    }
-    return header;
-  }
+  [[nodiscard]] PieceHeader header() const { return header_.piece; }
 
   /// A snapshot with no particles yet.
   [[nodiscard]] Snapshot metadata() const {
-    Snapshot snapshot{.time = header_field<double>(at::time), .format = "gadget"};
-    if (auto const side = header_field<double>(at::box); side > 0) {
-      snapshot.box = {side, side, side};
-    }
-    describe_expansion(snapshot, {.redshift = header_field<double>(at::redshift),
-                                  .omega_matter = header_field<double>(at::omega_matter),
-                                  .omega_lambda = header_field<double>(at::omega_lambda),
-                                  .little_h = header_field<double>(at::little_h)});
+    Snapshot snapshot{.time = header_.piece.time, .format = "gadget"};
+    if (header_.box > 0) snapshot.box = {header_.box, header_.box, header_.box};
+    describe_expansion(snapshot, header_.expansion);
     return snapshot;
   }
 
@@ -127,18 +110,27 @@ class Piece {
     std::size_t width = 4;
   };
 
-  [[nodiscard]] std::uint64_t count(std::size_t type) const {
-    return header_field<std::uint32_t>(at::counts, type);
-  }
-  [[nodiscard]] double table_mass(std::size_t type) const {
-    return header_field<double>(at::masses, type);
+  [[nodiscard]] std::uint64_t count(std::size_t type) const { return header_.piece.counts[type]; }
+  [[nodiscard]] double table_mass(std::size_t type) const { return header_.masses[type]; }
+
+  /// Some codes put short blocks of their own, such as the names of elements, after the header.
+  [[nodiscard]] std::size_t count_extra_headers(std::uint64_t particles) const {
+    constexpr std::uint64_t max_bytes = 1024;
+    for (std::size_t k = 1; k + 1 < blocks_.size(); ++k) {
+      std::uint64_t const bytes = blocks_[k].bytes;
+      if (bytes == 12 * particles || bytes == 24 * particles) return k - 1;
+      if (bytes > max_bytes) break;
+    }
+    return 0;
   }
 
   /// What follows the density depends on the code's physics, so is known only without cooling.
-  void label_by_order(bool has_masses) {
-    std::vector<std::string> labels{"HEAD", "POS", "VEL", "ID"};
+  void label_by_order(std::uint64_t particles, bool has_masses) {
+    std::vector<std::string> labels{"HEAD"};
+    labels.resize(1 + count_extra_headers(particles));
+    for (char const* label : {"POS", "VEL", "ID"}) labels.emplace_back(label);
     if (has_masses) labels.emplace_back("MASS");
-    std::size_t const known = header_field<std::int32_t>(at::cooling) == 0 ? 3 : 2;
+    std::size_t const known = header_.has_cooling ? 2 : 3;
     for (std::size_t k = 0; k < known && count(0) > 0; ++k)
       labels.emplace_back(gas_blocks[k].label);
     for (std::size_t k = 0; k < std::min(labels.size(), blocks_.size()); ++k) {
@@ -150,7 +142,7 @@ class Piece {
   [[nodiscard]] std::string gas_field_name(Block const& block) const {
     bool const fits = count(0) > 0 && block.bytes == count(0) * velocities_.width;
     if (!fits || !may_label_gas(block.label)) return "";
-    if (block.label == "U" && header_field<std::int32_t>(at::entropy) == 1) return "Entropy";
+    if (block.label == "U" && header_.holds_entropy) return "Entropy";
     auto const known = std::ranges::find(gas_blocks, block.label, &GasBlock::label);
     return known == gas_blocks.end() ? block.label : std::string(known->name);
   }
@@ -183,7 +175,7 @@ class Piece {
   InputFile file_;
   Framing framing_{};
   std::vector<Block> blocks_;
-  std::string header_;
+  Header header_;
   Array positions_, velocities_, ids_, masses_;
 };
 

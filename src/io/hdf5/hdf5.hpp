@@ -21,6 +21,6 @@ Snapshot read_hdf5(std::filesystem::path const& path, ReadOptions const& options
 
 /// `forces` is empty, or has one entry a particle. Adds an XDMF file to `files`.
 WriteShare prepare_hdf5(SharedFiles& files, Snapshot const& snapshot, std::span<Force const> forces,
-                        Provenance const& provenance, Communicator const& ranks);
+                        Destination const& destination, Communicator const& ranks);
 
 }  // namespace infall::io

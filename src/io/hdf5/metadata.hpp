@@ -11,6 +11,6 @@ Snapshot read_hdf5_metadata(h5::Handle const& file);
 
 /// `counts` are those of all ranks, by type.
 void write_hdf5_metadata(h5::Handle const& file, Snapshot const& snapshot,
-                         std::vector<std::uint64_t> const& counts, Provenance const& provenance);
+                         std::vector<std::uint64_t> const& counts, Destination const& destination);
 
 }  // namespace infall::io

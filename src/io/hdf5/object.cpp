@@ -40,10 +40,7 @@ Status checked(Status status) {
 
 std::optional<Handle> open_attribute(Handle const& file, std::string const& group,
                                      char const* name) {
-  if (!exists(file, group)) return std::nullopt;
-  if (checked(H5Aexists_by_name(file.id(), group.c_str(), name, H5P_DEFAULT)) == 0) {
-    return std::nullopt;
-  }
+  if (!has_attribute(file, group, name)) return std::nullopt;
   return Handle(H5Aopen_by_name(file.id(), group.c_str(), name, H5P_DEFAULT, H5P_DEFAULT));
 }
 
@@ -114,6 +111,11 @@ bool exists(Handle const& file, std::string const& name) {
     return false;
   }
   return checked(H5Lexists(file.id(), name.c_str(), H5P_DEFAULT)) > 0;
+}
+
+bool has_attribute(Handle const& file, std::string const& group, char const* name) {
+  return exists(file, group) &&
+         checked(H5Aexists_by_name(file.id(), group.c_str(), name, H5P_DEFAULT)) > 0;
 }
 
 std::vector<double> read_numbers(Handle const& file, std::string const& group, char const* name) {

@@ -54,6 +54,7 @@ Handle create_file(std::filesystem::path const& path);
 /// `name` may be a path through groups that do not exist.
 bool exists(Handle const& file, std::string const& name);
 
+bool has_attribute(Handle const& file, std::string const& group, char const* name);
 /// The values of an attribute of any shape and numeric type. Empty if there is no such attribute.
 std::vector<double> read_numbers(Handle const& file, std::string const& group, char const* name);
 std::optional<double> read_number(Handle const& file, std::string const& group, char const* name);

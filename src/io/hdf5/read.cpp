@@ -5,8 +5,10 @@
 #include "io/hdf5/metadata.hpp"
 #include "io/hdf5/miluphpc.hpp"
 #include "io/hdf5/source.hpp"
+#include "io/hdf5/stated_softenings.hpp"
 #include "io/particles/input_order.hpp"
 #include "io/refuse.hpp"
+#include "io/table/text_fields.hpp"
 
 namespace infall::io {
 namespace {
@@ -21,7 +23,7 @@ Aliases const position_names{"Coordinates"};
 Aliases const velocity_names{"Velocities", "Velocity"};
 Aliases const mass_names{"Masses", "Mass", "DynamicalMasses"};
 Aliases const id_names{"ParticleIDs"};
-Aliases const softening_names{"Softenings"};
+Aliases const softening_names{"Softenings", "Softening_KernelRadius"};
 /// These would be wrong as soon as a particle moves.
 Aliases const force_names{"Acceleration", "Accelerations", "Potential", "Potentials"};
 
@@ -48,7 +50,8 @@ void add_unstated_counts(Hdf5Source const& source, std::vector<std::uint64_t>& c
   }
 }
 
-PieceHeader inspect(fs::path const& path) {
+/// `absent_types` gets those that a cut-out's header counts, but that it has left out.
+PieceHeader inspect(fs::path const& path, std::set<std::size_t>& absent_types) {
   InputFile const readable(path);
   Hdf5Source const source(path);
   h5::Handle const& file = source.file();
@@ -68,6 +71,10 @@ PieceHeader inspect(fs::path const& path) {
     header.totals[type] |= high_words[type] << 32;
   }
 
+  bool may_be_cut_out = false;
+  for (std::size_t type = 0; type < header.counts.size() && header.files <= 1; ++type) {
+    may_be_cut_out = may_be_cut_out || source.has(dataset_name(type, "Coordinates"));
+  }
   for (std::size_t type = 0; type < header.counts.size(); ++type) {
     std::uint64_t& count = header.counts[type];
     if (std::string const name = dataset_name(type, "Coordinates"); source.has(name)) {
@@ -77,7 +84,12 @@ PieceHeader inspect(fs::path const& path) {
       count = 0;
       if (type < header.totals.size()) header.totals[type] = 0;
     } else if (count > 0) {
-      refuse("the header counts {} particles, but {} is missing", count, name);
+      if (!may_be_cut_out || source.has(fmt::format("PartType{}", type))) {
+        refuse("the header counts {} particles, but {} is missing", count, name);
+      }
+      absent_types.insert(type);
+      count = 0;
+      if (type < header.totals.size()) header.totals[type] = 0;
     }
   }
   return header;
@@ -100,18 +112,34 @@ void list_fields(Hdf5Source const& source, Slice const& slice, Snapshot& snapsho
   }
 }
 
+/// Particles must not be taken to be at rest because their velocities have another name.
+void check_has_no_velocities(Hdf5Source const& source, Slice const& slice) {
+  for (std::string const& name : h5::dataset_names(source.file(), dataset_name(slice.type, ""))) {
+    std::string const lower = lower_case(name);
+    if (lower != "v" && lower != "vx" && !lower.starts_with("vel")) continue;
+    refuse("{} may hold the velocities; name them Velocities, in three columns",
+           dataset_name(slice.type, name));
+  }
+}
+
 /// Fills the columns of a rank's share, one slice after another.
 class Assembler {
  public:
-  Assembler(Snapshot& snapshot, std::uint64_t count, bool needs_masses)
-      : snapshot_(&snapshot), count_(count), needs_masses_(needs_masses) {}
+  Assembler(Snapshot& snapshot, StatedSoftenings const& softenings, std::uint64_t count,
+            bool needs_masses)
+      : snapshot_(&snapshot),
+        softenings_(&softenings),
+        count_(count),
+        needs_masses_(needs_masses) {}
 
   void append(Hdf5Source const& source, Slice const& slice) {
     Particles& particles = snapshot_->particles;
     read(source, slice, position_names, particles.positions);
-    read(source, slice, velocity_names, particles.velocities);
+    if (!read(source, slice, velocity_names, particles.velocities)) {
+      check_has_no_velocities(source, slice);
+    }
     read(source, slice, id_names, particles.ids);
-    read(source, slice, softening_names, particles.softenings);
+    read_softenings(source, slice);
     if (needs_masses_ && !read(source, slice, mass_names, particles.masses)) {
       std::vector<double> const table = h5::read_numbers(source.file(), "Header", "MassTable");
       if (slice.type >= table.size() || table[slice.type] == 0) {
@@ -127,6 +155,9 @@ class Assembler {
     first_ += slice.rows.count;
     particles.types.resize(first_, static_cast<std::uint8_t>(slice.type));
   }
+
+  /// Whether this rank's softenings came from datasets, and not from the file's parameters.
+  [[nodiscard]] bool found_softenings() const { return found_softenings_; }
 
   void note_gaps(Communicator const& ranks) {
     Particles& particles = snapshot_->particles;
@@ -173,24 +204,54 @@ class Assembler {
     return false;
   }
 
+  void read_softenings(Hdf5Source const& source, Slice const& slice) {
+    std::vector<double>& column = snapshot_->particles.softenings;
+    auto const stated = softenings_->by_type.find(static_cast<int>(slice.type));
+    auto const is_stored = [&](std::string_view name) {
+      return source.has(dataset_name(slice.type, name));
+    };
+    if (stated != softenings_->by_type.end() && std::ranges::none_of(softening_names, is_stored)) {
+      std::fill_n(rows_of(column), slice.rows.count, stated->second);
+    } else if (read(source, slice, softening_names, column)) {
+      found_softenings_ = true;
+      for (double& length : std::span(rows_of(column), slice.rows.count)) {
+        length /= softenings_->dataset_factor;
+      }
+    }
+  }
+
   Snapshot* snapshot_;
+  StatedSoftenings const* softenings_;
   std::uint64_t count_;
   bool needs_masses_;
   std::uint64_t first_ = 0;
   std::set<std::string_view> absent_;
   bool has_bad_id_ = false;
+  bool found_softenings_ = false;
 };
 
 Snapshot read_gadget_layout(fs::path const& path, ReadOptions const& options,
                             Communicator const& ranks) {
   Snapshot snapshot = together(ranks, [&] { return read_hdf5_metadata(h5::open_file(path)); });
-  Pieces const pieces = find_pieces(
-      path, [](fs::path const& piece) { return blaming_the_file([&] { return inspect(piece); }); },
-      snapshot.notes, ranks);
+  StatedSoftenings const softenings =
+      together(ranks, [&] { return read_stated_softenings(h5::open_file(path), snapshot); });
+  std::set<std::size_t> absent_types;
+  auto const inspect_piece = [&](fs::path const& piece) {
+    return blaming_the_file([&] { return inspect(piece, absent_types); });
+  };
+  Pieces const pieces = find_pieces(path, inspect_piece, snapshot.notes, ranks);
+  for (std::size_t const type : absent_types) {
+    snapshot.notes.push_back(
+        fmt::format("the header counts particles of type {}, but the file holds none", type));
+  }
+  for (Slice const& slice : pieces.first_slices()) {
+    auto const limit = softenings.max_physical.find(static_cast<int>(slice.type));
+    if (limit != softenings.max_physical.end()) snapshot.max_physical_softening.insert(*limit);
+  }
   Share const share = own_share(pieces.count, ranks);
   std::optional<InputOrder> order = find_input_order(pieces, share, snapshot.notes, ranks);
 
-  Assembler assembler(snapshot, share.count, !options.mass);
+  Assembler assembler(snapshot, softenings, share.count, !options.mass);
   ranks.together([&] {
     for (Slice const& slice : pieces.first_slices()) {
       if (options.with_fields) list_fields(Hdf5Source(pieces.paths[slice.piece]), slice, snapshot);
@@ -200,6 +261,9 @@ Snapshot read_gadget_layout(fs::path const& path, ReadOptions const& options,
     }
   });
   assembler.note_gaps(ranks);
+  if (!ranks.any(assembler.found_softenings())) {
+    soften_by_mass(snapshot.particles, softenings, ranks);
+  }
   if (order) restore_input_order(snapshot.particles, std::move(order->rows));
   return snapshot;
 }

@@ -17,9 +17,9 @@ struct Dataset {
   std::function<void(ByteSink&)> fill;
 };
 
-/// Which of a snapshot's optional values any rank has.
 struct Extras {
-  bool softenings, forces;
+  bool softenings, forces;  ///< Whether any rank has them.
+  VelocityConvention velocities;
 };
 
 void add_datasets(std::vector<Dataset>& datasets, std::size_t type, Snapshot const& snapshot,
@@ -41,7 +41,7 @@ void add_datasets(std::vector<Dataset>& datasets, std::size_t type, Snapshot con
       return column.empty() ? std::remove_cvref_t<decltype(column[0])>{} : column[row];
     };
   };
-  double const factor = velocity_factor(snapshot, VelocityConvention::gadget);
+  double const factor = velocity_factor(snapshot, extras.velocities);
   Place const place = rows.place;
 
   add("Coordinates", entry_of(particles.positions));
@@ -70,11 +70,11 @@ void add_datasets(std::vector<Dataset>& datasets, std::size_t type, Snapshot con
 /// Returns the offset of each dataset.
 std::vector<std::uint64_t> lay_out(SharedFile const& shared, Snapshot const& snapshot,
                                    std::vector<Dataset> const& datasets, TypeRows const& rows,
-                                   Provenance const& provenance) {
+                                   Destination const& destination) {
   try {
     std::vector<std::uint64_t> offsets;
     h5::Handle file = h5::create_file(shared.temporary_path());
-    write_hdf5_metadata(file, snapshot, rows.totals, provenance);
+    write_hdf5_metadata(file, snapshot, rows.totals, destination);
     for (std::size_t type = 0; type < rows.totals.size(); ++type) {
       if (rows.totals[type] == 0) continue;
       h5::Handle const group = h5::create_group(file, fmt::format("PartType{}", type));
@@ -95,18 +95,19 @@ std::vector<std::uint64_t> lay_out(SharedFile const& shared, Snapshot const& sna
 }  // namespace
 
 WriteShare prepare_hdf5(SharedFiles& files, Snapshot const& snapshot, std::span<Force const> forces,
-                        Provenance const& provenance, Communicator const& ranks) {
+                        Destination const& destination, Communicator const& ranks) {
   SharedFile& file = files.front();
   TypeRows const rows = count_types(snapshot.particles, Grouping::all, ranks);
-  Extras const extras{ranks.any(!snapshot.particles.softenings.empty()),
-                      ranks.any(!forces.empty())};
+  Extras const extras{ranks.any(!snapshot.particles.softenings.empty()), ranks.any(!forces.empty()),
+                      destination.format == OutputFormat::swift ? VelocityConvention::peculiar
+                                                                : VelocityConvention::gadget};
   std::vector<Dataset> datasets;
   for (std::size_t type = 0; type < rows.totals.size(); ++type) {
     if (rows.totals[type] > 0) add_datasets(datasets, type, snapshot, forces, rows, extras);
   }
   std::vector<std::uint64_t> offsets;
   ranks.together([&] {
-    if (ranks.rank() == 0) offsets = lay_out(file, snapshot, datasets, rows, provenance);
+    if (ranks.rank() == 0) offsets = lay_out(file, snapshot, datasets, rows, destination);
   });
   offsets = ranks.concatenate(offsets);
 

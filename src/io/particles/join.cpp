@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "io/external_text.hpp"
 #include "io/file/input_file.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
@@ -16,30 +17,93 @@ using Counts = std::vector<std::uint64_t>;
 /// Codes round their constants differently.
 bool nearly_equal(double a, double b) { return std::abs(a - b) <= 1e-3 * std::abs(a); }
 
-void merge_metadata(Snapshot& snapshot, Snapshot const& other, Notes& notes) {
+bool nearly_equal(Vector3 const& a, Vector3 const& b) {
+  return nearly_equal(a[0], b[0]) && nearly_equal(a[1], b[1]) && nearly_equal(a[2], b[2]);
+}
+
+void check_same_units(Snapshot const& snapshot, Snapshot const& other) {
+  auto const& own = snapshot.gravitational_constant;
+  auto const& theirs = other.gravitational_constant;
+  if (own.has_value() != theirs.has_value()) {
+    refuse("only one of the two states G; state it for the other with --units or -G");
+  }
+  if (own && theirs && !nearly_equal(*own, *theirs)) {
+    refuse("it has G = {}, not {}; bring both into the same units first", *theirs, *own);
+  }
+  auto const sizes = [](UnitSystem const& units) {
+    return Vector3{units.length_in_cm, units.mass_in_g, units.velocity_in_cm_per_s};
+  };
+  if (snapshot.units && other.units && !nearly_equal(sizes(*snapshot.units), sizes(*other.units))) {
+    refuse("it has other units of length, mass or velocity; bring both into the same units first");
+  }
+}
+
+void check_same_expansion(Snapshot const& snapshot, Snapshot const& other) {
   if (snapshot.cosmological != other.cosmological) {
     refuse("only one of the two is cosmological, so their velocities differ in kind");
   }
-  if (snapshot.gravitational_constant && other.gravitational_constant &&
-      !nearly_equal(*snapshot.gravitational_constant, *other.gravitational_constant)) {
-    refuse("it has G = {}, not {}; bring both into the same units first",
-           *other.gravitational_constant, *snapshot.gravitational_constant);
+  if (!snapshot.cosmological) return;
+  if (!nearly_equal(snapshot.time, other.time)) {
+    refuse("its expansion factor is {}, not {}; join snapshots of one time", other.time,
+           snapshot.time);
   }
-  if (snapshot.units && other.units &&
-      !(nearly_equal(snapshot.units->length_in_cm, other.units->length_in_cm) &&
-        nearly_equal(snapshot.units->mass_in_g, other.units->mass_in_g))) {
-    refuse("it has other units of length or mass; bring both into the same units first");
+  auto const& own = snapshot.cosmology;
+  auto const& theirs = other.cosmology;
+  if (own && theirs &&
+      !(nearly_equal(own->omega_matter, theirs->omega_matter) &&
+        nearly_equal(own->omega_lambda, theirs->omega_lambda))) {
+    refuse("it has another cosmology; state the same for both with convert first");
   }
+}
+
+void merge_boundaries(Snapshot& snapshot, Snapshot const& other) {
+  auto const wraps = [](Snapshot const& one) {
+    return one.box && one.periodic.value_or(one.cosmological);
+  };
+  if (wraps(snapshot) && wraps(other) && !nearly_equal(*snapshot.box, *other.box)) {
+    refuse("it has another periodic box; state the same for both with convert --box first");
+  }
+  if (other.box && (!snapshot.box || (wraps(other) && !wraps(snapshot)))) {
+    snapshot.box = other.box;
+    snapshot.periodic = other.periodic;
+  }
+}
+
+void merge_physics(Snapshot& snapshot, Snapshot const& other) {
+  for (auto const& [type, limit] : other.max_physical_softening) {
+    if (nearly_equal(snapshot.max_physical_softening.emplace(type, limit).first->second, limit))
+      continue;
+    refuse(
+        "it limits the softening of type {} to another length; give one of them --softening first",
+        type);
+  }
+  if (snapshot.external_fields.empty()) {
+    snapshot.external_fields = other.external_fields;
+  } else if (!other.external_fields.empty() &&
+             text_of(other.external_fields) != text_of(snapshot.external_fields)) {
+    refuse("it has other external fields; convert one of the two to .csv, which drops them");
+  }
+  std::string& unsupported = snapshot.unsupported_physics;
+  if (unsupported.find(other.unsupported_physics) == std::string::npos) {
+    unsupported += (unsupported.empty() ? "" : ", and ") + other.unsupported_physics;
+  }
+}
+
+void merge_metadata(Snapshot& snapshot, Snapshot const& other, Notes& notes) {
+  check_same_expansion(snapshot, other);
+  check_same_units(snapshot, other);
+  merge_boundaries(snapshot, other);
+  merge_physics(snapshot, other);
+  if (!snapshot.units) snapshot.units_without_h = other.units_without_h;
   if (snapshot.time != other.time) {
     notes.push_back(fmt::format("its time {} gives way to {}", other.time, snapshot.time));
   }
   auto const adopt = [&](auto member) {
     if (!(snapshot.*member)) snapshot.*member = other.*member;
   };
-  adopt(&Snapshot::gravitational_constant);
   adopt(&Snapshot::kernel);
   adopt(&Snapshot::pair_softening);
-  adopt(&Snapshot::box);
+  adopt(&Snapshot::physical_softening_from);
   adopt(&Snapshot::cosmology);
   adopt(&Snapshot::little_h);
   adopt(&Snapshot::units);
