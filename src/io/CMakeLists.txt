@@ -33,9 +33,11 @@ infall_host_sources(
   particles/input_order.cpp
   particles/join.cpp
   particles/type_rows.cpp
+  table/column_units.cpp
   table/columns.cpp
   table/npy.cpp
   table/power_table.cpp
+  table/row_checks.cpp
   table/table.cpp
   table/text_fields.cpp
   table/text_preamble.cpp

@@ -20,6 +20,16 @@ id,type,m,x,y,z,vx,vy,vz,eps
 END
 for name in a.tipsy a.gadget a.gadget2 a.npy a.txt; do infall convert a.csv -o "$name"; done
 for name in b.tipsy b.gadget; do infall convert a.csv --double -o "$name"; done
+# GADGET-4's header for two types, counting one particle of type 1 with a mass of 2.
+nulls() { head -c "$1" /dev/zero; }
+block() { printf '%b' "$1" && nulls 3 && cat && printf '%b' "$1" && nulls 3; }
+{
+  { nulls 8 && printf '\1' && nulls 15 && printf '\1' && nulls 22 && printf '\100' && nulls 48; } | block '\0140'
+  nulls 40 | block '\050'
+  for _ in positions velocities; do nulls 12 | block '\014'; done
+  nulls 4 | block '\04'
+} >four.gadget
+infall info four.gadget
 keep tipsy ./*.tipsy
 keep gadget ./*.gadget a.gadget2
 keep npy a.npy
@@ -36,6 +46,9 @@ keep gadget_pieces pieces
 
 printf 'Title\r\n"Mass [Msun]";x;y;z\r\n1,5;0;1D+02;3\r\n\r\n2;1,5-103;0;1\r\n' >b.csv
 printf '0\n2\n0.5\n1 1 0 0 0 0 0 0\n2 1 -1 0 0 0 1 0 # note\n' >b.txt
+printf '0 1 5.0 8 0 0 0 2 0\n2 1 0 0 4 5 6 0 0 7 0 0 0 0 0 0 0 0 0 0 0\n' >petar.txt
+printf '#Mass_[Msun] x_[pc] y_[pc] z_[pc] vx_[km/s] vy_[km/s] vz_[km/s] Z\n9 1 0 0 4 5 6 1\n' >mcluster.txt
+printf '# N = 1, t = 2.5\ntime,m,x_pc,y,z,U,V,W\nMyr,Msun,pc,pc,pc,km/s,km/s,km/s\n2.5,1,0,0,0,1,2,3\n' >units.csv
 keep text ./*.csv ./*.txt
 printf '# k P\n0.01 2e4\n0.1,5e3\n1;70\n' >power
 keep power_table power
@@ -56,6 +69,30 @@ dataset PartType1 InputRows u 1 2 0 2
 dataset PartType1 Coordinates d 2 2 3 1 2 3 4
 dataset PartType1 Velocities f 2 2 3 -1
 dataset PartType1 ParticleIDs i 1 2 5 6
+END
+cat gadget.layout - >classes.layout <<END
+attribute Parameters SofteningComovingClass0 d 0 0.5
+attribute Parameters SofteningMaxPhysClass0 d 0 0.1
+attribute Parameters SofteningClassOfPartType0 i 0 0
+attribute Parameters SofteningClassOfPartType1 i 0 0
+attribute Config INDIVIDUAL_GRAVITY_SOFTENING d 0 1
+attribute Config LONG_X_BITS d 0 1
+END
+cat gadget.layout - >gizmo.layout <<END
+attribute Header Kernel_Function_ID i 0 3
+attribute Header Fixed_ForceSoftening_Keplerian_Kernel_Extent d 1 6 2.8
+attribute Header DarkEnergyConstantW d 0 -0.9
+END
+cat gadget.layout - >swift.layout <<END
+attribute Header Dimension i 0 3
+attribute Cosmology Omega_nu_0 d 0 0.001
+attribute Cosmology h d 0 0.7
+END
+cat gadget.layout - >own.layout <<END
+attribute Infall FormatVersion i 0 1
+attribute Infall Periodic i 0 1
+attribute Infall MaxPhysicalSoftening d 1 2 0.1
+attribute Infall PhysicalSofteningFrom d 0 0.25
 END
 cat >miluphpc.layout <<END
 dataset / x d 2 2 2 1 2 3
@@ -90,7 +127,8 @@ for name in systems.txt systems.csv; do
 done
 printf 'system,m [Mjup],a [au],e,i [rad],node,peri,mean_anomaly\nb,1e3\nb,1,1,0.1,1,0,0,9\n' >orbits
 keep swarm_text systems.txt
-keep body_table systems.csv orbits
+printf 'm,A,EC,IN,epoch\nMsun,au,,deg\n1\n0,1,0.1,5,2451545\n' >horizons
+keep body_table systems.csv orbits horizons
 keep event_log events
 keep ensemble_checkpoint systems.txt.checkpoint
 

@@ -5,6 +5,7 @@ infall_add_test(NAME io_test SOURCES
   hdf5_test.cpp
   real_files_test.cpp
   starts_test.cpp
+  table_physics_test.cpp
   table_test.cpp)
 target_compile_definitions(io_test_host_objects PRIVATE INFALL_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}")
 

@@ -45,6 +45,65 @@ TEST_CASE("Other codes' files give their known counts and sums", "[data]") {
   CHECK_THAT(kinetic_energy, WithinRel(known.kinetic_energy, 2e-9));
 }
 
+TEST_CASE("Files in other codes' layouts give their known sums and times", "[data]") {
+  auto const [known, time] = GENERATE(table<Sums, double>({
+      {{"cases/g4_header_format1", 600, 1, 6410.7265}, 0},
+      {{"cases/gadget_extra_header", 600, 1, 6410.7265}, 0},
+      {{"cases/gaia.csv", 200, 97.49584, 6.697383}, 0},
+      {{"cases/mcluster_sse.txt", 200, 97.49584, 6.697383}, 0},
+      {{"cases/fdps_t2.5.dat", 200, 97.49584, 6.697383}, 2.5},
+      {{"cases/agama_raga.txt", 200, 97.49584, 6.697383}, 2.5},
+      {{"cases/petar_input", 200, 97.49584, 6.697383}, 5},
+  }));
+  CAPTURE(known.file);
+  Snapshot const snapshot = io::read_snapshot(data_file(known.file));
+  Particles const& particles = snapshot.particles;
+  double mass = 0;
+  double kinetic_energy = 0;
+  for (std::size_t row = 0; row < particles.size(); ++row) {
+    mass += particles.masses[row];
+    for (double const v : particles.velocities.at(row))
+      kinetic_energy += particles.masses[row] * v * v / 2;
+  }
+  CHECK(snapshot.time == time);
+  CHECK(particles.size() == known.count);
+  CHECK_THAT(mass, WithinRel(known.mass, 1e-6));
+  CHECK_THAT(kinetic_energy, WithinRel(known.kinetic_energy, 1e-6));
+}
+
+TEST_CASE("One plane wave is the same in each code's conventions", "[data]") {
+  // The first particle's displacement over the box, and its velocity over H0 times the box.
+  auto const scaled = [](char const* file) {
+    Snapshot snapshot = io::read_snapshot(data_file(file));
+    REQUIRE(snapshot.cosmological);
+    if (!snapshot.cosmology) {
+      snapshot.cosmology = {.omega_matter = 0.3, .omega_lambda = 0.7};
+      io::state_little_h(snapshot, 0.7);
+      io::derive_hubble_constant(snapshot);
+    }
+    double const side = snapshot.box.value()[0];
+    double const rate = snapshot.cosmology.value().hubble_constant;
+    return std::vector{snapshot.time, snapshot.particles.positions[0][0] / side,
+                       snapshot.particles.velocities[0][0] / (rate * side),
+                       snapshot.gravitational_constant.value() * snapshot.particles.masses[0] /
+                           (rate * rate * side * side * side)};
+  };
+  auto const file = GENERATE("cases/wave_swift_ic.hdf5", "cases/wave_swift_kpc_out.hdf5",
+                             "cases/wave_gizmo.hdf5");
+  CAPTURE(file);
+  CHECK_THAT(scaled(file),
+             Catch::Matchers::Approx(scaled("cases/wave_gadget4.hdf5")).epsilon(1e-5));
+}
+
+TEST_CASE("A released run's snapshot gives its external field", "[data]") {
+  Snapshot const snapshot =
+      io::read_snapshot(data_file("released/ec8df96/leapfrog/snapshot_0001.hdf5"));
+  REQUIRE(snapshot.external_fields.size() == 1);
+  CHECK(snapshot.external_fields[0].profile == Profile::plummer);
+  CHECK(snapshot.external_fields[0].scale == 3);
+  CHECK(io::read_snapshot(data_file("box/start32.hdf5")).periodic == true);
+}
+
 TEST_CASE("Real headers with wrong totals get a warning", "[data]") {
   auto const file = GENERATE("gadget/tiny_lcdm_data_littleendian.dat", "gadget/test_g2_snap.0");
   auto const notes = io::read_snapshot(data_file(file)).notes;

@@ -24,14 +24,15 @@ inline bool is_element(BodyQuantity q) {
 }
 
 std::string_view symbol(BodyQuantity quantity);
-/// In any case, and with any unit in brackets, except that Omega is the node, omega the argument of
+/// In any case, and with a unit, except that Omega is the node, omega the argument of
 /// pericentre, and M the mean anomaly.
 std::optional<BodyQuantity> body_quantity_named(std::string_view name);
 
 /// Which column of a table of bodies holds each quantity.
 struct BodyColumns {
-  /// Refuses names that do not describe bodies.
-  explicit BodyColumns(std::span<std::string_view const> names);
+  /// Refuses names that do not describe bodies, that have unlike units, or that may stand for a
+  /// quantity that is left out.
+  explicit BodyColumns(std::span<std::string const> names);
 
   [[nodiscard]] std::optional<std::size_t> of(BodyQuantity quantity) const {
     return column[static_cast<std::size_t>(quantity)];
@@ -40,6 +41,7 @@ struct BodyColumns {
   std::array<std::optional<std::size_t>, body_quantity_count> column{};
   std::vector<double> factors;  ///< For each column. They turn radians into degrees.
   std::vector<std::string> unused{};
+  std::vector<std::size_t> epochs{};  ///< Columns of dates or steps.
 };
 
 }  // namespace infall::io

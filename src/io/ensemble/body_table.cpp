@@ -9,6 +9,7 @@
 #include "io/ensemble/names.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
+#include "io/table/column_units.hpp"
 #include "io/table/text_fields.hpp"
 
 namespace infall::io {
@@ -22,6 +23,7 @@ constexpr std::string_view cell_separators = ";,|\t ";
 struct TableHeader {
   std::string line;
   char separator;
+  std::string below{};  ///< The next line, if it is not a row. It may have the units.
 };
 
 /// Those of a line that may be a header, such as "# m [Msun] a [au]".
@@ -53,6 +55,7 @@ TableHeader find_table_header(LineReader& lines) {
   constexpr std::uint64_t max_title_lines = 10000;
   TableHeader header{"", ' '};
   std::ptrdiff_t most = 2;
+  std::uint64_t header_line = 0;
   while (lines.line_number() < max_title_lines) {
     std::uint64_t const offset = lines.position();
     auto const line = lines.next();
@@ -63,10 +66,13 @@ TableHeader find_table_header(LineReader& lines) {
     if (known >= most) {
       header = {std::string(*line), separator};
       most = known;
+      header_line = lines.line_number();
     } else if (!header.line.empty() && !is_comment(*line) &&
                line->find_first_of("0123456789") != std::string_view::npos) {
       lines.seek(offset, lines.line_number() - 1);
       break;
+    } else if (lines.line_number() == header_line + 1) {
+      header.below = *line;
     }
   }
   if (!header.line.empty()) return header;
@@ -98,6 +104,7 @@ class BodyRows {
     if (number(Q::time) != systems_.times.back())
       refuse("its time is not that of its system's star");
     bool const is_star = masses_.empty();
+    check_one_epoch(is_star);
     masses_.push_back(number(Q::m));
     systems_.radii.push_back(number(Q::radius));
     if (columns_->of(Q::x)) {
@@ -127,6 +134,22 @@ class BodyRows {
   [[nodiscard]] std::string_view cell(Q quantity) const {
     auto const column = columns_->of(quantity);
     return column && *column < cells_->size() ? (*cells_)[*column] : "";
+  }
+
+  /// A star given with elements may leave its epoch blank.
+  void check_one_epoch(bool is_first) {
+    if (is_first) epochs_.assign(columns_->epochs.size(), "");
+    for (std::size_t k = 0; k < epochs_.size(); ++k) {
+      std::size_t const column = columns_->epochs[k];
+      std::string_view const epoch = column < cells_->size() ? (*cells_)[column] : "";
+      if (epochs_[k].empty()) epochs_[k] = epoch;
+      auto const value = parse_table_number(epoch);
+      if (epoch.empty() || epoch == epochs_[k] ||
+          (value && value == parse_table_number(epochs_[k])))
+        continue;
+      refuse("its epoch is {}, and that of its system {}; give all bodies at one epoch",
+             in_quotes(epoch), in_quotes(epochs_[k]));
+    }
   }
 
   /// 0 if the table has no such column.
@@ -194,6 +217,7 @@ class BodyRows {
   // Of the system being read.
   std::string name_;
   double last_body_ = 0;
+  std::vector<std::string> epochs_;
   std::vector<double> masses_;
   std::vector<ensemble::Elements> orbits_;
 };
@@ -213,7 +237,10 @@ void keep_share(Systems& systems, Share const& share) {
 SystemsFile read_body_table(LineReader& lines, OrbitConvention const& convention,
                             Communicator const& ranks) {
   TableHeader const header = find_table_header(lines);
-  BodyColumns const columns(header_names(header.line, header.separator));
+  Cells const headings = header_names(header.line, header.separator);
+  std::vector<std::string> names(headings.begin(), headings.end());
+  add_row_of_units(names, header_names(header.below, header.separator));
+  BodyColumns const columns(names);
   BodyRows rows(columns, convention);
   Cells cells;
   // Tabs that only align columns come in runs, and a header in a comment may have its own spacing.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <infall/unit_system.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,8 +17,15 @@ inline constexpr std::size_t quantity_count = 10;
 /// The name that `--columns` uses.
 std::string_view symbol(Quantity quantity);
 
-/// Recognises a column's name in any case and with any unit in brackets: "Pos_X [kpc]" is x.
+/// Recognises a column's name in any case and with a unit: "Pos_X [kpc]" and "x_kpc" are x.
 std::optional<Quantity> quantity_named(std::string_view name);
+
+/// Whether the name is of the time of a row.
+bool names_time(std::string_view name);
+/// The same, or of a step or date that tells one epoch from another.
+bool names_epoch(std::string_view name);
+/// Whether the name is known to be of something that a simulation does not need, such as a label.
+bool names_nothing_needed(std::string_view name);
 
 /// Which column of a table holds each quantity.
 class Columns {
@@ -39,10 +47,15 @@ class Columns {
   std::array<std::size_t, quantity_count> column_{};
 };
 
-// These two refuse a list that does not describe particles, in two or three dimensions.
+// These two refuse a list that does not describe particles, in two or three dimensions. A header
+// is also refused if its units are unlike, or if a column of unknown name may be needed.
 Columns columns_from_option(std::string_view list, bool needs_mass);
-Columns columns_from_header(std::vector<std::string> const& names, bool needs_mass,
+Columns columns_from_header(std::vector<std::string> names, bool needs_mass,
                             std::vector<std::string>& notes);
+
+/// Set if the header gives known units of length, mass and velocity.
+std::optional<UnitSystem> units_from_header(std::vector<std::string> const& names,
+                                            Columns const& columns);
 
 /// The columns to write, in the order of a list.
 std::vector<Quantity> quantities_from_option(std::string_view list, std::string_view option);

@@ -8,6 +8,8 @@
 #include "io/file/input_file.hpp"
 #include "io/refuse.hpp"
 #include "io/table/columns.hpp"
+#include "io/table/row_checks.hpp"
+#include "io/units.hpp"
 
 namespace infall::io {
 namespace {
@@ -152,12 +154,11 @@ std::optional<std::uint64_t> id(Table& table, Columns const& columns) {
 /// Unset unless it is a whole number from 0 to 255. A header's "type" may well be a word.
 std::optional<std::uint8_t> particle_type(Table& table, std::size_t column, bool was_asked_for) {
   if (auto const exact = table.integer(column); exact && *exact < 256) return *exact;
+  double const value =
+      was_asked_for ? table.number(column) : table.number_if_any(column).value_or(-1);
+  if (is_whole(value) && value >= 0 && value <= 255) return static_cast<std::uint8_t>(value);
   if (!was_asked_for) return std::nullopt;
-  double const value = table.number(column);
-  if (!is_whole(value) || value < 0 || value > 255) {
-    refuse("{}: the type {} is not a whole number from 0 to 255", table.where(), value);
-  }
-  return static_cast<std::uint8_t>(value);
+  refuse("{}: the type {} is not a whole number from 0 to 255", table.where(), value);
 }
 
 /// The first rows whose id and whose type cannot be used. Empty if there is none.
@@ -196,6 +197,17 @@ UnusableRows read_rows(Table& table, Columns const& columns, bool were_given,
   return unusable;
 }
 
+/// `--columns` vouches for the rows belonging together, and for what each column is.
+void check_rows(Table& table, bool were_given, ReadOptions const& options, Snapshot& snapshot,
+                Communicator const& ranks) {
+  snapshot.time = read_epoch(table, were_given, ranks).value_or(0);
+  if (were_given) return;
+  check_ids_do_not_repeat(snapshot.particles, snapshot.columns, ranks);
+  if (table.header().empty() && !options.mass) {
+    check_masses_are_not_ids(snapshot.particles, snapshot.columns, ranks);
+  }
+}
+
 }  // namespace
 
 Snapshot read_particles(Table& table, std::string_view given_columns, ReadOptions const& options,
@@ -215,7 +227,10 @@ Snapshot read_particles(Table& table, std::string_view given_columns, ReadOption
   }
   snapshot.columns = columns.spelling();
   table.finish(ranks);
-  snapshot.time = table.time();
+  check_rows(table, !given_columns.empty(), options, snapshot, ranks);
+  snapshot.units = units_from_header(table.header(), columns);
+  if (snapshot.units) snapshot.gravitational_constant = gravitational_constant_in(*snapshot.units);
+  table.describe(snapshot, ranks);
   return snapshot;
 }
 

@@ -27,10 +27,11 @@ class Table {
   [[nodiscard]] virtual std::size_t width() const = 0;
   /// The names in the header, which may differ in number from the columns. Empty if there is none.
   [[nodiscard]] virtual std::vector<std::string> header() const { return {}; }
-  [[nodiscard]] virtual double time() const { return 0; }
   [[nodiscard]] virtual std::uint64_t own_rows() const = 0;
   /// Collective. Checks what only the whole table shows, once all rows have been visited.
   virtual void finish(Communicator const& /*ranks*/) {}
+  /// Collective, after `finish`. Gives the snapshot what the lines above the rows state.
+  virtual void describe(Snapshot& /*snapshot*/, Communicator const& /*ranks*/) const {}
 
   /// Moves to before the first row.
   virtual void rewind() = 0;
@@ -41,6 +42,8 @@ class Table {
   double number(std::size_t column) {
     return parsed_row_ != nullptr ? parsed_row_[column] : parse_number_at(column);
   }
+  /// Unset for a word or an empty cell.
+  virtual std::optional<double> number_if_any(std::size_t column) { return number(column); }
   /// The value, if it is stored as an integer that is not negative. Exact beyond 2^53 too.
   [[nodiscard]] virtual std::optional<std::uint64_t> integer(std::size_t column) const = 0;
   [[nodiscard]] virtual std::string where() const = 0;

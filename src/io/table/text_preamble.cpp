@@ -1,8 +1,10 @@
 #include "io/table/text_preamble.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "io/refuse.hpp"
+#include "io/table/column_units.hpp"
 #include "io/table/columns.hpp"
 #include "io/table/text_fields.hpp"
 
@@ -60,7 +62,14 @@ std::vector<std::string> names_of(std::string_view line, char separator) {
   std::vector<std::string> names;
   for (std::string_view const field : fields_of(line, separator)) {
     bool const is_unit = separator == ' ' && (field.starts_with('[') || field.starts_with('('));
-    if (!is_unit) names.emplace_back(field);
+    bool const is_unfinished = separator == ' ' && !names.empty() &&
+                               names.back().find('[') != std::string::npos &&
+                               !names.back().ends_with(']');
+    if (!is_unit && !is_unfinished) {
+      names.emplace_back(field);
+    } else if (!names.empty()) {
+      names.back().append(" ").append(field);
+    }
   }
   return names;
 }
@@ -82,15 +91,29 @@ std::vector<std::string> find_header(std::vector<Line> const& lines, Preamble co
   auto const rank = [&](std::vector<std::string> const& names) {
     return std::pair(count_known(names), names.size() == preamble.width);
   };
-  for (Line const& line : lines) {
+  std::size_t best_line = 0;
+  char best_separator = ' ';
+  for (std::size_t k = 0; k < lines.size(); ++k) {
+    Line const& line = lines[k];
     for (char const separator : separators) {
       auto const names = names_of(line.text, separator);
       std::size_t const known = count_known(names);
       bool const as_wide = names.size() == preamble.width;
       bool const plain = !is_comment(line.text) && separator == preamble.separator;
       bool const plausible = known >= 3 || (as_wide && (known >= 2 || plain));
-      if (plausible && rank(names) >= rank(best)) best = names;
+      // A row of units may have several that are also the name of the mass.
+      bool const is_units = !best.empty() && std::ranges::count(names, "m") > 1;
+      if (!plausible || is_units || rank(names) < rank(best)) continue;
+      best = names;
+      best_line = k;
+      best_separator = separator;
     }
+  }
+  if (!best.empty() && best_line + 1 < lines.size()) {
+    std::string_view below = lines[best_line + 1].text;
+    if (is_comment(below))
+      below.remove_prefix(std::min(below.find_first_not_of("#%! "), below.size()));
+    add_row_of_units(best, fields_of(below, best_separator));
   }
   return best;
 }
@@ -129,34 +152,124 @@ void check_first_row(std::vector<Line> const& above, Fields const& first,
   }
 }
 
+/// McLuster's columns of stellar evolution include a second mass and a Z, the metallicity.
+void recognise_mcluster(Preamble& preamble) {
+  std::vector<std::string>& names = preamble.header;
+  constexpr std::size_t dynamical_columns = 7;
+  preamble.is_mcluster = names.size() >= dynamical_columns && names[0] == "Mass_[Msun]" &&
+                         names[1] == "x_[pc]" && names[6] == "vz_[km/s]";
+  if (preamble.is_mcluster) std::fill(names.begin() + dynamical_columns, names.end(), "");
+}
+
+/// PeTar's rows start with the mass, position and velocity. Its builds add columns before the id.
+std::vector<std::string> petar_header(std::size_t width, bool has_external_potential) {
+  constexpr std::size_t plain_width = 20;
+  constexpr std::size_t plain_id_column = 9;
+  std::vector<std::string> names{"m", "x", "y", "z", "vx", "vy", "vz"};
+  names.resize(width);
+  for (std::size_t const added : {0, 4, 14}) {
+    if (width == plain_width + added + (has_external_potential ? 1 : 0))
+      names[plain_id_column + added] = "id";
+  }
+  return names;
+}
+
+/// The number of fields in the next line, which is left to be read.
+std::size_t next_width(LineReader& lines) {
+  std::uint64_t const offset = lines.position();
+  std::uint64_t const lines_before = lines.line_number();
+  auto const line = lines.next();
+  std::size_t const width = line ? fields_of(*line, ' ').size() : 0;
+  lines.seek(offset, lines_before);
+  return width;
+}
+
+void add_lone_numbers(Preamble& preamble, std::span<std::string_view const> fields) {
+  for (std::string_view const field : fields) {
+    preamble.lone_numbers.push_back(
+        {parse_table_number(field).value_or(0), parse_integer(field).has_value()});
+  }
+}
+
+/// PeTar's first line has the file's number, the count and the time, and may have an offset.
+bool read_petar_line(Fields const& fields, LineReader& lines, Preamble& preamble) {
+  constexpr std::size_t least_width = 19;
+  bool const may_be_so = preamble.lone_numbers.empty() &&
+                         (fields.size() == 3 || fields.size() == 9) &&
+                         count_numbers(fields) == fields.size() && parse_integer(fields[0]) &&
+                         parse_integer(fields[1]);
+  std::size_t const width = may_be_so ? next_width(lines) : 0;
+  if (width < least_width) return false;
+  add_lone_numbers(preamble, std::span(fields).subspan(1, 2));
+  preamble.header = petar_header(width, fields.size() == 9);
+  if (fields.size() == 3) return true;
+  auto const number = [&](std::size_t k) { return parse_table_number(fields[k]).value_or(0); };
+  preamble.offset = {{number(3), number(4), number(5)}, {number(6), number(7), number(8)}};
+  return true;
+}
+
 }  // namespace
+
+std::optional<double> time_in_remark(std::string_view line) {
+  std::string spaced;
+  for (char const letter : line.substr(std::min(line.find_first_not_of("#%! \t\""), line.size()))) {
+    bool const is_mark = std::string_view(":=,;").find(letter) != std::string_view::npos;
+    spaced += is_mark ? std::string{' ', letter, ' '} : std::string{letter};
+  }
+  Fields const words = fields_of(spaced, ' ');
+  for (std::size_t k = 0; k + 1 < words.size(); ++k) {
+    // After another word it may be any time, as in "crossing time".
+    bool const leads = k == 0 || words[k - 1] == "," || words[k - 1] == ";" ||
+                       words[k - 1] == "at" || parse_number(words[k - 1]) ||
+                       lower_case(words[k - 1]) == "snapshot";
+    if (!leads || !names_time(words[k])) continue;
+    std::size_t value = k + 1;
+    if (words[value].starts_with('[') || words[value].starts_with('(')) ++value;
+    if (value < words.size() && (words[value] == ":" || words[value] == "=")) ++value;
+    // The time of day has colons.
+    if (value >= words.size() || (value + 1 < words.size() && words[value + 1] == ":")) continue;
+    if (auto const time = parse_table_number(words[value]); time && std::isfinite(*time))
+      return time;
+  }
+  return std::nullopt;
+}
 
 Preamble read_preamble(LineReader& lines) {
   Preamble preamble;
   std::vector<Line> above;
-  while (auto const line = lines.next()) {
+  while (auto const next = lines.next()) {
+    // A copy, which outlasts a look at the next line.
+    std::string const line(*next);
     if (preamble.lines == max_preamble_lines) {
       refuse("there is no row of three or more numbers in the first {} lines", max_preamble_lines);
     }
-    char separator = find_separator(*line);
-    if (separator == ' ' && needs_tabs(above, *line)) separator = '\t';
-    Fields const fields = is_comment(*line) ? Fields{} : fields_of(*line, separator);
+    char separator = find_separator(line);
+    if (separator == ' ' && needs_tabs(above, line)) separator = '\t';
+    Fields const fields = is_comment(line) ? Fields{} : fields_of(line, separator);
     std::size_t const numbers = count_numbers(fields);
+    if (read_petar_line(fields, lines, preamble)) {
+      ++preamble.lines;
+      continue;
+    }
     if (numbers >= 3) {
       preamble.separator = separator;
       preamble.width = fields.size();
-      preamble.header = find_header(above, preamble);
+      if (preamble.header.empty()) preamble.header = find_header(above, preamble);
+      recognise_mcluster(preamble);
       // Between separators, the last cells of the first row may be empty.
       Fields cells;
-      split_fields(*line, separator, cells);
+      split_fields(line, separator, cells);
       preamble.width = std::clamp(preamble.header.size(), fields.size(), cells.size());
       check_first_row(above, fields, preamble);
       return preamble;
     }
-    if (numbers == 1 && fields.size() == 1 && preamble.lone_numbers.size() < max_lone_numbers) {
-      preamble.lone_numbers.push_back(parse_table_number(fields.front()).value_or(0));
-    } else if (!trimmed(*line).empty()) {
-      above.push_back({lines.line_number(), std::string(*line)});
+    // A line of two has the count and the time, in either order.
+    if (numbers > 0 && numbers == fields.size() &&
+        preamble.lone_numbers.size() + numbers <= max_lone_numbers) {
+      add_lone_numbers(preamble, fields);
+    } else if (!trimmed(line).empty()) {
+      if (auto const time = time_in_remark(line)) preamble.time = time;
+      above.push_back({lines.line_number(), line});
     }
     ++preamble.lines;
   }

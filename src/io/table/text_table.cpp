@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 
 #include "io/file/line_reader.hpp"
+#include "io/particles/edit.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
 #include "io/table/text_preamble.hpp"
@@ -21,6 +23,12 @@ bool may_group_thousands(std::string_view number) {
          parse_integer(number.substr(comma + 1));
 }
 
+/// Whether a row's first cell is the label that a spreadsheet gives a row of totals.
+bool is_summary(std::string_view label) {
+  constexpr std::array<std::string_view, 5> labels{"total", "totals", "sum", "mean", "average"};
+  return std::ranges::count(labels, lower_case(label)) > 0;
+}
+
 class TextTable final : public Table {
  public:
   TextTable(InputFile& file, Communicator const& ranks)
@@ -33,7 +41,6 @@ class TextTable final : public Table {
 
   [[nodiscard]] std::size_t width() const override { return preamble_.width; }
   [[nodiscard]] std::vector<std::string> header() const override { return preamble_.header; }
-  [[nodiscard]] double time() const override { return time_; }
   [[nodiscard]] std::uint64_t own_rows() const override { return own_rows_; }
 
   void finish(Communicator const& ranks) override {
@@ -42,6 +49,22 @@ class TextTable final : public Table {
     comma_is_decimal_ = ranks.any(comma_is_decimal_);
     check_row_count();
     check_decimal_commas();
+  }
+
+  void describe(Snapshot& snapshot, Communicator const& ranks) const override {
+    if (snapshot.time == 0) snapshot.time = preamble_.time.value_or(0);
+    Particles& particles = snapshot.particles;
+    if (preamble_.offset) {
+      translate(particles.positions, preamble_.offset->position);
+      translate(particles.velocities, preamble_.offset->velocity);
+      snapshot.unsupported_physics = "another code's external potential";
+    }
+    // McLuster names the same units when it writes N-body ones, in which the mass is 1.
+    if (preamble_.is_mcluster &&
+        ranks.sum(std::reduce(particles.masses.begin(), particles.masses.end())) < 2) {
+      snapshot.units.reset();
+      snapshot.gravitational_constant.reset();
+    }
   }
 
   void rewind() override {
@@ -53,12 +76,19 @@ class TextTable final : public Table {
     while (auto const line = next_own_line()) {
       fields_.resize(width());
       bool const is_plain = parse_plain_row(*line, preamble_.separator, fields_, numbers_);
-      if (!is_plain && !split_row(*line)) continue;
+      if (!is_plain && !split_row(*line)) {
+        check_same_epoch(*line);
+        continue;
+      }
       // The first decimal point must be seen where it is.
       bool const is_news = first_point_.empty() && line->find('.') != std::string_view::npos;
       parsed_row_ = is_plain && !is_news ? numbers_.data() : nullptr;
       while (fields_.size() > width() && fields_.back().empty()) fields_.pop_back();
       ++row_;
+      if (!is_plain && is_summary(fields_.front())) {
+        refuse("{} sums up the others, and is not a particle; remove it, or start it with #",
+               where());
+      }
       if (fields_.size() != width()) {
         refuse("{} has {} columns, but the table has {}; mend it, or start it with #", where(),
                fields_.size(), width());
@@ -78,6 +108,10 @@ class TextTable final : public Table {
     }
     track_decimal_mark(field);
     return *value;
+  }
+
+  std::optional<double> number_if_any(std::size_t column) override {
+    return parse_table_number(fields_[column]);
   }
 
   [[nodiscard]] std::optional<std::uint64_t> integer(std::size_t column) const override {
@@ -127,6 +161,13 @@ class TextTable final : public Table {
     }
   }
 
+  void check_same_epoch(std::string_view comment) const {
+    auto const time = time_in_remark(comment);
+    if (!time || time == preamble_.time || row_ == rows_.total) return;
+    refuse("the table holds several epochs: line {} starts one at time {}; keep the rows of one",
+           lines_.line_number(), *time);
+  }
+
   void track_decimal_mark(std::string_view number) {
     if (number.find(',') != std::string_view::npos) {
       if (first_comma_.empty()) first_comma_ = in_quotes(number) + " in " + where();
@@ -152,12 +193,19 @@ class TextTable final : public Table {
   void check_row_count() {
     auto const& numbers = preamble_.lone_numbers;
     if (numbers.empty()) return;
-    auto const count = std::ranges::find(numbers, static_cast<double>(rows_.total));
+    auto const count =
+        std::ranges::find(numbers, static_cast<double>(rows_.total), &LoneNumber::value);
     if (count == numbers.end()) {
+      std::vector<double> values(numbers.size());
+      std::ranges::transform(numbers, values.begin(), &LoneNumber::value);
       refuse("the table is cut short or has stray lines: it starts with {}, but has {} rows",
-             fmt::join(numbers, ", "), rows_.total);
+             fmt::join(values, ", "), rows_.total);
     }
-    if (count + 1 != numbers.end()) time_ = numbers.back();
+    if (count + 1 != numbers.end()) {
+      preamble_.time = numbers.back().value;
+    } else if (count != numbers.begin() && !count[-1].is_integer) {
+      preamble_.time = count[-1].value;
+    }
   }
 
   LineReader lines_;
@@ -171,7 +219,6 @@ class TextTable final : public Table {
   std::uint64_t own_rows_ = 0;
   Place rows_;
   std::uint64_t row_ = 0;
-  double time_ = 0;
   std::string first_comma_;
   std::string first_point_;
   bool comma_is_decimal_ = false;
