@@ -121,7 +121,7 @@ Snapshot load(std::filesystem::path const& path, LoadOptions const& options = {}
 std::vector<std::string> save(std::filesystem::path const& path, Snapshot const& snapshot,
                               SaveOptions const& options = {}, Communicator const& ranks = Ranks());
 
-/// The defaults, with the file's G, kernel and pair softening. Boundaries stay open.
+/// The defaults, with the file's G, kernel and pair softening, and its box if that is periodic.
 SolverOptions solver_options_for(Snapshot const& snapshot);
 
 }  // namespace infall

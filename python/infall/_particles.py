@@ -27,10 +27,14 @@ def check_masses_given(masses: Values | None) -> None:
 
 
 def check_units_for_comoving(source: object, options: Mapping[str, object]) -> None:
-    is_comoving = options.get("comoving") or any(
-        options.get(name) is not None for name in ("z_end", "redshifts")
-    )
-    if is_comoving and is_pynbody(source):
+    if not is_pynbody(source):
+        return
+    stated: Mapping[str, Any] = getattr(source, "properties", {})
+    implying = ("z_end", "redshifts", "hubble", "omega_matter", "omega_lambda", "omega_radiation")
+    is_comoving = options.get("comoving")
+    if is_comoving is None:
+        is_comoving = stated.get("a", 1) < 1 and "boxsize" in stated
+    if is_comoving or any(options.get(name) is not None for name in implying):
         raise ValueError("a comoving run needs the file's own units; use infall.load")
 
 

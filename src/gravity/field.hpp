@@ -74,7 +74,8 @@ struct ErrorScale {
   [[nodiscard]] ErrorScale in(Units units) const {
     double const potential = units.mass / units.length;
     return {total_mass * units.mass, least_acceleration * potential / units.length,
-            least_potential * potential, mean_potential * potential, least_mean_potential * potential};
+            least_potential * potential, mean_potential * potential,
+            least_mean_potential * potential};
   }
 };
 

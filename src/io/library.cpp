@@ -99,6 +99,7 @@ SolverOptions solver_options_for(Snapshot const& snapshot) {
       snapshot.gravitational_constant.value_or(options.gravitational_constant);
   options.kernel = snapshot.kernel.value_or(options.kernel);
   options.pair_softening = snapshot.pair_softening.value_or(options.pair_softening);
+  if (snapshot.periodic.value_or(snapshot.cosmological)) options.box = snapshot.box;
   return options;
 }
 

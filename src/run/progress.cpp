@@ -38,7 +38,8 @@ void Progress::log_events(Simulation const& simulation) {
   if (evaluation.audit) {
     log_->line("audit at t = {:.6g}: {}", simulation.time(), describe(*evaluation.audit));
   }
-  if (int const halvings = simulation.eta_halvings(); halvings > std::exchange(eta_halvings_, halvings)) {
+  if (int const halvings = simulation.eta_halvings();
+      halvings > std::exchange(eta_halvings_, halvings)) {
     log_->line("from t = {:.6g}, eta is 1/{} of the default, to keep the energy", simulation.time(),
                1 << halvings);
   }

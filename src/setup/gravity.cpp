@@ -45,10 +45,6 @@ void note_assumptions(GravitySettings const& settings, Snapshot const& snapshot,
   }
 }
 
-bool is_periodic(Snapshot const& snapshot) {
-  return snapshot.box && snapshot.periodic.value_or(snapshot.cosmological);
-}
-
 void apply_physical_softening(Snapshot& snapshot) {
   Particles& particles = snapshot.particles;
   double const share = snapshot.physical_softening_from.value_or(HUGE_VAL) / snapshot.time;
@@ -109,7 +105,9 @@ void check_gravity(GravitySettings const& settings) {
 
 void settle_gravity(GravitySettings& settings, Snapshot const& snapshot, Communicator const& ranks,
                     Notes& notes) {
-  if (settings.box.empty() && is_periodic(snapshot)) settings.box = sides_of(*snapshot.box);
+  if (auto const box = solver_options_for(snapshot).box; box && settings.box.empty()) {
+    settings.box = sides_of(*box);
+  }
   SolverOptions const asked = solver_options(settings);
   note_assumptions(settings, snapshot, ranks, notes);
 

@@ -59,7 +59,7 @@ Options options_of(CosmologySettings& s) {
       {"omega-radiation", "--omega-radiation", &s.omega_radiation, "OMEGA",
        "That of radiation (default: the file's, else 0)"},
       {"little-h", "--little-h", &s.little_h, "H",
-       "H0 over 100 km/s/Mpc, which is only stored in snapshots"},
+       "H0 over 100 km/s/Mpc, which gives H0 only where the file's units are not over h"},
   };
 }
 

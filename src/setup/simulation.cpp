@@ -1,12 +1,14 @@
 #include "setup/simulation.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/place.hpp"
 #include "core/validate.hpp"
 #include "dynamics/integrators.hpp"
 #include "io/expansion.hpp"
 #include "io/refuse.hpp"
+#include "io/units.hpp"
 #include "setup/gravity.hpp"
 #include "setup/start/cosmology.hpp"
 #include "setup/start/softening.hpp"
@@ -112,6 +114,11 @@ SimulationOptions plan_simulation(SimulationSettings& settings, Snapshot& snapsh
     settings.comoving = true;
   }
   check_simulation(settings);
+  if (!snapshot.unsupported_physics.empty()) {
+    io::refuse(
+        "{} states {}, which Infall cannot simulate; it can still give forces, or convert it",
+        input_name, snapshot.unsupported_physics);
+  }
   Place const place = place_of(snapshot.particles.size(), ranks);
   ranks.together([&] { validate(snapshot.particles, place.first); });
   if (!settings.kernel && settings.integrator && !entry_of(*settings.integrator).uses_solver) {
@@ -193,6 +200,10 @@ Snapshot snapshot_of(Simulation const& simulation, SimulationSettings const& set
                     .physical_softening_from = simulation.options().physical_softening_from,
                     .external_fields = settings.external};
   state_gravity(snapshot, settings);
+  if (snapshot.cosmology && snapshot.units) {
+    double const h = snapshot.cosmology->hubble_constant / io::hubble_constant_in(*snapshot.units);
+    snapshot.units_without_h = std::abs(h - 1) > 1e-3;
+  }
   return snapshot;
 }
 

@@ -97,7 +97,8 @@ TEST_CASE("A comoving run takes Tipsy's velocities as dx/dt, and writes at liste
   CHECK_THAT(last_particles(folder, "further").positions[0][0], WithinRel(1.0, 1e-10));
 
   CHECK_THAT(refusal(folder, "run in --z-end 0 --omega-matter 1"), ContainsSubstring("--box"));
-  CHECK_THAT(refusal(folder, "run in --t-end 1 --omega-matter 1 --no-comoving"), ContainsSubstring("--comoving"));
+  CHECK_THAT(refusal(folder, "run in --t-end 1 --omega-matter 1 --no-comoving"),
+             ContainsSubstring("--comoving"));
   CHECK_THAT(
       refusal(folder,
               "run in --comoving --t-end 3 --box 1 --omega-matter 2 --omega-lambda 0 --hubble 1"),

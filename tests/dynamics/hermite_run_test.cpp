@@ -41,7 +41,7 @@ TEST_CASE("A head-on fall stops at the collision, and names the pair") {
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, ContainsSubstring("at time 1.11072") &&
                               ContainsSubstring("the pair with id 0 (row 1) and id 1 (row 2)") &&
- ContainsSubstring("wrote out/checkpoint at t = 1"));
+                              ContainsSubstring("wrote out/checkpoint at t = 1"));
 }
 
 TEST_CASE("A Hermite run refuses the options of leapfrog") {

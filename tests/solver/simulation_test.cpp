@@ -49,7 +49,8 @@ TEST_CASE("Rounding adds no tiny steps") {
 
 TEST_CASE("A Kepler orbit closes, to second order in the step") {
   auto const miss = [](double steps) {
-    Simulation simulation(circular_binary(), {.time_step = 2 * std::numbers::pi / steps, .stepping = Stepping::fixed});
+    Simulation simulation(circular_binary(),
+                          {.time_step = 2 * std::numbers::pi / steps, .stepping = Stepping::fixed});
     simulation.advance_to(2 * std::numbers::pi);
     CHECK_THAT(simulation.diagnostics().total_energy(), WithinRel(-0.125, 1e-6));
     return std::abs(separation(simulation)[1]);
@@ -58,7 +59,8 @@ TEST_CASE("A Kepler orbit closes, to second order in the step") {
 }
 
 TEST_CASE("Running back retraces the way") {
-  Simulation simulation(circular_binary(), {.time_step = 0.05, .start_time = 7, .stepping = Stepping::fixed});
+  Simulation simulation(circular_binary(),
+                        {.time_step = 0.05, .start_time = 7, .stepping = Stepping::fixed});
   simulation.advance_to(9);
   simulation.advance_to(7);
   CHECK(simulation.steps() == 80);
@@ -68,7 +70,8 @@ TEST_CASE("Running back retraces the way") {
 
 TEST_CASE("A cold collapse keeps its energy and its accuracy, and is audited on the way") {
   SimulationOptions const options{.gravity = {.method = Method::fmm, .softening = 0.03},
-                                  .time_step = 0.01, .stepping = Stepping::fixed};
+                                  .time_step = 0.01,
+                                  .stepping = Stepping::fixed};
   Simulation simulation(make_set("uniform", 4000), options);
   Diagnostics const start = simulation.diagnostics();
   int audits = 0;

@@ -31,6 +31,15 @@ double omega_of(double density, double g, double hubble) {
 /// Light neutrinos, which no particles stand for, make up less than this allows.
 bool agree(double omega, double stated) { return std::abs(omega / stated - 1) <= 0.01; }
 
+std::optional<double> hubble_from_units(SimulationSettings const& settings,
+                                        Snapshot const& snapshot) {
+  auto const units = settings.units.empty() ? std::nullopt : units_called(settings.units).in_cgs;
+  if (!units) return std::nullopt;
+  double const per_h = io::hubble_constant_in(*units);
+  if (!snapshot.units_without_h) return per_h;
+  return settings.little_h ? std::optional(per_h * *settings.little_h) : std::nullopt;
+}
+
 /// The end of a message. Empty if no named units make this density that of `omega`.
 std::string units_that_fit(std::optional<double> density, std::optional<double> omega) {
   for (NamedUnits const& units : all_named_units()) {
@@ -52,11 +61,8 @@ void settle_cosmology(SimulationSettings& settings, Snapshot const& snapshot,
     settings.omega_radiation = settings.omega_radiation.value_or(stated->omega_radiation);
     if (!settings.hubble && stated->hubble_constant > 0) settings.hubble = stated->hubble_constant;
   }
-  if (!settings.hubble && !settings.units.empty()) {
-    auto const units = units_called(settings.units).in_cgs;
-    if (units) settings.hubble = io::hubble_constant_in(*units);
-  }
   if (!settings.little_h) settings.little_h = snapshot.little_h;
+  if (!settings.hubble) settings.hubble = hubble_from_units(settings, snapshot);
 
   // Only in Tipsy files is G = 1 the rule, so that the density gives H0.
   std::optional<double> const density = mean_density(settings, snapshot.particles, ranks);
@@ -64,7 +70,11 @@ void settle_cosmology(SimulationSettings& settings, Snapshot const& snapshot,
   std::vector<std::string_view> missing;
   if (settings.box.empty()) missing.emplace_back("--box");
   if (!settings.omega_matter) missing.emplace_back("--omega-matter");
-  if (!settings.hubble && !density_tells) missing.emplace_back("--units or --hubble");
+  if (!settings.hubble && !density_tells) {
+    missing.emplace_back(settings.units.empty() || !snapshot.units_without_h
+                             ? "--units or --hubble"
+                             : "--little-h or --hubble");
+  }
   if (!missing.empty()) {
     io::refuse("a comoving run needs what {} does not state; give {}{}", input_name,
                fmt::join(missing, ", and "), units_that_fit(density, settings.omega_matter));

@@ -103,7 +103,8 @@ void check_unit_gravity(Particles const& share, Communicator const& ranks,
       "{} states no units, and with G = 1 its particles move at {:.2g} times the circular speed; "
       "give {}, or -G 1 if that is meant",
       input_name, std::sqrt(ratio),
-      units.empty() ? "--units or -G" : fmt::format("--units {}, which would fit", fmt::join(units, " or ")));
+      units.empty() ? "--units or -G"
+                    : fmt::format("--units {}, which would fit", fmt::join(units, " or ")));
 }
 
 }  // namespace infall::setup
