@@ -77,6 +77,8 @@ struct Snapshot {
   std::string unsupported_physics{};
   /// `units` are known not to be over h, as in SWIFT's starts, so they do not give H0.
   bool units_without_h = false;
+  /// The particles come from a code that softens all forces, so a softening of 0 is only unknown.
+  bool is_collisionless = false;
 
   // Set by `load`.
   std::string format{};

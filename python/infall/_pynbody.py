@@ -69,4 +69,5 @@ def from_pynbody(source: Any) -> Snapshot:
     if softenings is not None:
         lengths = np.asarray(_in_units(softenings, length, source), np.float64)
         snapshot.softenings = lengths / (TIPSY_SOFTENING if is_tipsy else 1)
+    snapshot.is_collisionless = softenings is None and source.ancestor.filename != "<created>"
     return snapshot

@@ -44,7 +44,8 @@ class Snapshot:
     `periodic` is whether the file says that its box is. `max_physical_softening` limits comoving
     softenings by type, and from the expansion factor `physical_softening_from` all keep their
     physical length. `external_fields` are spelt as for `--external`. A run refuses a snapshot with
-    `unsupported_physics`. The members from `units_without_h` on record the file's conventions.
+    `unsupported_physics`, and one that `is_collisionless` but has no softening. The members
+    from `units_without_h` on record the file's conventions.
     """
 
     positions: Floats
@@ -68,6 +69,7 @@ class Snapshot:
     physical_softening_from: float | None = None
     external_fields: tuple[str, ...] = ()
     unsupported_physics: str = ""
+    is_collisionless: bool = False
     units_without_h: bool = False
     format: str = ""
     stores_peculiar_velocities: bool = False

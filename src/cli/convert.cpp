@@ -96,6 +96,7 @@ void restate(Snapshot& snapshot, setup::ConvertSettings const& settings) {
   }
   if (settings.softening) {
     snapshot.particles.softenings.assign(snapshot.particles.size(), *settings.softening);
+    snapshot.is_collisionless = false;
     snapshot.max_physical_softening.clear();
   }
 }

@@ -1,6 +1,5 @@
 #include "cli/join_units.hpp"
 
-#include <array>
 #include <cmath>
 
 #include "io/ranks.hpp"
@@ -49,10 +48,9 @@ double virial_constant(Particles const& share, Communicator const& ranks) {
 
 /// The name of the units whose G is within a factor `tolerance` of `g`, or nothing.
 std::string_view units_near(double g, double tolerance) {
-  for (std::string_view const name : {"nbody", "gadget", "gadget-mpc", "pc-msun-kms",
-                                      "kpc-msun-kms", "au-yr-msun", "si", "cgs"}) {
-    double const ratio = setup::units_called(name).gravitational_constant / g;
-    if (ratio < tolerance && ratio > 1 / tolerance) return name;
+  for (setup::NamedUnits const& units : setup::all_named_units()) {
+    double const ratio = units.gravitational_constant / g;
+    if (ratio < tolerance && ratio > 1 / tolerance) return units.name;
   }
   return "";
 }

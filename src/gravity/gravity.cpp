@@ -3,6 +3,7 @@
 #include <tuning.hpp>
 
 #include "core/region.hpp"
+#include "gravity/accuracy/inaccurate.hpp"
 
 namespace infall {
 namespace {
@@ -223,8 +224,23 @@ void Gravity::require_sound(Outcome const& outcome) const {
 }
 
 double Gravity::potential_energy() {
-  return options_.gravitational_constant *
-         scene_.ranks.sum(sum_energy(exec_, sum_, scene_.bodies, field()));
+  auto const energy_of = [&](Field const& found) {
+    return scene_.ranks.sum(sum_energy(exec_, sum_, scene_.bodies, found));
+  };
+  double energy = energy_of(field());
+  if (scene_.box && is_field_from_tree_ && !needs_double_ && !options_.theta &&
+      !ErrorScaleMaker::floats_resolve_energy(scene_, energy, options_.accuracy)) {
+    // Only the energy needs this, so the forces and the calibration stay as they are.
+    TreeSolver<double> tree(exec_, options_, scene_);
+    FieldStore wide;
+    Evaluation unreported;
+    Outcome const outcome =
+        tree.evaluate(true, field(), wide.open<double>(exec_, scene_.bodies.count), unreported);
+    require_sound(outcome);
+    if (!outcome.is_accurate) throw Inaccurate();
+    energy = energy_of(Field(QuadArray(wide.data<double>()), outcome.units));
+  }
+  return options_.gravitational_constant * energy;
 }
 
 void Gravity::field_at(Bodies const& points, FieldStore& fields) {

@@ -42,6 +42,7 @@ void read_stated_physics(nb::dict const& record, Snapshot& snapshot) {
   for (nb::handle const text : nb::cast<nb::tuple>(record["external_fields"])) {
     snapshot.external_fields.push_back(io::parse_external(text_from(text), "external_fields"));
   }
+  snapshot.is_collisionless = truth_from(record["is_collisionless"]);
   snapshot.unsupported_physics = text_from(record["unsupported_physics"]);
 }
 
@@ -55,6 +56,7 @@ void add_stated_physics(nb::dict& record, Snapshot const& snapshot) {
   for (ExternalField const& field : snapshot.external_fields)
     fields.append(to_python(io::text_of(field)));
   record["external_fields"] = fields;
+  record["is_collisionless"] = snapshot.is_collisionless;
   record["unsupported_physics"] = to_python(snapshot.unsupported_physics);
 }
 

@@ -132,6 +132,7 @@ SimulationOptions plan_simulation(SimulationSettings& settings, Snapshot& snapsh
     }
   }
 
+  if (!settings.units.empty()) snapshot.units_without_h = false;
   bool const is_g_stated =
       settings.gravitational_constant || !settings.units.empty() || snapshot.gravitational_constant;
   settle_gravity(settings, snapshot, ranks, notes);

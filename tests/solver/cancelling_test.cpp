@@ -81,16 +81,20 @@ TEST_CASE("Particles that are sent far out do not keep the errors of their old f
 
 TEST_CASE("A box with one clump has its potential energy to a tenth of the accuracy",
           "[one-width]") {
-  std::mt19937_64 random(GENERATE(1));
+  // The lighter clump leaves so little energy that floats would round it away.
+  auto const [every, accuracy] = GENERATE(std::pair{4, 1e-3}, std::pair{30, 1e-4});
+  CAPTURE(every, accuracy);
+  std::mt19937_64 random(every);
   std::uniform_real_distribution<double> uniform;
   std::normal_distribution<double> clumped(0.5, 0.02);
   Particles box;
-  constexpr int count = 4000;
+  constexpr int count = 2500;
   for (int k = 0; k < count; ++k) {
-    auto const draw = [&] { return k % 5 == 0 ? clumped(random) : uniform(random); };
+    bool const is_clumped = k % every == 0;
+    auto const draw = [&] { return is_clumped ? clumped(random) : uniform(random); };
     add(box, {draw(), draw(), draw()}, 1.0 / count);
   }
-  SolverOptions options{.method = Method::fmm, .box = Vector3{1, 1, 1}};
+  SolverOptions options{.accuracy = accuracy, .method = Method::fmm, .box = Vector3{1, 1, 1}};
   double const found = solve(box, options).potential_energy;
   options.method = Method::direct;
   CHECK_THAT(found, WithinRel(solve(box, options).potential_energy, options.accuracy / 10));

@@ -30,6 +30,15 @@ double ErrorScaleMaker::vanishing_acceleration(Scene const& scene) {
   return acceleration_floor * scene.bodies.total_mass / side / side;
 }
 
+bool ErrorScaleMaker::floats_resolve_energy(Scene const& scene, double energy, double accuracy) {
+  // The rounding of the masses shifts all potentials alike, and the audit's with them.
+  constexpr double rounding = 0.9e-6;
+  double const mass = scene.bodies.total_mass;
+  double const unit = mass / mean_side(*scene.box) * mass;
+  return rounding * unit <=
+         0.1 * accuracy * std::max(std::abs(energy), 0.5 * potential_floor * unit);
+}
+
 ErrorScale ErrorScaleMaker::make(Exec const& exec, Scene const& scene, int count,
                                  Field const& field) {
   double const mass = scene.bodies.total_mass;

@@ -13,6 +13,8 @@ class ErrorScaleMaker {
 
   /// The floor of the accelerations in a periodic box.
   static double vanishing_acceleration(Scene const& scene);
+  /// Whether a box with this potential energy, for G = 1, gets it as promised from floats.
+  static bool floats_resolve_energy(Scene const& scene, double energy, double accuracy);
 
  private:
   ReducePlan<Sums<3>> squares_;

@@ -41,7 +41,7 @@ class Piece {
 
   /// A snapshot with no particles yet.
   [[nodiscard]] Snapshot metadata() const {
-    Snapshot snapshot{.time = header_.piece.time, .format = "gadget"};
+    Snapshot snapshot{.time = header_.piece.time, .is_collisionless = true, .format = "gadget"};
     if (header_.box > 0) snapshot.box = {header_.box, header_.box, header_.box};
     describe_expansion(snapshot, header_.expansion);
     return snapshot;

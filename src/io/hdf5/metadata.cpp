@@ -134,6 +134,7 @@ void read_own_physics(h5::Handle const& file, Snapshot& snapshot) {
   snapshot.physical_softening_from = h5::read_number(file, "Infall", "PhysicalSofteningFrom");
   snapshot.external_fields = parse_externals(
       h5::read_text(file, "Infall", "ExternalFields").value_or(""), "its external field");
+  snapshot.is_collisionless = h5::read_number(file, "Infall", "Collisionless").value_or(0) != 0;
   snapshot.unsupported_physics = h5::read_text(file, "Infall", "UnsupportedPhysics").value_or("");
 }
 
@@ -188,6 +189,7 @@ Snapshot read_hdf5_metadata(h5::Handle const& file) {
     read_own_physics(file, snapshot);
   } else {
     read_stated_physics(file, code, snapshot);
+    snapshot.is_collisionless = true;
   }
   return snapshot;
 }

@@ -108,6 +108,7 @@ void write_own_physics(h5::Handle const& own, Snapshot const& snapshot) {
   if (!snapshot.external_fields.empty()) {
     h5::write_text(own, "ExternalFields", text_of(snapshot.external_fields));
   }
+  if (snapshot.is_collisionless) h5::write_number(own, "Collisionless", std::int32_t{1});
   if (!snapshot.unsupported_physics.empty()) {
     h5::write_text(own, "UnsupportedPhysics", snapshot.unsupported_physics);
   }

@@ -63,7 +63,7 @@ Snapshot read_miluphpc_share(Hdf5Source const& source, ReadOptions const& option
   Slice const slice{
       .type = is_gas ? 0U : 1U, .stored = shape[0], .rows = own_share(shape[0], ranks)};
 
-  Snapshot snapshot{.format = "miluphpc"};
+  Snapshot snapshot{.is_collisionless = true, .format = "miluphpc"};
   Particles& particles = snapshot.particles;
   read_vectors(source, "x", slice, dimensions, particles.positions);
   if (source.has("v")) read_vectors(source, "v", slice, dimensions, particles.velocities);

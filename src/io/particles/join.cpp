@@ -83,6 +83,7 @@ void merge_physics(Snapshot& snapshot, Snapshot const& other) {
              text_of(other.external_fields) != text_of(snapshot.external_fields)) {
     refuse("it has other external fields; convert one of the two to .csv, which drops them");
   }
+  snapshot.is_collisionless = snapshot.is_collisionless || other.is_collisionless;
   std::string& unsupported = snapshot.unsupported_physics;
   if (unsupported.find(other.unsupported_physics) == std::string::npos) {
     unsupported += (unsupported.empty() ? "" : ", and ") + other.unsupported_physics;

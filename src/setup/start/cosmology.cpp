@@ -71,9 +71,8 @@ void settle_cosmology(SimulationSettings& settings, Snapshot const& snapshot,
   if (settings.box.empty()) missing.emplace_back("--box");
   if (!settings.omega_matter) missing.emplace_back("--omega-matter");
   if (!settings.hubble && !density_tells) {
-    missing.emplace_back(settings.units.empty() || !snapshot.units_without_h
-                             ? "--units or --hubble"
-                             : "--little-h or --hubble");
+    missing.emplace_back(!snapshot.units_without_h ? "--units or --hubble"
+                                                   : "--little-h or --hubble");
   }
   if (!missing.empty()) {
     io::refuse("a comoving run needs what {} does not state; give {}{}", input_name,

@@ -19,7 +19,7 @@ constexpr double softenings_per_spacing = 40;
 
 struct TypeCensus {
   struct Entry {
-    std::uint64_t count = 0;
+    std::uint64_t unsoftened = 0;
     double lightest = HUGE_VAL;  ///< Of those with mass.
   };
   std::array<Entry, 256> types;
@@ -28,7 +28,7 @@ struct TypeCensus {
 
   void include(TypeCensus const& other) {
     for (std::size_t type = 0; type < types.size(); ++type) {
-      types[type].count += other.types[type].count;
+      types[type].unsoftened += other.types[type].unsoftened;
       types[type].lightest = std::min(types[type].lightest, other.types[type].lightest);
     }
     mass += other.mass;
@@ -40,7 +40,7 @@ TypeCensus take_census(Particles const& share, Communicator const& ranks) {
   TypeCensus own;
   for (std::size_t row = 0; row < share.size(); ++row) {
     TypeCensus::Entry& entry = own.types[share.type(row)];
-    ++entry.count;
+    entry.unsoftened += share.softenings.empty() || share.softenings[row] == 0 ? 1 : 0;
     if (share.masses[row] > 0) entry.lightest = std::min(entry.lightest, share.masses[row]);
     own.mass += share.masses[row];
   }
@@ -70,31 +70,31 @@ double suggested_softening(Particles const& share, Communicator const& ranks) {
 
 void settle_softening(SimulationSettings& settings, Snapshot const& snapshot,
                       Communicator const& ranks, Notes& notes, std::string_view input_name) {
-  bool const is_collisionless = settings.is_comoving() || snapshot.format == "gadget";
-  if (settings.softening || !is_collisionless) return;
+  if (settings.softening || !(settings.is_comoving() || snapshot.is_collisionless)) return;
   TypeCensus const census = take_census(snapshot.particles, ranks);
   std::vector<int> bare_types;
   double lightest = HUGE_VAL;
   for (int type = 0; type < std::ssize(census.types); ++type) {
     lightest = std::min(lightest, census.types[type].lightest);
-    if (census.types[type].count > 0 && !settings.type_softening.contains(type)) {
+    if (census.types[type].unsoftened > 0 && !settings.type_softening.contains(type)) {
       bare_types.push_back(type);
     }
   }
-  if (census.has_softening || bare_types.empty() || census.mass == 0) return;
+  bool const are_zeros_meant = census.has_softening && !snapshot.is_collisionless;
+  if (are_zeros_meant || bare_types.empty() || census.mass == 0) return;
+  bool const is_partly_softened = census.has_softening || !settings.type_softening.empty();
 
   if (!settings.is_comoving()) {
     io::refuse(
         "{} states no softening{}; give one, such as --softening {:.2g}, or --softening 0 if its "
         "particles are point masses",
         input_name,
-        settings.type_softening.empty() ? ""
-                                        : fmt::format(" for type {}", fmt::join(bare_types, ", ")),
+        is_partly_softened ? fmt::format(" for type {}", fmt::join(bare_types, ", ")) : "",
         suggested_softening(snapshot.particles, ranks));
   }
   // Each type has the spacing of a lattice of its particles at the mean density, as in a zoom.
   double const density = cosmic_density(settings, census.mass);
-  bool const is_for_all = bare_types.size() == 1 && settings.type_softening.empty();
+  bool const is_for_all = bare_types.size() == 1 && !is_partly_softened;
   for (int const type : bare_types) {
     double const mass = census.types[type].lightest;
     double const length =
