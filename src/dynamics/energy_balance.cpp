@@ -14,7 +14,7 @@ namespace {
 constexpr double least_share = 0.1;
 /// Eta is halved when the error passes this, and again each time that it doubles. A halving slows
 /// the drift four to eight times.
-constexpr double first_halving_error = 1e-3;
+constexpr double first_halving_error = 5e-4;
 constexpr int most_halvings = 3;
 
 double bulk_energy(ConservedSums const& sums) {
@@ -136,7 +136,8 @@ void EnergyBalance::adapt_steps(ConservedSums const& now) {
       options_->eta || options_->gravity.theta) {
     return;
   }
-  double const drift = judged_error(now) - solver_noise(now);
+  double const drift = judged_error(now);
+  if (drift <= solver_noise(now)) return;
   int& halvings = history_->eta_halvings;
   while (halvings < most_halvings && drift > std::ldexp(first_halving_error, halvings)) ++halvings;
 }

@@ -151,8 +151,8 @@ TEST_CASE("An unsoftened cosmological box meets its published forces", "[data]")
 TEST_CASE("The log says what of a file is not simulated", "[data]") {
   ScratchFolder const folder;
   Result const result(folder, "forces " + data_file("gadget/test_g2_snap.0") + " --softening 1");
-  CHECK_THAT(result.log(), ContainsSubstring("box of 3000") && ContainsSubstring("collisionless") &&
-                               ContainsSubstring("redshift") && ContainsSubstring("G is 1"));
+  CHECK_THAT(result.log(), ContainsSubstring("box = 3000") && ContainsSubstring("collisionless") &&
+                               ContainsSubstring("no factor of a") && ContainsSubstring("G is 1"));
 }
 
 }  // namespace

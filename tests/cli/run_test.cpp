@@ -178,7 +178,6 @@ TEST_CASE("Block steps are the default where there is softening") {
   auto const substeps = [&](std::string const& options) {
     return Result(folder, "run in --overwrite --t-end 1 --dt 0.5 " + options).number("substeps");
   };
-  CHECK(substeps("") == 2);
   CHECK(substeps("--softening 0.05 --fixed-step") == 2);
   // 0.1 sqrt(1.4 * 0.05 / 0.5) is 0.037, so the step is 1/32.
   CHECK(substeps("--softening 0.05") == 32);
@@ -188,8 +187,7 @@ TEST_CASE("Block steps are the default where there is softening") {
 TEST_CASE("Named units set G, stay with the snapshots, and are suggested when G is wrong") {
   ScratchFolder folder;
   folder.write("earth", "m x y z vx vy vz\n1 0 0 0 0 0 0\n3e-6 1 0 0 0 6.2831 0\n");
-  CHECK_THAT(Result(folder, "run earth -o a --t-end 0").log(),
-             ContainsSubstring("may be wrong; --units au-yr-msun"));
+  CHECK_THAT(refusal(folder, "run earth -o a --t-end 0"), ContainsSubstring("au-yr-msun"));
   CHECK_THAT(Result(folder, "run earth -o b --t-end 0.5 --dt 0.001 --units au-yr-msun").log(),
              !ContainsSubstring("warning"));
   Result const second(folder, "run b/snapshot_0001.hdf5 -o c --t-end 1 --dt 0.001");

@@ -64,7 +64,7 @@ TEST_CASE("The work of a field that changes with time does not stop a run") {
 }
 
 TEST_CASE("A cold collapse shortens its steps as it begins to lose energy") {
-  Particles const sphere = models::generate({"uniform", 500, 3});
+  Particles const sphere = models::generate({"uniform", 1000, 1});
   Simulation adapting(sphere, {.gravity = {.softening = 0.05}});
   Simulation told(sphere, {.gravity = {.softening = 0.05}, .eta = 0.1, .max_energy_error = 1});
   adapting.advance_to(2);

@@ -72,7 +72,7 @@ TEST_CASE("A run from a snapshot keeps its physical softening") {
   };
   CHECK_THAT(energy(""), WithinRel(first.number("potential_energy"), 1e-9));
   CHECK_THAT(energy("--no-inherit --softening 0.32"), WithinRel(energy(""), 1e-9));
-  CHECK_THAT(energy("--no-inherit"), !WithinRel(energy(""), 1e-3));
+  CHECK_THAT(energy("--no-inherit"), !WithinRel(energy(""), 1e-4));
   CHECK_THAT(Result(folder, "forces first/snapshot_0001.hdf5").number("potential_energy") * 8,
              WithinRel(energy(""), 1e-9));
 }

@@ -26,11 +26,12 @@ TEST_CASE("Particles join and leave between steps, and that is no error in the e
 }
 
 TEST_CASE("A caller's field is asked at the right places and times") {
-  // x'' = -x + sin 2t, from rest at x = 1, and from x = 1000, which needs shorter steps.
+  // x'' = -x + sin 2t, from rest at x = 1 and from x = 1000. Block steps follow the frequency.
   Stepping const stepping = GENERATE(Stepping::fixed, Stepping::acceleration);
   SimulationOptions options{.gravity = {.softening = 1e-3, .gravitational_constant = 1e-20},
-                            .time_step = 1.0 / 512,
-                            .stepping = stepping};
+                            .time_step = stepping == Stepping::fixed ? 1.0 / 512 : 0.25,
+                            .stepping = stepping,
+                            .eta = 0.005};
   options.field_function = [](double time, auto positions, auto forces) {
     for (std::size_t k = 0; k < positions.size(); ++k) {
       double const x = positions[k][0];

@@ -89,7 +89,7 @@ TEST_CASE("A run that breaks down says so once, and keeps its snapshots") {
   ScratchFolder folder;
   folder.write("in", "m x y z\n0.5 0.5 0 0\n0.5 -0.5 0 0\n");
   Outcome const outcome =
-      run_infall(folder, "run in -o out --t-end 4 --dt 4 --eta 0.03", on_ranks(2));
+      run_infall(folder, "run in -o out --t-end 4 --dt 4 --integrator leapfrog", on_ranks(2));
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, ContainsSubstring("needs a step under"));
   CHECK(outcome.err.find("needs a step under") == outcome.err.rfind("needs a step under"));

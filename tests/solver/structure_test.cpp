@@ -163,8 +163,9 @@ std::set<std::string> regions;
 int region_depth = 0;
 
 TEST_CASE("A step shows each of its phases to Kokkos Tools") {
-  Simulation simulation(models::benchmark_set("plummer", 2000),
-                        {.gravity = {.method = Method::fmm}, .time_step = 1e-3});
+  Simulation simulation(
+      models::benchmark_set("plummer", 2000),
+      {.gravity = {.method = Method::fmm}, .time_step = 1e-3, .stepping = Stepping::fixed});
   namespace tools = Kokkos::Tools::Experimental;
   tools::set_push_region_callback([](char const* label) {
     regions.insert(label);

@@ -55,6 +55,7 @@ std::string units_that_fit(std::optional<double> density, std::optional<double> 
 
 void settle_cosmology(SimulationSettings& settings, Snapshot const& snapshot,
                       Communicator const& ranks, std::string_view input_name) {
+  bool const is_expansion_given = settings.hubble && settings.omega_matter;
   if (auto const& stated = snapshot.cosmology) {
     settings.omega_matter = settings.omega_matter.value_or(stated->omega_matter);
     settings.omega_lambda = settings.omega_lambda.value_or(stated->omega_lambda);
@@ -85,14 +86,16 @@ void settle_cosmology(SimulationSettings& settings, Snapshot const& snapshot,
   settings.omega_radiation = settings.omega_radiation.value_or(0);
   settings.omega_lambda = settings.omega_lambda.value_or(1 - omega - *settings.omega_radiation);
   if (!settings.hubble) settings.hubble = std::sqrt(omega_of(*density, g, 1) / omega);
-  // Massless particles only trace the expansion.
   if (density.value_or(0) == 0 || *settings.hubble <= 0) return;
-  if (double const found = omega_of(*density, g, *settings.hubble); !agree(found, omega)) {
-    io::refuse(
-        "with G = {:.7g} and H0 = {:.7g}, the particles' density makes omega-matter {:.4g}, not "
-        "{:.4g}; check --box, --units, --hubble and --omega-matter{}",
-        g, *settings.hubble, found, omega, units_that_fit(density, omega));
-  }
+  double const found = omega_of(*density, g, *settings.hubble);
+  // A few light particles only trace an expansion that the user has described.
+  bool const are_tracers =
+      is_expansion_given && found < 1e-4 * omega && ranks.sum(snapshot.particles.size()) <= 100;
+  if (agree(found, omega) || are_tracers) return;
+  io::refuse(
+      "with G = {:.7g} and H0 = {:.7g}, the particles' density makes omega-matter {:.4g}, not "
+      "{:.4g}; check --box, --units, --hubble and --omega-matter{}",
+      g, *settings.hubble, found, omega, units_that_fit(density, omega));
 }
 
 }  // namespace infall::setup

@@ -25,6 +25,7 @@ constexpr double least_lump = 0x1p-16;
 struct Body {
   Vector3 position;
   double speed2;
+  double tangential2;  ///< The part of that which is not towards or away from the centre of mass.
 };
 
 double distance2(Vector3 const& a, Vector3 const& b) {
@@ -32,20 +33,29 @@ double distance2(Vector3 const& a, Vector3 const& b) {
 }
 
 std::vector<Body> sample_of(Particles const& share, Place const& place, Communicator const& ranks) {
-  Vector3 const drift = io::centre_of_mass(share, ranks).velocity;
+  io::Centre const centre = io::centre_of_mass(share, ranks);
   std::uint64_t const count = std::min(samples, place.total);
   std::vector<Body> own;
   for (std::uint64_t k = 0; k < count; ++k) {
     std::uint64_t const row = k * place.total / count - place.first;
     if (row >= share.size()) continue;
-    own.push_back({share.positions[row], distance2(share.velocities[row], drift)});
+    Vector3 const& x = share.positions[row];
+    Vector3 const& v = share.velocities[row];
+    double outwards = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      outwards += (x[axis] - centre.position[axis]) * (v[axis] - centre.velocity[axis]);
+    }
+    double const speed2 = distance2(v, centre.velocity);
+    double const radial2 = outwards != 0 ? outwards / distance2(x, centre.position) * outwards : 0;
+    own.push_back({x, speed2, speed2 - radial2});
   }
   return ranks.concatenate(own);
 }
 
-/// For G = 1. It is 0 if no particle feels another.
-double typical_ratio(Particles const& share, Place const& place, double mass,
-                     Communicator const& ranks) {
+/// For G = 1, of the whole speed and of its tangential part. They are 0 if no particle feels
+/// another.
+std::pair<double, double> typical_ratios(Particles const& share, Place const& place, double mass,
+                                         Communicator const& ranks) {
   std::vector<Body> const bodies = sample_of(share, place, ranks);
   std::vector<double> depths(bodies.size());
   double lump = 0;
@@ -59,12 +69,17 @@ double typical_ratio(Particles const& share, Place const& place, double mass,
     lump = 0;
   }
   std::vector<double> ratios;
+  std::vector<double> tangential;
   for (std::size_t k = 0; k < bodies.size(); ++k) {
     double const depth = ranks.sum(depths[k]);
-    if (depth > 0) ratios.push_back(bodies[k].speed2 / depth);
+    if (!(depth > 0)) continue;
+    ratios.push_back(bodies[k].speed2 / depth);
+    tangential.push_back(bodies[k].tangential2 / depth);
   }
+  if (ratios.empty()) return {0, 0};
   std::ranges::sort(ratios);
-  return ratios.empty() ? 0 : ratios[ratios.size() / 2];
+  std::ranges::sort(tangential);
+  return {ratios[ratios.size() / 2], tangential[ratios.size() / 2]};
 }
 
 /// Those that would bring the ratio near 1.
@@ -86,7 +101,7 @@ void check_unit_gravity(Particles const& share, Communicator const& ranks,
   if (!(mass > 0) || ranks.any(share.velocities.size() < share.size())) return;
   double const heaviest =
       std::ranges::max(ranks.gather(share.size() > 0 ? std::ranges::max(share.masses) : 0));
-  double const ratio = typical_ratio(share, place, mass, ranks);
+  auto const [ratio, tangential] = typical_ratios(share, place, mass, ranks);
   // A system at rest has a ratio of 0, give or take rounding, whatever G is.
   if (!std::isfinite(ratio) || ratio < 1e-24 || (ratio > 0.005 && ratio < 10)) return;
 
@@ -94,7 +109,7 @@ void check_unit_gravity(Particles const& share, Communicator const& ranks,
   bool const has_star = heaviest > 0.9 * mass;
   // A few bodies may fly past each other at any speed, and a pair may be at a far apocentre. A
   // total mass of 1 marks a cold cluster in N-body units.
-  bool const may_be_fast = units.empty() && place.total <= 100;
+  bool const may_be_fast = place.total <= 100 && (units.empty() || tangential < 0.25 * ratio);
   bool const may_be_slow =
       ratio > 1e-8 &&
       (place.total == 2 || (!has_star && (units.empty() || std::abs(mass - 1) < 1e-3)));
