@@ -16,6 +16,10 @@ namespace {
 constexpr double near_field_allowance = 4;
 /// The audit's walk allows this share of the tolerance.
 constexpr double audit_strictness = 0.15;
+/// Within a clump, forces are so strong that only the angle limits the errors of distant cells. In
+/// a box those add up over the images, and would shift the potentials of both walks alike.
+constexpr double audit_opening = 0.7;
+constexpr double audit_opening_in_box = 0.35;
 /// Refitted nodes swell as particles mix, so partial evaluations rebuild the tree whenever they
 /// have served this share of the particles.
 constexpr double served_per_build = 0.125;
@@ -326,8 +330,8 @@ Audit TreeSolver<Real>::audit(Tree<Real> const& targets, double tolerance, Quad<
   KOKKOS_EXPECTS(tolerance > 0)
   Region const region("infall::gravity::audit");
   auto const sample = auditor_.draw(exec_, scene_.ranks, targets.cells(), ++tuning_.audits);
-  auto const strict =
-      by_error<Real>(audit_strictness * std::min(tolerance, options_.accuracy), 0.7);
+  auto const strict = by_error<Real>(audit_strictness * std::min(tolerance, options_.accuracy),
+                                     scene_.box ? audit_opening_in_box : audit_opening);
   Pass<Real> pass = pass_to(targets, strict, strict);
   pass.multipole_degree = multipole::degree_for(pass.kind.order);
   walker_.for_each_forest(pass, sources_, targets, [&](Walk<Real> const& walk) {

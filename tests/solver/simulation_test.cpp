@@ -70,9 +70,7 @@ TEST_CASE("Running back retraces the way") {
 
 TEST_CASE("A cold collapse keeps its energy and its accuracy, and is audited on the way") {
   SimulationOptions const options{.gravity = {.method = Method::fmm, .softening = 0.03},
-                                  .time_step = 0.01,
-                                  .stepping = Stepping::fixed,
-                                  .max_energy_error = 0.02};
+                                  .time_step = 0.01};
   Simulation simulation(make_set("uniform", 4000), options);
   Diagnostics const start = simulation.diagnostics();
   int audits = 0;

@@ -1,6 +1,7 @@
 #include "gravity/periodic/far_images.hpp"
 
 #include <lanes.hpp>
+#include <numeric>
 
 #include "core/parallel.hpp"
 #include "core/region.hpp"
@@ -268,9 +269,10 @@ double FarImages::error_of(int degree, ErrorScale const& error_scale) {
   std::vector<double> const& fine = polynomial(degree + degree_step);
   Triple<double> const per_half = BoxFrame(box_).per_half;
   constexpr std::array grid{-1.0, -0.55, 0.1, 0.7, 1.0};
-  // The energy must be ten times as accurate, and its mass may lie well out towards a corner.
-  constexpr double energy_share = 0.2;
-  double worst = 0;
+  // The energy must be ten times as accurate, and the walk needs most of that allowance.
+  constexpr double energy_share = 0.015;
+  double worst = std::abs(potential_sums_.at(degree) - potential_sums_.at(degree + degree_step)) /
+                 error_scale.total_mass / (energy_share * error_scale.mean_potential);
   for (std::size_t k = 0; k < grid.size() * grid.size() * grid.size(); ++k) {
     Triple<double> const point{grid[k / 25], grid[k / 5 % 5], grid[k % 5]};
     Quad<double> const a = polynomial_at(coarse, degree, point);
@@ -278,7 +280,7 @@ double FarImages::error_of(int degree, ErrorScale const& error_scale) {
     Triple<double> const force{(a.x - b.x) * per_half.x, (a.y - b.y) * per_half.y,
                                (a.z - b.z) * per_half.z};
     worst = std::max({worst, length(force) / error_scale.least_acceleration,
-                      std::abs(a.w - b.w) / (energy_share * error_scale.mean_potential)});
+                      std::abs(a.w - b.w) / error_scale.least_potential});
   }
   return worst / box_.longest_side();
 }
@@ -300,7 +302,10 @@ std::vector<double> const& FarImages::polynomial(int degree) {
   ranks_.sum_each(moments);
   if (!lattices_[degree])
     lattices_[degree] = std::make_unique<LatticeSum>(lattice_of(box_, degree));
-  return coefficients = lattices_[degree]->potential_of(std::move(moments));
+  coefficients = lattices_[degree]->potential_of(moments);
+  potential_sums_.at(degree) =
+      std::inner_product(moments.begin(), moments.end(), coefficients.begin(), 0.0);
+  return coefficients;
 }
 
 template <class Real>

@@ -49,6 +49,7 @@ class FarImages {
   // By degree.
   std::array<std::unique_ptr<LatticeSum>, highest_degree + 1> lattices_;
   std::array<std::vector<double>, highest_degree + 1> polynomials_;
+  std::array<double, highest_degree + 1> potential_sums_{};  ///< Of mass times the polynomial.
   Buffer<double> partial_moments_{"infall::gravity::box_moments"};
   Buffer<double> moments_{"infall::gravity::box_moments"};
   Buffer<double> coefficients_{"infall::gravity::far_images"};

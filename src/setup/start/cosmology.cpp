@@ -55,7 +55,6 @@ std::string units_that_fit(std::optional<double> density, std::optional<double> 
 
 void settle_cosmology(SimulationSettings& settings, Snapshot const& snapshot,
                       Communicator const& ranks, std::string_view input_name) {
-  bool const is_expansion_given = settings.hubble && settings.omega_matter;
   if (auto const& stated = snapshot.cosmology) {
     settings.omega_matter = settings.omega_matter.value_or(stated->omega_matter);
     settings.omega_lambda = settings.omega_lambda.value_or(stated->omega_lambda);
@@ -88,9 +87,9 @@ void settle_cosmology(SimulationSettings& settings, Snapshot const& snapshot,
   if (!settings.hubble) settings.hubble = std::sqrt(omega_of(*density, g, 1) / omega);
   if (density.value_or(0) == 0 || *settings.hubble <= 0) return;
   double const found = omega_of(*density, g, *settings.hubble);
-  // A few light particles only trace an expansion that the user has described.
-  bool const are_tracers =
-      is_expansion_given && found < 1e-4 * omega && ranks.sum(snapshot.particles.size()) <= 100;
+  // A few light particles only trace the expansion.
+  bool const are_tracers = found < 1e-4 * omega && units_that_fit(density, omega).empty() &&
+                           ranks.sum(snapshot.particles.size()) <= 100;
   if (agree(found, omega) || are_tracers) return;
   io::refuse(
       "with G = {:.7g} and H0 = {:.7g}, the particles' density makes omega-matter {:.4g}, not "
