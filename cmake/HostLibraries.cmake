@@ -27,6 +27,6 @@ if(INFALL_MPI)
   endif()
   string(TOUPPER ${INFALL_BACKEND} device)
   target_link_libraries(infall_host_libraries INTERFACE MPI::MPI_C)
-  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/core/communicator_mpi.cpp APPEND PROPERTY
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/core/ranks/communicator_mpi.cpp APPEND PROPERTY
                COMPILE_DEFINITIONS OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX INFALL_ASKS_FOR_${device})
 endif()

@@ -5,7 +5,7 @@
 #include <infall/particles.hpp>
 #include <numeric>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace infall::analysis {
 

@@ -3,7 +3,7 @@
 #include <infall/particles.hpp>
 #include <optional>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace infall::analysis {
 

@@ -1,8 +1,8 @@
 infall_cli_sources(
-  bench.cpp
-  bench_hermite.cpp
-  bench_measure.cpp
-  bench_run.cpp
+  bench/bench.cpp
+  bench/bench_hermite.cpp
+  bench/bench_measure.cpp
+  bench/bench_run.cpp
   commands.cpp
   convert.cpp
   files.cpp

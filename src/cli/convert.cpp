@@ -6,7 +6,7 @@
 #include "cli/files.hpp"
 #include "cli/join_units.hpp"
 #include "cli/log.hpp"
-#include "core/validate.hpp"
+#include "core/arrays/validate.hpp"
 #include "io/particles/edit.hpp"
 #include "io/particles/join.hpp"
 #include "io/ranks.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/snapshot.hpp"
 
 namespace infall::cli {

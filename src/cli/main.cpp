@@ -7,7 +7,7 @@
 #include <infall/runtime.hpp>
 #include <new>
 
-#include "cli/bench.hpp"
+#include "cli/bench/bench.hpp"
 #include "cli/commands.hpp"
 #include "cli/log.hpp"
 #include "cli/selftest.hpp"

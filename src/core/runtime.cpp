@@ -11,7 +11,7 @@
 #include "core/buffer.hpp"
 #include "core/device_choice.hpp"
 #include "core/device_memory.hpp"
-#include "core/launcher.hpp"
+#include "core/ranks/launcher.hpp"
 
 namespace infall {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <kokkos_compat.hpp>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace infall {
 

@@ -190,8 +190,13 @@ Domain::~Domain() = default;
 
 Bodies const& Domain::bodies() const { return state_->scene.bodies; }
 Bodies const& Domain::given_bodies() const { return state_->particles.bodies(); }
-Quad<double>* Domain::position_mass() const { return state_->particles.position_mass(); }
-Label const* Domain::labels() const { return state_->labels.data(); }
+DeviceView<Quad<double>> Domain::position_mass() const {
+  return DeviceView<Quad<double>>(state_->particles.position_mass(), bodies().count);
+}
+DeviceView<Label const> Domain::labels() const {
+  Label const* const labels = state_->labels.data();
+  return DeviceView<Label const>(labels, labels != nullptr ? bodies().count : 0);
+}
 std::uint64_t Domain::total_count() const { return state_->scene.total_count; }
 Field Domain::field() const { return state_->gravity.field(); }
 
@@ -205,7 +210,7 @@ Evaluation Domain::evaluate(bool review) {
   Stopwatch watch(state.exec);
   auto const turn = state.sharing.take_turn();
   if (state.scene.box && !state.particles.is_narrow()) {
-    wrap_into(state.exec, *state.scene.box, 0, position_mass(), bodies().count);
+    wrap_into(state.exec, *state.scene.box, 0, position_mass().data(), bodies().count);
   }
   Exchange moves;
   state.distribute(moves);
@@ -233,7 +238,7 @@ Evaluation Domain::evaluate_active(ParticleFlags const& is_active) {
   Stopwatch watch(state_->exec);
   auto const turn = state_->sharing.take_turn();
   if (auto const& box = state_->scene.box)
-    wrap_into(state_->exec, *box, wrap_slack, position_mass(), bodies().count);
+    wrap_into(state_->exec, *box, wrap_slack, position_mass().data(), bodies().count);
   Evaluation report = state_->gravity.evaluate_active(is_active);
   state_->merge_reports(report, watch.lap());
   return report;
@@ -288,8 +293,9 @@ void Domain::bring_home(void const* values, std::size_t item_bytes,
   if (state.is_in_input_order)
     return copy_to_host(state.exec, make_room(count), values, count * item_bytes);
   if (state.scene.ranks.size() == 1 && total_count() == state.homes.total_rows())
-    return download_by_row(state.exec, labels(), count, values, item_bytes, make_room(count));
-  state.homes.deliver(state.exec, labels(), count, values, item_bytes, make_room);
+    return download_by_row(state.exec, labels().data(), count, values, item_bytes,
+                           make_room(count));
+  state.homes.deliver(state.exec, labels().data(), count, values, item_bytes, make_room);
 }
 
 }  // namespace infall

@@ -8,7 +8,7 @@
 
 #include "core/bodies.hpp"
 #include "core/columns.hpp"
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "core/views.hpp"
 #include "distributed/decomposition/homes.hpp"
 #include "distributed/saved_domain.hpp"
@@ -22,7 +22,7 @@ struct ForceArrays;
 /// The particles that this rank owns, and their gravity.
 ///
 /// A rank starts with its share of the input, in that order. `evaluate`, `sort_along_tree` and
-/// `remove` change which particles it has and their order, and then all pointers must be asked for
+/// `remove` change which particles it has and their order, and then all Views must be asked for
 /// again. On one rank, `evaluate` changes neither. Members that are not marked as local are
 /// collective.
 class Domain {
@@ -45,8 +45,8 @@ class Domain {
   [[nodiscard]] Bodies const& bodies() const;
   /// With the softenings as they were before any limit.
   [[nodiscard]] Bodies const& given_bodies() const;
-  [[nodiscard]] Quad<double>* position_mass() const;
-  [[nodiscard]] Label const* labels() const;
+  [[nodiscard]] DeviceView<Quad<double>> position_mass() const;
+  [[nodiscard]] DeviceView<Label const> labels() const;
   [[nodiscard]] std::uint64_t total_count() const;
   /// Of the last evaluation that each particle had.
   [[nodiscard]] Field field() const;
@@ -94,13 +94,18 @@ class Domain {
   /// Takes a value on the device for each particle here, and returns those of this rank's share of
   /// the input, in input order, less any that were removed. After a restart the shares are equal.
   template <class T>
-  [[nodiscard]] std::vector<T> in_input_order(T const* values) {
-    std::vector<T> share;
-    bring_home(values, sizeof(T), [&](std::size_t count) {
+  [[nodiscard]] std::vector<std::remove_const_t<T>> in_input_order(DeviceView<T> const& values) {
+    KOKKOS_EXPECTS(values.extent_int(0) == bodies().count)
+    std::vector<std::remove_const_t<T>> share;
+    bring_home(values.data(), sizeof(T), [&](std::size_t count) {
       share.resize(count);
       return share.data();
     });
     return share;
+  }
+  template <class T>
+  [[nodiscard]] std::vector<T> in_input_order(Column<T> const& attached) {
+    return in_input_order(DeviceView<T>(attached.data(), bodies().count));
   }
   /// Likewise the field, for this constant of gravity.
   [[nodiscard]] std::vector<Force> forces(double g);

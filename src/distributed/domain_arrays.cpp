@@ -54,9 +54,9 @@ void Domain::move_to(ArrayParticles const& share) {
   state.gravity.forget_trees();
   HomeRows row_of;
   if (state.scene.ranks.size() > 1) {
-    state.move(state.homes.find_strangers(state.exec, labels(), bodies().count));
+    state.move(state.homes.find_strangers(state.exec, labels().data(), bodies().count));
     state.is_distributed = false;
-    row_of = {labels(), state.homes.first_row()};
+    row_of = {labels().data(), state.homes.first_row()};
   }
   state.take(share, row_of);
   fence(state.exec);

@@ -32,7 +32,7 @@ std::vector<Force> Domain::forces(double g) {
 }
 
 void Domain::write_forces(ForceArrays const& arrays, double g) {
-  state_->outlet.write(field(), g, bodies().count, labels(), state_->homes, arrays);
+  state_->outlet.write(field(), g, bodies().count, labels().data(), state_->homes, arrays);
 }
 
 Field Domain::State::field_at(DeviceParticles& targets, Homes const& givers, Column<Label>& rows,

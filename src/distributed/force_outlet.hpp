@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/array_stage.hpp"
+#include "core/arrays/array_stage.hpp"
 #include "distributed/decomposition/homes.hpp"
 #include "distributed/decomposition/migration.hpp"
 #include "gravity/field.hpp"

@@ -5,7 +5,7 @@
 
 #include "core/bodies.hpp"
 #include "core/buffer.hpp"
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "gravity/intake.hpp"
 
 namespace infall {

@@ -13,7 +13,8 @@ SavedDomain Domain::save() const {
   std::size_t const count = input.count;
   SavedDomain saved;
   saved.position_mass.resize(count);
-  copy_to_host(exec, saved.position_mass.data(), position_mass(), count * sizeof(Quad<double>));
+  copy_to_host(exec, saved.position_mass.data(), position_mass().data(),
+               count * sizeof(Quad<double>));
 
   saved.field.resize(count);
   Field const last = field();
@@ -27,7 +28,7 @@ SavedDomain Domain::save() const {
   saved.softenings.assign(count, input.most_softening);
   if (input.softenings != nullptr)
     copy_to_host(exec, saved.softenings.data(), input.softenings, count * sizeof(double));
-  download_each(exec, labels(), count, [&](std::size_t /*row*/, Label const& label) {
+  download_each(exec, labels().data(), count, [&](std::size_t /*row*/, Label const& label) {
     saved.rows.push_back(label.row);
     saved.ids.push_back(label.id);
   });

@@ -6,7 +6,7 @@
 #include <infall/particles.hpp>
 #include <span>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace infall {
 

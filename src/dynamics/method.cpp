@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/place.hpp"
-#include "core/validate.hpp"
+#include "core/arrays/validate.hpp"
+#include "core/ranks/place.hpp"
 #include "dynamics/integrators.hpp"
 #include "gravity/options.hpp"
 

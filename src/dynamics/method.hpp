@@ -2,7 +2,7 @@
 
 #include <infall/simulation.hpp>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace infall {
 

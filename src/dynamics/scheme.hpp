@@ -3,7 +3,7 @@
 #include <infall/simulation.hpp>
 #include <memory>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "dynamics/conserved_sums.hpp"
 #include "dynamics/integrators.hpp"
 #include "dynamics/saved_simulation.hpp"

@@ -1,10 +1,10 @@
 #include <cmath>
 #include <infall/simulation.hpp>
 
+#include "core/arrays/triples.hpp"
+#include "core/arrays/validate.hpp"
 #include "core/device_choice.hpp"
 #include "core/region.hpp"
-#include "core/triples.hpp"
-#include "core/validate.hpp"
 #include "dynamics/background.hpp"
 #include "dynamics/energy_balance.hpp"
 #include "dynamics/membership.hpp"

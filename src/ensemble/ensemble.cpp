@@ -10,8 +10,8 @@
 #include <tuple>
 #include <utility>
 
-#include "core/communicator.hpp"
-#include "core/place.hpp"
+#include "core/ranks/communicator.hpp"
+#include "core/ranks/place.hpp"
 #include "ensemble/device_systems.hpp"
 #include "ensemble/measures.hpp"
 #include "ensemble/saved_ensemble.hpp"

@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "core/device_choice.hpp"
-#include "core/launcher.hpp"
+#include "core/ranks/launcher.hpp"
 #include "io/file/line_reader.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"

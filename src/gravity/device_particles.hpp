@@ -6,8 +6,8 @@
 
 #include "core/bodies.hpp"
 #include "core/columns.hpp"
-#include "core/communicator.hpp"
 #include "core/label.hpp"
+#include "core/ranks/communicator.hpp"
 #include "gravity/intake.hpp"
 
 namespace infall {

@@ -3,7 +3,7 @@
 #include <cfloat>
 #include <string>
 
-#include "core/validate.hpp"
+#include "core/arrays/validate.hpp"
 #include "gravity/device_particles.hpp"
 
 namespace infall {

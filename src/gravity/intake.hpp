@@ -3,8 +3,8 @@
 #include <infall/solver.hpp>
 #include <optional>
 
-#include "core/array_stage.hpp"
-#include "core/communicator.hpp"
+#include "core/arrays/array_stage.hpp"
+#include "core/ranks/communicator.hpp"
 #include "core/vector.hpp"
 #include "primitives/reduce.hpp"
 

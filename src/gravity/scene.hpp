@@ -3,7 +3,7 @@
 #include <optional>
 #include <tuple>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "gravity/walk/remote_sources.hpp"
 
 namespace infall {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <infall/snapshot.hpp>
 
-#include "core/validate.hpp"
+#include "core/arrays/validate.hpp"
 #include "io/external_text.hpp"
 #include "io/losses.hpp"
 #include "io/particles/column_fields.hpp"

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/communicator.hpp"
-#include "core/place.hpp"
+#include "core/ranks/communicator.hpp"
+#include "core/ranks/place.hpp"
 
 // What readers and writers need to agree on over the ranks.
 namespace infall::io {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <memory>
 
-#include "core/validate.hpp"
+#include "core/arrays/validate.hpp"
 #include "io/file/input_file.hpp"
 #include "io/file/pieces.hpp"
 #include "io/gadget/gadget.hpp"

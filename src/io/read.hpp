@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/expansion.hpp"
 #include "io/snapshot.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <infall/runtime.hpp>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "python/convert.hpp"
 
 namespace infall::python {

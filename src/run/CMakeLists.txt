@@ -1,11 +1,7 @@
 infall_host_sources(
-  diagnostics.cpp
   interruptions.cpp
   library.cpp
   log.cpp
-  painter.cpp
-  pictures.cpp
-  progress.cpp
   resume.cpp
   run.cpp
   run_files.cpp
@@ -14,4 +10,8 @@ infall_host_sources(
   schedule.cpp
   snapshot_writer.cpp
   start_log.cpp
-  step_table.cpp)
+  observers/diagnostics.cpp
+  observers/painter.cpp
+  observers/pictures.cpp
+  observers/progress.cpp
+  observers/step_table.cpp)

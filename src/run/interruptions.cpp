@@ -9,7 +9,7 @@
 #include <csignal>
 #include <tuple>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
 

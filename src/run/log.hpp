@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "setup/notes.hpp"
 
 namespace infall::runner {

@@ -2,14 +2,14 @@
 
 #include <cmath>
 
-#include "core/validate.hpp"
+#include "core/arrays/validate.hpp"
 #include "dynamics/background.hpp"
 #include "io/checkpoint/input_mark.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
-#include "run/diagnostics.hpp"
-#include "run/pictures.hpp"
-#include "run/progress.hpp"
+#include "run/observers/diagnostics.hpp"
+#include "run/observers/pictures.hpp"
+#include "run/observers/progress.hpp"
 #include "run/resume.hpp"
 #include "run/run_loop.hpp"
 #include "run/schedule.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <infall/error.hpp>
 
-#include "analysis/picture.hpp"
+#include "analysis/pictures/picture.hpp"
 #include "io/checkpoint/checkpoint.hpp"
 #include "io/file/files_read.hpp"
 #include "io/hdf5/object.hpp"

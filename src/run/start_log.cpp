@@ -2,7 +2,7 @@
 
 #include <infall/runtime.hpp>
 
-#include "core/placement.hpp"
+#include "core/ranks/placement.hpp"
 #include "io/ranks.hpp"
 
 namespace infall::runner {

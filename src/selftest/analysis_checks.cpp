@@ -5,7 +5,7 @@
 
 #include "analysis/density.hpp"
 #include "analysis/groups.hpp"
-#include "analysis/projection.hpp"
+#include "analysis/pictures/projection.hpp"
 #include "models/benchmark_sets.hpp"
 #include "selftest/check.hpp"
 

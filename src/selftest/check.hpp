@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace infall::selftest {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace infall::selftest {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/names.hpp"
 #include "io/refuse.hpp"
 #include "setup/units.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/place.hpp"
-#include "core/validate.hpp"
+#include "core/arrays/validate.hpp"
+#include "core/ranks/place.hpp"
 #include "dynamics/integrators.hpp"
 #include "io/expansion.hpp"
 #include "io/refuse.hpp"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "analysis/picture.hpp"
+#include "analysis/pictures/picture.hpp"
 #include "cli/cli_support.hpp"
 
 namespace infall::test {

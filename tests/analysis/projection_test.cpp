@@ -1,4 +1,4 @@
-#include "analysis/projection.hpp"
+#include "analysis/pictures/projection.hpp"
 
 #include <numeric>
 

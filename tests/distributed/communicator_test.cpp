@@ -1,7 +1,7 @@
 #include <infall/error.hpp>
 #include <random>
 
-#include "core/placement.hpp"
+#include "core/ranks/placement.hpp"
 #include "distributed/decomposition/splitters.hpp"
 #include "distributed/ranks.hpp"
 #include "support/catch.hpp"

@@ -13,7 +13,7 @@ namespace {
 
 std::vector<Label> labels_of(Exec const& exec, Domain const& domain) {
   std::vector<Label> labels(domain.bodies().count);
-  copy_to_host(exec, labels.data(), domain.labels(), labels.size() * sizeof(Label));
+  copy_to_host(exec, labels.data(), domain.labels().data(), labels.size() * sizeof(Label));
   return labels;
 }
 
@@ -22,8 +22,9 @@ void shear(Exec const& exec, Domain& domain, Particles& all) {
   for (Vector3& position : all.positions) position[0] += 0.01 * std::sin(40 * position[1]);
   std::vector<Label> const labels = labels_of(exec, domain);
   std::vector<Quad<double>> bodies(labels.size());
-  copy_to_host(exec, bodies.data(), domain.position_mass(), bodies.size() * sizeof(Quad<double>));
-  upload_each(exec, domain.position_mass(), labels.size(), [&](std::size_t k) {
+  copy_to_host(exec, bodies.data(), domain.position_mass().data(),
+               bodies.size() * sizeof(Quad<double>));
+  upload_each(exec, domain.position_mass().data(), labels.size(), [&](std::size_t k) {
     // The domain may have wrapped it.
     bodies[k].x += 0.01 * std::sin(40 * all.positions[labels[k].row][1]);
     return bodies[k];
@@ -111,7 +112,7 @@ TEST_CASE("Columns follow their particles through migration and removal") {
     expected.push_back(static_cast<std::uint8_t>(row));
   }
   CHECK(domain.total_count() == 2000);
-  CHECK(ranks().concatenate(domain.in_input_order(tags.data())) == expected);
+  CHECK(ranks().concatenate(domain.in_input_order(tags)) == expected);
   CHECK(errors_of(ranks().concatenate(domain.forces(1)), left, {}, 300).p99 <= 1e-3);
 }
 
@@ -126,7 +127,7 @@ TEST_CASE("Tracers of a point mass have its dynamical rate, on whichever rank it
   domain.attach(rates);
   domain.dynamical_rates({}, DeviceView<double>(rates.data(), domain.bodies().count));
 
-  std::vector<double> const found = ranks().concatenate(domain.in_input_order(rates.data()));
+  std::vector<double> const found = ranks().concatenate(domain.in_input_order(rates));
   double worst = 0;
   for (std::size_t row = 0; row < 3000; ++row) {
     worst = std::max(worst, std::abs(found[row] * std::pow(norm(all.positions[row]), 3) / 5 - 1));

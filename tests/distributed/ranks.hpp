@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <infall/particles.hpp>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace infall::test {
 

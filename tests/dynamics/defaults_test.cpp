@@ -36,6 +36,52 @@ TEST_CASE("Every model, in every format, runs soundly or is refused") {
   }
 }
 
+TEST_CASE("The cosmological models run soundly with only an end time") {
+  ScratchFolder folder;
+  folder.write("power.txt", "0.01 100\n100 0.01\n");
+  std::string const model = GENERATE("pancake", "zeldovich --spectrum power.txt --seed 7");
+  Result const made(folder, "ic " + model + " -n 216 --box 30 --omega-matter 0.3 -o start.hdf5");
+  Result const result(folder, "run start.hdf5 --t-end 0.025");
+  CHECK(result.number("redshift") == 39);
+  CHECK(result.number("energy_error") < 1e-3);
+}
+
+TEST_CASE("Every small sample runs soundly with only an end time, or is refused", "[data]") {
+  int sound = 0;
+  for (char const* const kind : {"cases", "gadget", "hdf5", "text", "tipsy"}) {
+    for (auto const& entry : std::filesystem::directory_iterator(data_file(kind))) {
+      if (entry.file_size() > 400'000) continue;
+      std::string const file = entry.path();
+      CAPTURE(file);
+      ScratchFolder folder;
+      double start = 0;
+      try {
+        start = io::read_snapshot(file).time;
+      } catch (InputError const&) {
+        refusal(folder, "run " + file + " --t-end 1");
+        continue;
+      }
+      Outcome const outcome =
+          run_infall(folder, fmt::format("run {} -o run --t-end {}", file, start + 1.0 / 1024));
+      if (outcome.status == 2) continue;
+      REQUIRE(outcome.status == 0);
+      CHECK(Result(folder, "run -o run --resume").number("energy_error") < 1e-3);
+      ++sound;
+    }
+  }
+  CHECK(sound >= 12);
+}
+
+TEST_CASE("A collisionless file needs a softening through every conversion") {
+  ScratchFolder folder;
+  Result const made(folder, "ic plummer -n 50 -o start.gadget");
+  Result const copied(folder, "convert start.gadget copy.hdf5");
+  CHECK_THAT(refusal(folder, "run copy.hdf5 --t-end 0"), ContainsSubstring("--softening 0"));
+  CHECK(Result(folder, "run copy.hdf5 --t-end 0 --softening 0").text("integrator") == "hermite4");
+  Result const stated(folder, "convert start.gadget points.hdf5 --softening 0");
+  CHECK(Result(folder, "run points.hdf5 --t-end 0").text("integrator") == "hermite4");
+}
+
 TEST_CASE("The method suits the particles and the other options") {
   Particles const pair = sun_and_comet(0.1);
   auto const chosen = [&](SimulationOptions const& options) {

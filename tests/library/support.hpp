@@ -5,7 +5,7 @@
 
 #include <infall/ranks.hpp>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "solver/reference.hpp"
 
 namespace infall::test {

@@ -68,6 +68,15 @@ class SimulationTest(Case):
         with self.assertRaisesRegex(ValueError, "99"):
             simulation.remove(99)
 
+    def test_the_method_suits_the_particles_and_a_loss_of_energy_raises(self):
+        pair = [[0, 0, 0], [1, 0, 0]], [1, 1], [[0, 0, 0], [0, 0.3, 0]]
+        self.assertEqual(infall.Simulation(*pair).integrator, "hermite6")
+        self.assertEqual(infall.Simulation(*pair, softening=0.1).integrator, "leapfrog")
+        with self.assertRaisesRegex(RuntimeError, "--max-energy-error"):
+            infall.Simulation(*pair, dt=0.1, fixed_step=True).advance_to(3)
+        with self.assertRaisesRegex(ValueError, "--softening 0"):
+            infall.Simulation(infall.Snapshot(*pair, is_collisionless=True))
+
     def test_escapers_are_kept(self):
         simulation = infall.Simulation(
             [[0, 0, 0], [1, 0, 0]], [1, 0], [[0, 0, 0], [10, 0, 0]], dt=0.1, escape_radius=5.5

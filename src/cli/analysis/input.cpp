@@ -4,7 +4,7 @@
 
 #include "cli/files.hpp"
 #include "cli/log.hpp"
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/refuse.hpp"
 #include "io/write.hpp"
 #include "setup/gravity.hpp"

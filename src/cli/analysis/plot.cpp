@@ -8,7 +8,7 @@
 #include "cli/log.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
-#include "run/painter.hpp"
+#include "run/observers/painter.hpp"
 
 namespace infall::cli {
 namespace {

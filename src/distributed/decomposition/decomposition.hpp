@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/bodies.hpp"
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "primitives/plans.hpp"
 
 namespace infall {

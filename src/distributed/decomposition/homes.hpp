@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "core/columns.hpp"
-#include "core/communicator.hpp"
 #include "core/label.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace infall {
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "core/columns.hpp"
-#include "core/transit.hpp"
+#include "core/ranks/transit.hpp"
 #include "distributed/decomposition/decomposition.hpp"
 
 namespace infall {

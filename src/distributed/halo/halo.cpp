@@ -1,7 +1,7 @@
 #include "distributed/halo/halo.hpp"
 
+#include "core/ranks/transit.hpp"
 #include "core/region.hpp"
-#include "core/transit.hpp"
 #include "distributed/halo/forest.hpp"
 #include "distributed/halo/let_builder.hpp"
 #include "gravity/periodic/images.hpp"

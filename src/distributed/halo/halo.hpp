@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "gravity/walk/remote_sources.hpp"
 
 namespace infall {

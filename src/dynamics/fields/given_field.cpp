@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "core/arrays/triples.hpp"
 #include "core/parallel.hpp"
-#include "core/triples.hpp"
 
 namespace infall {
 namespace {

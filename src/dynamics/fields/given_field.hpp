@@ -2,7 +2,7 @@
 
 #include <infall/simulation.hpp>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "dynamics/leapfrog/particle_arrays.hpp"
 #include "primitives/plans.hpp"
 

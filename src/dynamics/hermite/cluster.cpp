@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/place.hpp"
-#include "core/triples.hpp"
-#include "core/validate.hpp"
+#include "core/arrays/triples.hpp"
+#include "core/arrays/validate.hpp"
+#include "core/ranks/place.hpp"
 #include "gravity/options.hpp"
 
 namespace infall::hermite {

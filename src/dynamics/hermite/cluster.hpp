@@ -3,7 +3,7 @@
 #include <infall/simulation.hpp>
 #include <string>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "dynamics/hermite/corrector.hpp"
 #include "dynamics/saved_simulation.hpp"
 

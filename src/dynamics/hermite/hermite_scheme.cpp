@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "core/arrays/triples.hpp"
 #include "core/runtime.hpp"
-#include "core/triples.hpp"
 #include "dynamics/breakdown.hpp"
 #include "dynamics/hermite/blocks.hpp"
 #include "dynamics/hermite/cluster.hpp"

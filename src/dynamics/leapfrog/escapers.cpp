@@ -36,7 +36,7 @@ Particles EscapePlan::remove(System& system, Triple<double> const& centre, doubl
   int const count = outside_.compact(exec, arrays.count);
   if (!system.ranks().any(count > 0)) return {};
 
-  collect(exec, arrays, system.domain().labels(), outside_.indices(), count,
+  collect(exec, arrays, system.domain().labels().data(), outside_.indices(), count,
           escapers_.reserve_cleared(exec, count));
   std::vector<Escaper> all = system.ranks().concatenate(escapers_.download(exec, count));
   system.domain().remove(ParticleFlags(is_outside, arrays.count));

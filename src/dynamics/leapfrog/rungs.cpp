@@ -140,7 +140,7 @@ std::uint32_t Rungs::turn(double s, double span, std::uint32_t tick,
     turn_active(exec, arrays, active, paced,
                 {rung, tick == 0, half_kicks(s, span, rung),
                  std::pow(span / eta_, 2) * background_.rate_scale(s), works});
-    own = take_census(exec, census_, arrays.rung, active, system_->domain().labels(), works);
+    own = take_census(exec, census_, arrays.rung, active, system_->domain().labels().data(), works);
     field_work_.include(own->work);
   }
   Census const all = system_->ranks().combine(own).value_or(Census{0, nobody, 1, {}});

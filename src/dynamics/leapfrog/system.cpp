@@ -26,9 +26,9 @@ void find_longest_softenings(Exec const& exec, Bodies const& bodies, std::uint8_
 
 /// The same device memory, as the host's type of the same layout.
 template <class Host, class Device>
-Host const* as_host_type(Device const* values) {
+DeviceView<Host const> as_host_type(Device const* values, int count) {
   static_assert(sizeof(Host) == sizeof(Device));
-  return reinterpret_cast<Host const*>(values);
+  return DeviceView<Host const>(reinterpret_cast<Host const*>(values), count);
 }
 
 }  // namespace
@@ -109,7 +109,7 @@ void System::set_up(SimulationOptions const& options, decltype(Particles::column
 ParticleArrays System::arrays() const {
   ParticleArrays arrays = constants_;
   arrays.count = domain_.bodies().count;
-  arrays.position_mass = domain_.position_mass();
+  arrays.position_mass = domain_.position_mass().data();
   arrays.velocity = velocities_.data();
   arrays.rung = rungs_.data();
   arrays.field = domain_.field();
@@ -133,14 +133,16 @@ Particles System::particles(double a) {
       share.masses.push_back(body.w);
     }
   }
-  share.velocities = domain_.in_input_order(as_host_type<Vector3>(velocities_.data()));
+  share.velocities =
+      domain_.in_input_order(as_host_type<Vector3>(velocities_.data(), domain_.bodies().count));
   if (a != 1) {
     for (Vector3& v : share.velocities) v = {v[0] / a, v[1] / a, v[2] / a};
   }
 
   Bodies const& bodies = domain_.given_bodies();
   if (bodies.softenings_differ()) {
-    share.softenings = domain_.in_input_order(bodies.softenings);
+    share.softenings =
+        domain_.in_input_order(DeviceView<double const>(bodies.softenings, bodies.count));
   } else if (bodies.most_softening > 0) {
     share.softenings.assign(share.size(), bodies.most_softening);
   }
@@ -151,9 +153,8 @@ Particles System::particles(double a) {
       share.ids.push_back(label.id);
     }
   }
-  if (shows_types_) share.types = domain_.in_input_order(types_.data());
-  for (auto const& [name, column] : named_)
-    share.columns[name] = domain_.in_input_order(column.data());
+  if (shows_types_) share.types = domain_.in_input_order(types_);
+  for (auto const& [name, column] : named_) share.columns[name] = domain_.in_input_order(column);
   return share;
 }
 
@@ -162,7 +163,7 @@ std::vector<Force> System::forces() {
   if (!now.has_external()) return domain_.forces(now.g);
   Buffer<Quad<double>> forces("infall::dynamics::forces");
   write_forces(exec_, now, forces.reserve(now.count));
-  return domain_.in_input_order(as_host_type<Force>(forces.data()));
+  return domain_.in_input_order(as_host_type<Force>(forces.data(), now.count));
 }
 
 SavedSimulation System::save(History const& history) const {

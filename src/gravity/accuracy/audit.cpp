@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/place.hpp"
+#include "core/ranks/place.hpp"
 #include "gravity/accuracy/percentiles.hpp"
 
 namespace infall {

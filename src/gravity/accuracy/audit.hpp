@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "gravity/walk/walk.hpp"
 #include "primitives/plans.hpp"
 #include "primitives/reduce.hpp"

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "gravity/cells/cells.hpp"
 #include "gravity/cells/selection.hpp"
 #include "gravity/expansion/orders.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/transit.hpp"
+#include "core/ranks/transit.hpp"
 #include "gravity/scene.hpp"
 
 namespace infall {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "core/buffer.hpp"
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "gravity/field.hpp"
 #include "gravity/periodic/lattice_sum.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <variant>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "dynamics/saved_simulation.hpp"
 #include "io/write.hpp"
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <span>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/snapshot.hpp"
 
 // A mark is a number by which a checkpoint tells its own input from others. None depends on the

@@ -5,7 +5,7 @@
 #include <infall/ensemble.hpp>
 #include <span>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/ensemble/system_names.hpp"
 #include "io/file/input_file.hpp"
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "ensemble/saved_ensemble.hpp"
 #include "io/write.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "ensemble/elements.hpp"
 #include "io/ensemble/system_names.hpp"
 #include "io/write.hpp"

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace infall::io {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/file/input_file.hpp"
 #include "io/file/output_file.hpp"
 

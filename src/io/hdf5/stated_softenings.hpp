@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/hdf5/object.hpp"
 #include "io/snapshot.hpp"
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/snapshot.hpp"
 
 namespace infall::io {

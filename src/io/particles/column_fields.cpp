@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/validate.hpp"
+#include "core/arrays/validate.hpp"
 
 namespace infall::io {
 

@@ -3,7 +3,7 @@
 #include <infall/particles.hpp>
 #include <vector>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/particles/extra_field.hpp"
 
 namespace infall::io {

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/snapshot.hpp"
 
 // Changes to a snapshot as it is read. Those that take the ranks are collective.

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/snapshot.hpp"
 
 namespace infall::io {

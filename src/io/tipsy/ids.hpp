@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace infall::io {
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 
 namespace infall::models {
 

@@ -6,7 +6,7 @@
 #include <infall/particles.hpp>
 #include <string_view>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "models/cosmological/power_spectrum.hpp"
 
 // Cosmological starts in the Zel'dovich approximation: a particle from q is at q + D psi(q).

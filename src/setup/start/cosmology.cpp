@@ -6,7 +6,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/refuse.hpp"
 #include "io/units.hpp"
 #include "setup/gravity.hpp"

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "io/particles/edit.hpp"
 #include "io/refuse.hpp"
 #include "setup/gravity.hpp"

@@ -9,8 +9,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/communicator.hpp"
-#include "core/place.hpp"
+#include "core/ranks/communicator.hpp"
+#include "core/ranks/place.hpp"
 #include "io/particles/edit.hpp"
 #include "io/refuse.hpp"
 #include "setup/units.hpp"

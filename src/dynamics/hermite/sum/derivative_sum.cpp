@@ -4,9 +4,9 @@
 #include <infall/error.hpp>
 #include <string>
 
+#include "core/arrays/triples.hpp"
 #include "core/device_choice.hpp"
 #include "core/runtime.hpp"
-#include "core/triples.hpp"
 #include "dynamics/hermite/sum/neighbour_lists.hpp"
 #include "dynamics/hermite/sum/summation.hpp"
 

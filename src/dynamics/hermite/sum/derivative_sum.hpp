@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "dynamics/hermite/sum/settings.hpp"
 
 namespace infall::hermite {

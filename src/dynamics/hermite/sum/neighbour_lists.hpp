@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/communicator.hpp"
+#include "core/ranks/communicator.hpp"
 #include "dynamics/hermite/sum/job.hpp"
 #include "dynamics/hermite/sum/site.hpp"
 

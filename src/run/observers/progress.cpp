@@ -1,0 +1,76 @@
+#include "run/observers/progress.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "run/schedule.hpp"
+#include "run/start_log.hpp"
+
+namespace infall::runner {
+namespace {
+
+constexpr std::chrono::milliseconds bar_interval{100};
+constexpr std::chrono::minutes longest_silence{5};
+constexpr std::size_t bar_width = 20;
+
+std::string duration_text(double seconds) {
+  long long const whole = std::llround(seconds);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+}  // namespace
+
+Progress::Progress(setup::RunSettings const& settings, double time, Log& log)
+    : settings_(&settings), first_time_(time), log_(&log), terminal_(log.is_terminal()) {}
+
+void Progress::after_step(Simulation const& simulation, bool /*is_snapshot_time*/) {
+  log_events(simulation);
+  if (simulation.time() != first_time_) show_fraction_done(simulation);
+}
+
+void Progress::after_snapshot(Snapshot const& share, std::filesystem::path const& path) {
+  log_->line("wrote {} at t = {}", path.string(), share.time);
+}
+
+void Progress::log_events(Simulation const& simulation) {
+  Evaluation const& evaluation = simulation.last_evaluation();
+  if (evaluation.audit) {
+    log_->line("audit at t = {:.6g}: {}", simulation.time(), describe(*evaluation.audit));
+  }
+  if (int const halvings = simulation.eta_halvings();
+      halvings > std::exchange(eta_halvings_, halvings)) {
+    log_->line("from t = {:.6g}, eta is 1/{} of the default, to keep the energy", simulation.time(),
+               1 << halvings);
+  }
+  if (Particles const& gone = simulation.escapers(); gone.size() > 0) {
+    log_->line("id {}{} escaped at t = {}", gone.ids.front(),
+               gone.size() > 1 ? fmt::format(" and {} more", gone.size() - 1) : "",
+               simulation.time());
+  }
+}
+
+void Progress::show_fraction_done(Simulation const& simulation) {
+  double const from = step_coordinate(first_time_, *settings_);
+  double const way = step_coordinate(*settings_->t_end, *settings_) - from;
+  double const done =
+      std::clamp((step_coordinate(simulation.time(), *settings_) - from) / way, 1e-12, 1.0);
+  int const tenths = static_cast<int>(10 * done);
+  auto const now = Clock::now();
+  bool const due = terminal_ ? !log_->has_status() || now - last_shown_ >= bar_interval
+                             : tenths > tenths_logged_ || now - last_shown_ >= longest_silence;
+  if (!due) return;
+  last_shown_ = now;
+  tenths_logged_ = tenths;
+
+  double const elapsed = std::chrono::duration<double>(now - started_).count();
+  std::string const status =
+      fmt::format("{:3}%  {} left  t = {:.6g}  step {}  dE/E {:.1e}", static_cast<int>(100 * done),
+                  duration_text(elapsed * (1 - done) / done), simulation.time(), simulation.steps(),
+                  simulation.diagnostics().energy_error);
+  if (!terminal_) return log_->line("{}", status);
+  std::string const filled(static_cast<std::size_t>(done * bar_width), '#');
+  log_->show_status(fmt::format("[{:.<{}}] {}", filled, bar_width, status));
+}
+
+}  // namespace infall::runner
