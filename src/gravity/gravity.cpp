@@ -82,10 +82,12 @@ bool Gravity::is_free() const {
 }
 
 bool Gravity::prefers_direct_sum(bool is_single_call) const {
-  // A tree's cost grows with the accuracy asked of it, and a direct sum's does not.
-  int const open_limit = is_single_call ? tuning::first_direct_sum_limit : tuning::direct_sum_limit;
-  double const limit =
-      scene_.box ? ewald_limit : open_limit * std::pow(1e-3 / options_.accuracy, 0.3);
+  // A tree's cost grows with the accuracy asked of it, and a direct sum's does not. That of
+  // calibrating grows less.
+  double const finer = 1e-3 / options_.accuracy;
+  double const open_limit = is_single_call ? tuning::first_direct_sum_limit * std::pow(finer, 0.15)
+                                           : tuning::direct_sum_limit * std::pow(finer, 0.3);
+  double const limit = scene_.box ? ewald_limit : open_limit;
   return options_.method == Method::direct || scene_.total_count == 0 ||
          (is_free() && static_cast<double>(scene_.total_count) <= limit);
 }

@@ -168,11 +168,10 @@ Audit Auditor<Real>::judge(Exec const& exec, Communicator const& ranks, Cells<Re
   // this sample and of the 4096 that a user would check with.
   auto const samples = static_cast<double>(forces.size());
   double const tail = std::max(0.0, 0.01 - 2.5 * std::sqrt(0.01 / samples + 0.01 / 4096));
-  // The promise allows the largest of all errors 20 times, and the energy a tenth. The strict
-  // walk's errors of energy lean the same way as the walk's, and hide up to half of them.
+  // The promise allows the largest of all errors 20 times, and the energy a tenth.
   double const worst =
       std::max({quantile(forces, 1 - tail), quantile(potentials, 1 - tail), largest / 12,
-                energy > 0 ? 22 * std::abs(energy_error / energy) : 0});
+                energy > 0 ? 15 * std::abs(energy_error / energy) : 0});
   return {percentiles(std::move(forces)), worst / accuracy};
 }
 

@@ -32,6 +32,10 @@ double distance2(Vector3 const& a, Vector3 const& b) {
   return std::pow(a[0] - b[0], 2) + std::pow(a[1] - b[1], 2) + std::pow(a[2] - b[2], 2);
 }
 
+double total_mass(Particles const& share, Communicator const& ranks) {
+  return ranks.sum(std::reduce(share.masses.begin(), share.masses.end()));
+}
+
 std::vector<Body> sample_of(Particles const& share, Place const& place, Communicator const& ranks) {
   io::Centre const centre = io::centre_of_mass(share, ranks);
   std::uint64_t const count = std::min(samples, place.total);
@@ -54,8 +58,10 @@ std::vector<Body> sample_of(Particles const& share, Place const& place, Communic
 
 /// For G = 1, of the whole speed and of its tangential part. They are 0 if no particle feels
 /// another.
-std::pair<double, double> typical_ratios(Particles const& share, Place const& place, double mass,
-                                         Communicator const& ranks) {
+std::pair<double, double> typical_ratios(Particles const& share, Communicator const& ranks) {
+  Place const place = place_of(share.size(), ranks);
+  double const mass = total_mass(share, ranks);
+  if (!(mass > 0) || ranks.any(share.velocities.size() < share.size())) return {0, 0};
   std::vector<Body> const bodies = sample_of(share, place, ranks);
   std::vector<double> depths(bodies.size());
   double lump = 0;
@@ -94,14 +100,17 @@ std::vector<std::string_view> units_that_fit(double ratio) {
 
 }  // namespace
 
+double virial_constant(Particles const& share, Communicator const& ranks) {
+  return 2 * typical_ratios(share, ranks).first;
+}
+
 void check_unit_gravity(Particles const& share, Communicator const& ranks,
                         std::string_view input_name) {
-  Place const place = place_of(share.size(), ranks);
-  double const mass = ranks.sum(std::reduce(share.masses.begin(), share.masses.end()));
-  if (!(mass > 0) || ranks.any(share.velocities.size() < share.size())) return;
+  std::uint64_t const count = ranks.sum(share.size());
+  double const mass = total_mass(share, ranks);
   double const heaviest =
       std::ranges::max(ranks.gather(share.size() > 0 ? std::ranges::max(share.masses) : 0));
-  auto const [ratio, tangential] = typical_ratios(share, place, mass, ranks);
+  auto const [ratio, tangential] = typical_ratios(share, ranks);
   // A system at rest has a ratio of 0, give or take rounding, whatever G is.
   if (!std::isfinite(ratio) || ratio < 1e-24 || (ratio > 0.005 && ratio < 10)) return;
 
@@ -109,10 +118,9 @@ void check_unit_gravity(Particles const& share, Communicator const& ranks,
   bool const has_star = heaviest > 0.9 * mass;
   // A few bodies may fly past each other at any speed, and a pair may be at a far apocentre. A
   // total mass of 1 marks a cold cluster in N-body units.
-  bool const may_be_fast = place.total <= 100 && (units.empty() || tangential < 0.25 * ratio);
+  bool const may_be_fast = count <= 100 && (units.empty() || tangential < 0.25 * ratio);
   bool const may_be_slow =
-      ratio > 1e-8 &&
-      (place.total == 2 || (!has_star && (units.empty() || std::abs(mass - 1) < 1e-3)));
+      ratio > 1e-8 && (count == 2 || (!has_star && (units.empty() || std::abs(mass - 1) < 1e-3)));
   if (ratio > 1 ? may_be_fast : may_be_slow) return;
   io::refuse(
       "{} states no units, and with G = 1 its particles move at {:.2g} times the circular speed; "
