@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <hermite_tuning.hpp>
-#include <numeric>
 
 namespace infall::hermite {
 namespace {
@@ -124,11 +123,14 @@ void Blocks::load(std::vector<Star> const& stars) {
   }
   records_.scales = extent.scales(records_.arithmetic);
 
-  order_.resize(stars.size());
-  std::iota(order_.begin(), order_.end(), 0);
-  auto const massless = std::stable_partition(order_.begin(), order_.end(),
-                                              [&](int i) { return stars[i].motion.mass > 0; });
-  source_count_ = static_cast<int>(massless - order_.begin());
+  order_.clear();
+  for (int i = 0; i < count_; ++i) {
+    if (stars[i].motion.mass > 0) order_.push_back(i);
+  }
+  source_count_ = static_cast<int>(order_.size());
+  for (int i = 0; i < count_; ++i) {
+    if (stars[i].motion.mass == 0) order_.push_back(i);
+  }
   loaded_.clear();
   std::vector<double> masses;
   for (int const i : order_) {
