@@ -36,5 +36,6 @@ emulate() {
   qemu-aarch64 -cpu neoverse-n1 "$root/lib/aarch64-linux-gnu/ld-linux-aarch64.so.1" \
     --library-path "$search:/usr/aarch64-linux-gnu/lib" "$@"
 }
+export INFALL_TEST_EMULATED=1
 emulate "$build/infall" selftest
 for program in structure solver; do emulate "$build/tests/${program}_test" '~[data]'; done

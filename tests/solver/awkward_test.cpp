@@ -1,6 +1,7 @@
 // Inputs of the kinds that have broken other N-body codes.
 
 #include <cmath>
+#include <cstdlib>
 #include <infall/runtime.hpp>
 #include <string>
 
@@ -73,7 +74,8 @@ TEST_CASE("A far outlier costs neither accuracy nor work") {
 }
 
 TEST_CASE("Memory and work hardly depend on the data") {
-  bool const is_emulated = hardware().backend == "openmp" && hardware().lanes > 16;
+  bool const is_emulated = (hardware().backend == "openmp" && hardware().lanes > 16) ||
+                           std::getenv("INFALL_TEST_EMULATED") != nullptr;
   std::size_t const count = is_emulated ? 50000 : 1000000;
   SolverOptions const options{.softening = 1e-6};
   Solution const uniform = solve(make_set("uniform", count), options);
