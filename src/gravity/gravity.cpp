@@ -233,7 +233,10 @@ double Gravity::potential_energy() {
   if (scene_.box && is_field_from_tree_ && !needs_double_ && !options_.theta &&
       !ErrorScaleMaker::floats_resolve_energy(scene_, energy, options_.accuracy)) {
     // Only the energy needs this, so the forces and the calibration stay as they are.
-    TreeSolver<double> tree(exec_, options_, scene_);
+    // So small an energy may come from one clump, of which the audit samples only a few.
+    SolverOptions stricter = options_;
+    stricter.accuracy /= 3;
+    TreeSolver<double> tree(exec_, stricter, scene_);
     FieldStore wide;
     Evaluation unreported;
     Outcome const outcome =
