@@ -71,7 +71,7 @@ template <class Real>
 Selection Tree<Real>::refit(Exec const& exec, Bodies const& bodies, std::uint8_t const* row_flags) {
   KOKKOS_EXPECTS(bodies.count == cells_.bodies.count)
   Region const region("infall::gravity::refit");
-  // Softenings change only by a common factor.
+  // Softenings change only between big steps, and the tree is then built anew.
   Refit const refit{bodies.most_softening == cells_.bodies.most_softening, row_flags,
                     node_flags_.reserve_with_headroom(cells_.nodes)};
   cells_.bodies = bodies;
