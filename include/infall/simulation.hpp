@@ -88,6 +88,15 @@ struct Diagnostics {
   }
 };
 
+/// The seconds that the solver has spent in each of its phases, as in Evaluation.
+struct PhaseSeconds {
+  double tree = 0;
+  double upward = 0;
+  double far = 0;
+  double near = 0;
+  double exchange = 0;  ///< Between ranks, and of the nearest periodic images.
+};
+
 /// A rank's part of a checkpoint. Only the program `infall` can use one.
 struct SavedSimulation;
 
@@ -129,6 +138,9 @@ class Simulation {
   [[nodiscard]] std::uint64_t particle_steps() const;
   /// How often leapfrog has halved an eta that the caller left unset, to keep the energy.
   [[nodiscard]] int eta_halvings() const;
+
+  /// Of this object's steps. All are 0 for a Hermite scheme, which has no such phases.
+  [[nodiscard]] PhaseSeconds const& phase_seconds() const;
 
   [[nodiscard]] Diagnostics diagnostics() const;
   /// Its `audit` and `is_accurate` cover the whole of the last big step.

@@ -8,6 +8,8 @@
 #include <string>
 #include <utility>
 
+#include "core/peak_memory.hpp"
+
 namespace infall {
 namespace {
 
@@ -17,6 +19,7 @@ template <class T, class Space>
 using Bytes = Kokkos::View<T*, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
 std::atomic<std::size_t> held{0};
+std::atomic<std::size_t> peak{0};
 
 template <class To, class From>
 void copy(Exec const& exec, void* to, void const* from, std::size_t bytes) {
@@ -35,6 +38,8 @@ void ask_for_huge_pages(void* data, std::size_t bytes) {
 }  // namespace
 
 std::size_t device_bytes_held() { return held; }
+
+std::size_t device_bytes_peak() { return peak.exchange(held); }
 
 Allocation::~Allocation() { release(); }
 
@@ -68,7 +73,7 @@ void* Allocation::reserve(std::size_t bytes) {
   }
   if (device_is_host) ask_for_huge_pages(data_, bytes);
   bytes_ = bytes;
-  if (place_ == Place::device) held += bytes;
+  if (place_ == Place::device) peak = std::max<std::size_t>(peak, held += bytes);
   return data_;
 }
 

@@ -16,6 +16,7 @@ struct SchemeContext {
   SimulationOptions const& options;
   /// The scheme reads the time, and counts sub-steps and the steps of single particles.
   History& history;
+  PhaseSeconds& phases;  ///< The scheme adds to these.
 };
 
 /// An integrator with its particles, which between calls are at one time and have their forces. All

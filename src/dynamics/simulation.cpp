@@ -36,7 +36,7 @@ struct Simulation::State {
     balance.require_kept(totals());
   }
 
-  [[nodiscard]] SchemeContext context() { return {ranks, options, history}; }
+  [[nodiscard]] SchemeContext context() { return {ranks, options, history, phases}; }
 
   /// Puts these particles in place of any others, unless they are refused.
   void start_with(Particles const& share) {
@@ -118,6 +118,7 @@ struct Simulation::State {
   Communicator ranks;
   Background background{options.cosmology};
   History history;
+  PhaseSeconds phases;
   EnergyBalance balance{options, history};
   std::unique_ptr<Scheme> scheme;
   Particles escapers;
@@ -182,6 +183,8 @@ std::uint64_t Simulation::substeps() const { return state_->history.substeps; }
 std::uint64_t Simulation::particle_steps() const { return state_->history.particle_steps; }
 
 int Simulation::eta_halvings() const { return state_->history.eta_halvings; }
+
+PhaseSeconds const& Simulation::phase_seconds() const { return state_->phases; }
 
 Diagnostics Simulation::diagnostics() const {
   ConservedSums const& totals = state_->totals();

@@ -11,15 +11,16 @@ Errors periodic_errors_of(std::vector<Force> const& forces, Particles const& par
   for (std::size_t k = 0; k < samples; ++k) rows[k] = k * particles.size() / samples;
   std::vector<Force> const exact = ewald_forces(particles, options, rows);
 
-  double acceleration2 = 0;
+  std::vector<double> strengths;
   double potential2 = 0;
   double mass = 0;
   for (std::size_t row = 0; row < forces.size(); ++row) {
-    acceleration2 +=
-        std::pow(norm(forces[row].acceleration), 2) / static_cast<double>(forces.size());
+    strengths.push_back(norm(forces[row].acceleration));
     potential2 += std::pow(forces[row].potential, 2) / static_cast<double>(forces.size());
     mass += particles.masses[row];
   }
+  std::ranges::sort(strengths);
+  double const median = strengths[strengths.size() / 2];
   auto const [x, y, z] = options.box.value_or(Vector3{});
   double const least_potential =
       std::max(std::sqrt(potential2), 0.02 * mass / std::cbrt(x * y * z));
@@ -30,8 +31,7 @@ Errors periodic_errors_of(std::vector<Force> const& forces, Particles const& par
     auto const& [got, potential] = forces[rows[k]];
     Vector3 const& right = exact[k].acceleration;
     double const error = norm({got[0] - right[0], got[1] - right[1], got[2] - right[2]});
-    force_errors.push_back(
-        std::isnan(error) ? HUGE_VAL : error / std::max(norm(right), std::sqrt(acceleration2)));
+    force_errors.push_back(std::isnan(error) ? HUGE_VAL : error / std::max(norm(right), median));
     potential_errors.push_back(std::abs(potential - exact[k].potential) /
                                std::max(std::abs(exact[k].potential), least_potential));
   }

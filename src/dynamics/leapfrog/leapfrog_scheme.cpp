@@ -20,6 +20,7 @@ class Leapfrog final : public Scheme {
   Leapfrog(SchemeContext const& context, Particles const& share)
       : options_(context.options),
         history_(context.history),
+        phases_(context.phases),
         system_(context.ranks, options_, share, background_.expansion(history_.time)) {
     system_.limit_softening(history_.time);
     evaluation_ = system_.domain().evaluate(true);
@@ -31,6 +32,7 @@ class Leapfrog final : public Scheme {
   Leapfrog(SchemeContext const& context, SavedSimulation const& saved)
       : options_(context.options),
         history_(context.history),
+        phases_(context.phases),
         system_(context.ranks, options_, saved) {
     if (system_.limit_softening(history_.time)) system_.domain().rebuild_tree();
     system_.call_field_function(history_.time, {});
@@ -106,6 +108,11 @@ class Leapfrog final : public Scheme {
       // The input was sound; the run brought this about.
       throw Breakdown("in the step to time " + std::to_string(end) + ", " + collision.what());
     }
+    phases_.tree += evaluation_.tree_seconds;
+    phases_.upward += evaluation_.upward_seconds;
+    phases_.far += evaluation_.far_seconds;
+    phases_.near += evaluation_.near_seconds;
+    phases_.exchange += evaluation_.exchange.migration_seconds + evaluation_.exchange.halo_seconds;
     if (!evaluation_.audit) evaluation_.audit = before.audit;
     evaluation_.is_accurate = evaluation_.is_accurate && before.is_accurate;
     if (review) system_.domain().sort_along_tree();
@@ -114,6 +121,7 @@ class Leapfrog final : public Scheme {
 
   SimulationOptions const& options_;
   History& history_;
+  PhaseSeconds& phases_;
   Background background_{options_.cosmology};
   System system_;
   Rungs rungs_{system_, options_};

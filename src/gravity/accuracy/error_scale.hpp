@@ -8,7 +8,7 @@ namespace infall {
 class ErrorScaleMaker {
  public:
   /// For a `field` that has `count` rows on this rank. Collective in a periodic box, where it holds
-  /// the field's rms, or a floor if that is more.
+  /// the median acceleration and the rms potential, or their floors if those are more.
   ErrorScale make(Exec const& exec, Scene const& scene, int count, Field const& field);
 
   /// The floor of the accelerations in a periodic box.
@@ -17,7 +17,8 @@ class ErrorScaleMaker {
   static bool floats_resolve_energy(Scene const& scene, double energy, double accuracy);
 
  private:
-  ReducePlan<Sums<3>> squares_;
+  ReducePlan<Sums<2>> potentials_;
+  Buffer<double> strengths_{"infall::gravity::strengths"};
 };
 
 }  // namespace infall
