@@ -13,6 +13,10 @@ inline constexpr int most = 255;
 
 constexpr int measure_buckets(int real_bytes) { return real_bytes == 4 ? 48 : 96; }
 
+constexpr int upward(int real_bytes, int order) {
+  return real_bytes == 4 && order <= 5 ? 128 : most;
+}
+
 constexpr int near_field(int real_bytes, bool softened) {
   return ((softened ? 80 : 64) + near_field_extra_registers) * real_bytes / 4;
 }

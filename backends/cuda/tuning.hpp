@@ -9,8 +9,17 @@ namespace infall::tuning {
 inline constexpr Architecture gpu = architecture_named(gpu_built_for);
 
 inline constexpr int warps_per_team = 2;
-/// Whether neighbouring threads should read neighbouring memory.
-inline constexpr bool interleave_threads = true;
+/// The threads of a team that takes several small stages of work in one launch.
+inline constexpr int lone_team_size = 512;
+/// The upward pass gives a node this many lanes, one for each of its particles or children.
+constexpr int upward_lanes(int /*lanes*/) { return 8; }
+/// The far field starts at the lowest level with at most this many nodes. Those above it would
+/// leave the device nearly idle, and save less work than their launches cost.
+inline constexpr int far_field_top_nodes = 1024;
+/// For up to this many buckets, the near field gives each tile a lane group of its own.
+inline constexpr int near_field_split_buckets = 16384;
+/// A sub-step's launches and waits take as long as this many particles' forces.
+inline constexpr double substep_latency = 2e5;
 /// A thread makes this many keys side by side, so that they can share vector instructions.
 inline constexpr int keys_per_thread = 1;
 /// The most particles in a bucket.

@@ -9,7 +9,11 @@ namespace infall::tuning {
 inline constexpr Architecture gpu = architecture_named(gpu_built_for);
 
 inline constexpr int warps_per_team = 2;
-inline constexpr bool interleave_threads = true;
+inline constexpr int lone_team_size = 256;
+constexpr int upward_lanes(int /*lanes*/) { return 8; }
+inline constexpr int far_field_top_nodes = 1024;
+inline constexpr int near_field_split_buckets = 16384;
+inline constexpr double substep_latency = 2e5;
 inline constexpr int keys_per_thread = 1;
 inline constexpr int bucket_size = 64;
 inline constexpr int spline_bucket_size = 48;

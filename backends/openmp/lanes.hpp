@@ -170,6 +170,7 @@ T sum(Vec<T> const& vector) {
 template <int Slices, class T>
 Vec<T> sum_slices(Vec<T> const& vector) {
   if constexpr (Slices == 1) return vector;
+  if constexpr (Slices == width) return sum(vector);
   constexpr int places = width / Slices;
   T totals[places] = {};
   for (int lane = 0; lane < width; ++lane) totals[lane % places] += at(vector, lane);

@@ -4,7 +4,12 @@
 
 namespace infall::tuning {
 
-inline constexpr bool interleave_threads = false;
+inline constexpr int lone_team_size = 1;
+/// Emulated warps take the paths that real ones do.
+constexpr int upward_lanes(int lanes) { return lanes <= 16 ? lanes : 8; }
+inline constexpr int far_field_top_nodes = 16;
+inline constexpr int near_field_split_buckets = 64;
+inline constexpr double substep_latency = 500;
 inline constexpr int keys_per_thread = 16;
 inline constexpr int bucket_size = 64;
 inline constexpr int spline_bucket_size = 32;

@@ -17,7 +17,7 @@ namespace infall {
 /// One step for all, or block steps: each particle halves the big step until it is within
 /// eta sqrt(1.4 softening / |a|), or within eta times its local dynamical time.
 /// `automatic` is the first of those where any particle is softened, and else the second.
-enum class Stepping { fixed, acceleration, dynamical, automatic };
+enum class Stepping { fixed, acceleration, dynamical, tidal, automatic };
 
 /// What an escaper's distance is measured from. Without mass, the first is the origin too.
 enum class EscapeCentre { mass, origin };

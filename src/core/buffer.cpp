@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "core/mailbox.hpp"
 #include "core/peak_memory.hpp"
 
 namespace infall {
@@ -87,6 +88,12 @@ void Allocation::grow(Exec const& exec, std::size_t bytes, std::size_t kept) {
 void Allocation::swap(Allocation& other) noexcept {
   std::swap(data_, other.data_);
   std::swap(bytes_, other.bytes_);
+}
+
+void* mailbox_bytes(std::size_t bytes) {
+  thread_local Allocation memory("infall::mailbox", Allocation::Place::pinned_host);
+  // Enough for all that a step asks, since pinning is slow.
+  return memory.reserve(std::max<std::size_t>(bytes, 1 << 17));
 }
 
 void copy_to_device(Exec const& exec, void* device, void const* host, std::size_t bytes) {

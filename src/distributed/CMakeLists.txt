@@ -4,5 +4,6 @@ infall_device_sources(
   saved_domain.cpp solver.cpp
   decomposition/decomposition.cpp decomposition/homes.cpp decomposition/migration.cpp
   decomposition/permute.cpp
-  halo/boundary_tree.cpp halo/forest.cpp halo/halo.cpp halo/let_builder.cpp)
+  halo/boundary_tree.cpp halo/forest.cpp halo/halo.cpp halo/let_builder.cpp
+  subsystem/deal.cpp subsystem/ghosts.cpp subsystem/subsystem.cpp)
 infall_lane_sources(halo/opening.cpp)

@@ -2,7 +2,7 @@
 #include "core/stopwatch.hpp"
 #include "distributed/decomposition/permute.hpp"
 #include "distributed/domain_state.hpp"
-#include "distributed/halo/halo.hpp"
+#include "distributed/empty_scene.hpp"
 #include "distributed/periodic_box.hpp"
 
 namespace infall {
@@ -13,18 +13,6 @@ constexpr double most_imbalance = 1.03;
 /// Wrapping stretches a refitted bucket across the box, but the far images' polynomial holds only a
 /// little beyond it. So between builds, a particle may stray this share of the side.
 constexpr double wrap_slack = 0.01;
-
-Scene empty_scene(Exec const& exec, Communicator const& ranks,
-                  std::optional<Box<double>> const& box) {
-  Scene scene;
-  scene.ranks = ranks;
-  scene.box = box;
-  if (box || ranks.size() > 1) {
-    scene.remote_sources = {[=] { return make_halo<float>(exec, ranks, box); },
-                            [=] { return make_halo<double>(exec, ranks, box); }};
-  }
-  return scene;
-}
 
 void limit_each(Exec const& exec, Bodies const& bodies, double const* longest, double factor,
                 double* limited) {
@@ -166,7 +154,7 @@ void Domain::State::merge_reports(Evaluation& report, double seconds) const {
 std::string Domain::State::name_of(int row) const {
   Label label{static_cast<std::uint64_t>(row), ids.empty() ? row : ids[row]};
   if (labels.data() != nullptr) label = fetch(exec, labels.data() + row);
-  return "id " + std::to_string(label.id) + " (row " + std::to_string(label.row + 1) + ")";
+  return describe(label);
 }
 
 Domain::Domain(Exec const& exec, Communicator const& ranks, SolverOptions const& options,
@@ -199,6 +187,8 @@ DeviceView<Label const> Domain::labels() const {
 }
 std::uint64_t Domain::total_count() const { return state_->scene.total_count; }
 Field Domain::field() const { return state_->gravity.field(); }
+
+int const* Domain::tree_order() { return state_->gravity.tree_order(); }
 
 void Domain::attach(AnyColumn& column) {
   column.reserve(state_->exec, bodies().count);

@@ -50,6 +50,8 @@ class Domain {
   [[nodiscard]] std::uint64_t total_count() const;
   /// Of the last evaluation that each particle had.
   [[nodiscard]] Field field() const;
+  /// The rows along the curve of the last evaluation's tree, or null if it had none.
+  [[nodiscard]] int const* tree_order();
 
   /// Local. Makes room in `column`, which must outlive this, and has it follow the particles.
   void attach(AnyColumn& column);

@@ -34,21 +34,17 @@ struct Mode {
   }
 };
 
-/// By Runge-Kutta steps in ln a, from where Meszaros's (1974) solution holds.
-Mode growing_mode(Cosmology const& cosmology, double a) {
-  constexpr int steps = 4096;
-  auto const slope = [&](double s, Mode const& mode) {
+/// By Runge-Kutta steps in ln a.
+Mode evolve(Cosmology const& cosmology, Mode mode, double from, double span, int steps) {
+  auto const slope = [&](double s, Mode const& now) {
     double const at = std::exp(s);
     double const rate = relative_rate(cosmology, at);
-    return Mode{mode.momentum / (at * at * rate),
-                1.5 * cosmology.omega_matter * mode.size / (at * rate)};
+    return Mode{now.momentum / (at * at * rate),
+                1.5 * cosmology.omega_matter * now.size / (at * rate)};
   };
-  double const early = 1e-8 * std::min(a, 1.0);
-  Mode mode{early + 2 * cosmology.omega_radiation / (3 * cosmology.omega_matter),
-            std::pow(early, 3) * relative_rate(cosmology, early)};
-  double const h = std::log(a / early) / steps;
+  double const h = span / steps;
   for (int step = 0; step < steps; ++step) {
-    double const s = std::log(early) + step * h;
+    double const s = from + step * h;
     Mode const k1 = slope(s, mode);
     Mode const k2 = slope(s + h / 2, mode.plus(k1, h / 2));
     Mode const k3 = slope(s + h / 2, mode.plus(k2, h / 2));
@@ -56,6 +52,14 @@ Mode growing_mode(Cosmology const& cosmology, double a) {
     mode = mode.plus(k1, h / 6).plus(k2, h / 3).plus(k3, h / 3).plus(k4, h / 6);
   }
   return mode;
+}
+
+/// From where Meszaros's (1974) solution holds.
+Mode growing_mode(Cosmology const& cosmology, double a, int steps = 4096) {
+  double const early = 1e-8 * std::min(a, 1.0);
+  Mode const mode{early + 2 * cosmology.omega_radiation / (3 * cosmology.omega_matter),
+                  std::pow(early, 3) * relative_rate(cosmology, early)};
+  return evolve(cosmology, mode, std::log(early), std::log(a / early), steps);
 }
 
 }  // namespace
@@ -78,6 +82,21 @@ double Background::coordinate(double time) const {
 
 double Background::time(double s) const { return cosmology_ ? std::exp(s) : s; }
 
+StepFactors Background::growth_factors(double s, double span) const {
+  StepFactors const plain = factors(s, span);
+  // The differences below would lose more digits than a short step gains.
+  if (!cosmology_ || std::abs(span) < 1e-4) return plain;
+  int const steps = 1 + static_cast<int>(64 * std::abs(span));
+  Mode const start = growing_mode(*cosmology_, std::exp(s), 512);
+  Mode const middle = evolve(*cosmology_, start, s, span / 2, steps);
+  Mode const end = evolve(*cosmology_, middle, s + span / 2, span / 2, steps);
+  double const hubble = cosmology_->hubble_constant;
+  double const pull = 1.5 * cosmology_->omega_matter * hubble;
+  double const drift = (end.size - start.size) / (hubble * middle.momentum);
+  return {(middle.momentum - start.momentum) / (pull * start.size), drift,
+          (end.momentum - middle.momentum) / (pull * end.size), drift / plain.drift};
+}
+
 double Background::rate_scale(double s) const {
   if (!cosmology_) return 1;
   double const a = std::exp(s);
@@ -95,7 +114,7 @@ double Background::integral(int power, double s, double span) const {
   for (int panel = 0; panel < panels; ++panel) {
     for (std::size_t k = 0; k < nodes.size(); ++k) {
       double const a = std::exp(s + width * (panel + 0.5 + 0.5 * nodes[k]));
-      sum += weights[k] / (std::pow(a, power) * hubble_rate(*cosmology_, a));
+      sum += weights[k] / ((power == 1 ? a : a * a) * hubble_rate(*cosmology_, a));
     }
   }
   return sum * width;

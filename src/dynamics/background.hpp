@@ -15,6 +15,14 @@ struct Growth {
 };
 Growth linear_growth(Cosmology const& cosmology, double a);
 
+/// The lengths of a step's two kicks and of its drift.
+struct StepFactors {
+  double opening;
+  double drift;
+  double closing;
+  double drift_ratio = 1;  ///< Over that of Background::drift.
+};
+
 /// The space that particles move in, static or expanding. Steps are even in a coordinate s, which
 /// is the time in the first and ln a in the second, where "time" is a and the velocity a^2 dx/dt.
 class Background {
@@ -28,6 +36,12 @@ class Background {
   /// The integrals of dt / a and dt / a^2 from s to s + span (Quinn et al. 1997).
   [[nodiscard]] double kick(double s, double span) const { return integral(1, s, span); }
   [[nodiscard]] double drift(double s, double span) const { return integral(2, s, span); }
+  [[nodiscard]] StepFactors factors(double s, double span) const {
+    return {kick(s, span / 2), drift(s, span), kick(s + span / 2, span / 2)};
+  }
+  /// Those with which a step of any length follows the growing mode of linear theory exactly (Feng
+  /// et al. 2016, MNRAS 463, 2273). They differ from the others in the third order.
+  [[nodiscard]] StepFactors growth_factors(double s, double span) const;
   /// Turns an inverse squared time, found from comoving positions, into one in s.
   [[nodiscard]] double rate_scale(double s) const;
 

@@ -76,9 +76,11 @@ bool EnergyBalance::is_satellite(ConservedSums const& sums) const {
 
 void EnergyBalance::note_step(ConservedSums const& before, ConservedSums const& after,
                               FieldWork const& work, double end) {
-  history_->expansion_work +=
-      0.5 * ((before.potential + before.external) + (after.potential + after.external)) *
-      (background_.expansion(end) - a());
+  // In a box the potential energy grows about as a^2, and in a bound system as a.
+  double const last = background_.expansion(end);
+  double const weight = options_->gravity.box ? (2 * a() + last) / (3 * (a() + last)) : 0.5;
+  history_->expansion_work += (last - a()) * std::lerp(before.potential + before.external,
+                                                       after.potential + after.external, weight);
   if (!is_satellite(before)) return;
 
   if (history_->own_energy_scale == 0) history_->own_energy_scale = own_scale(before);

@@ -60,7 +60,7 @@ SimulationOptions with_method_chosen(SimulationOptions options, Particles const&
       options.eta = options.integrator == Integrator::hermite6 ? 0.05 : 2e-4;
     }
   } else if (options.stepping == Stepping::automatic) {
-    options.stepping = all.is_softened ? Stepping::acceleration : Stepping::dynamical;
+    options.stepping = all.is_softened ? Stepping::tidal : Stepping::dynamical;
   }
   return options;
 }

@@ -28,6 +28,10 @@ struct History {
   double own_energy_drift = 0;
   double own_energy_scale = 0;
   int eta_halvings = 0;
+
+  // For each size of a system of fast particles: what the solver has learnt, and when.
+  std::vector<std::vector<std::uint64_t>> fast_calibrations{};
+  std::vector<std::uint64_t> last_fast_reviews{};
 };
 
 /// What a Hermite integrator keeps of a particle besides. The external fields are included.

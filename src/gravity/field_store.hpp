@@ -20,7 +20,15 @@ class FieldStore {
   }
   /// Declares the field whole.
   void close(Units units) { units_ = units; }
-  void discard() { units_.reset(); }
+  void discard() {
+    units_.reset();
+    stand_in_.reset();
+  }
+  /// Has `field` give one that lies elsewhere, until the next is opened.
+  void stand_in(Field const& field) {
+    discard();
+    stand_in_ = field;
+  }
 
   template <class Real>
   [[nodiscard]] Quad<Real>* data() const {
@@ -29,7 +37,7 @@ class FieldStore {
   [[nodiscard]] bool is_narrow() const { return is_narrow_; }
   [[nodiscard]] std::optional<Units> const& units() const { return units_; }
   [[nodiscard]] std::optional<Field> field() const {
-    if (!units_) return {};
+    if (!units_) return stand_in_;
     return Field(is_narrow_ ? QuadArray(data<float>()) : QuadArray(data<double>()), *units_);
   }
   [[nodiscard]] AnyColumn& column() { return is_narrow_ ? narrow_ : wide_; }
@@ -43,6 +51,7 @@ class FieldStore {
   AnyColumn wide_{"infall::gravity::fields", sizeof(Quad<double>)};
   bool is_narrow_ = false;
   std::optional<Units> units_;
+  std::optional<Field> stand_in_;
 };
 
 }  // namespace infall

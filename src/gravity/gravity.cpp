@@ -195,6 +195,20 @@ void Gravity::rebuild_tree() {
   if (is_field_from_tree_) with_tree([&](auto& tree) { tree.rebuild(fields_.units()); });
 }
 
+int const* Gravity::tree_order() {
+  int const* rows = nullptr;
+  if (is_field_from_tree_) with_tree([&](auto& tree) { rows = tree.rows(); });
+  return rows;
+}
+
+void Gravity::start_afresh(GravityTuning const& tuning, Field const& estimate) {
+  needs_double_ = tuning.needs_double || options_.precision == Precision::double_;
+  is_field_from_tree_ = false;
+  fields_.stand_in(estimate);
+  if (auto const& wide = std::get<1>(solvers_)) wide->tree.retune({});
+  with_tree([&](auto& tree) { tree.retune(tuning.tree); });
+}
+
 void Gravity::dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates) {
   KOKKOS_EXPECTS(!is_set(is_active) || is_active.extent_int(0) == scene_.bodies.count)
   KOKKOS_EXPECTS(rates.extent_int(0) == scene_.bodies.count)

@@ -45,6 +45,8 @@ class Gravity {
   void adopt_tree_order(std::function<void(int const* rows)> const& reorder);
   /// Builds the tree as `evaluate` left it, if that used one.
   void rebuild_tree();
+  /// The rows along the curve of the last evaluation's tree, or null if it had none.
+  [[nodiscard]] int const* tree_order();
   /// See Domain::dynamical_rates.
   void dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates);
 
@@ -69,6 +71,8 @@ class Gravity {
   [[nodiscard]] GravityTuning tuning() const;
   /// Returns to the state after an `evaluate`, whose `field` is given with the potential reversed.
   void restore(GravityTuning const& tuning, Quad<double> const* field);
+  /// For other particles, which `evaluate` takes next. The `estimate` must last until then.
+  void start_afresh(GravityTuning const& tuning, Field const& estimate);
 
  private:
   template <class Real>

@@ -53,6 +53,7 @@ template <class V>
 struct SplineDistance {
   V inverse_r;
   V q;  ///< r / h, up to 1.
+  V inverse_h;
 };
 
 /// The support h may be zero if r is not.
@@ -61,31 +62,35 @@ INFALL_FUNCTION SplineDistance<V> spline_distance(V const& r2, V const& inverse_
   constexpr Scalar<V> tiny = sizeof(Scalar<V>) == 4 ? 1e-24 : 1e-200;
   V const nonzero_r2 = max(r2, V(tiny));
   V const inverse_r = rsqrt(nonzero_r2);
-  return {inverse_r, min(nonzero_r2 * inverse_r * inverse_h, V(1))};
+  return {inverse_r, min(nonzero_r2 * inverse_r * inverse_h, V(1)), inverse_h};
 }
 
 /// The cubic spline of Monaghan and Lattanzio (1985).
 template <class V>
 INFALL_FUNCTION Pull<V> spline_pull(V const& mass, SplineDistance<V> const& distance) {
   using Real = Scalar<V>;
-  V const inverse_r = distance.inverse_r;
-  V const q = distance.q;
+  auto const& [inverse_r, q, inverse_h] = distance;
 
-  // The potential and the force as shares of Newton's. Beyond h they are exactly 1.
+  // The powers of h go with the coefficients, which a loop over pairs then computes once.
+  V const inverse_h3 = inverse_h * inverse_h * inverse_h;
   V const q2 = q * q;
   V const inner_potential =
-      q * (Real(2.8) + q2 * (Real(-16.0 / 3) + q2 * (Real(9.6) - Real(6.4) * q)));
-  V const inner_force = q2 * q * (Real(32.0 / 3) + q2 * (Real(-38.4) + Real(32) * q));
+      Real(2.8) * inverse_h + q2 * (Real(-16.0 / 3) * inverse_h +
+                                    q2 * (Real(9.6) * inverse_h + q * (Real(-6.4) * inverse_h)));
+  V const inner_force =
+      Real(32.0 / 3) * inverse_h3 + q2 * (Real(-38.4) * inverse_h3 + q * (Real(32) * inverse_h3));
+
+  // What Newton's law loses, which beyond h is exactly 0.
   V const rest2 = (Real(1) - q) * (Real(1) - q);
-  V const rest4 = rest2 * rest2;
+  V const loss = rest2 * rest2 * inverse_r;
   constexpr Real c = 16.0 / 15;
-  V const outer_potential = Real(1) - rest4 * (c + q * (c - 2 * c * q));
-  V const outer_force = Real(1) - rest4 * (c + q * (4 * c + 10 * c * q));
+  V const outer_potential = inverse_r - loss * (c + q * (c - 2 * c * q));
+  V const outer_force =
+      (inverse_r - loss * (c + q * (4 * c + 10 * c * q))) * (inverse_r * inverse_r);
 
   auto const inner = q < V(0.5);
-  V const newtonian = mass * inverse_r;
-  return {newtonian * select(inner, inner_potential, outer_potential),
-          newtonian * (inverse_r * inverse_r) * select(inner, inner_force, outer_force)};
+  return {mass * select(inner, inner_potential, outer_potential),
+          mass * select(inner, inner_force, outer_force)};
 }
 
 template <class V>

@@ -3,7 +3,6 @@
 #include <tuning.hpp>
 
 #include "core/region.hpp"
-#include "core/stopwatch.hpp"
 #include "gravity/accuracy/overestimates.hpp"
 #include "gravity/accuracy/tolerance_search.hpp"
 #include "gravity/expansion/multipole.hpp"
@@ -49,7 +48,12 @@ double work_of(Tally const& tally, ExpansionKind kind) {
 template <class Real>
 TreeSolver<Real>::TreeSolver(Exec const& exec, SolverOptions const& options, Scene const& scene,
                              TreeTuning const& tuning)
-    : exec_(exec), options_(options), scene_(scene), tuning_(tuning), walker_(exec, scene) {
+    : exec_(exec),
+      options_(options),
+      scene_(scene),
+      tuning_(tuning),
+      clock_(exec),
+      walker_(exec, scene, clock_) {
   if (scene.box) far_images_.emplace(exec, scene.ranks, *scene.box);
 }
 
@@ -57,10 +61,12 @@ template <class Real>
 Outcome TreeSolver<Real>::evaluate(bool review, std::optional<Field> const& estimate,
                                    Quad<Real>* fields, Evaluation& report) {
   review = review || !estimate || tuning_.tolerance == 0;
-  build(review, 0, {}, report);
+  clock_.start(Phase::tree);
+  build(review, 0, {});
   Outcome const outcome = solve(sources_, estimate, review, tuning_.tolerance, fields, report);
   work_ += work_of(outcome.own, tuning_.settings.kind) +
            particle_work * static_cast<double>(scene_.bodies.count);
+  clock_.stop(report);
   return outcome;
 }
 
@@ -68,34 +74,35 @@ template <class Real>
 Outcome TreeSolver<Real>::evaluate_active(std::uint8_t const* is_active, std::uint64_t active,
                                           Quad<Real>* fields, Evaluation& report) {
   Units const units = sources_.cells().units;
+  clock_.start(Phase::tree);
   served_ += active;
   Selection selection;
   if (static_cast<double>(served_) > served_per_build * static_cast<double>(scene_.total_count)) {
-    build(false, 0, units, report);
+    build(false, 0, units);
     selection = sources_.select(exec_, is_active);
   } else {
-    selection = refit(is_active, report);
+    selection = refit(is_active);
   }
-  Stopwatch watch(exec_);
   if (!std::exchange(is_weighed_, true)) {
     Field const last(QuadArray(fields), units);
     sources_.weigh(exec_, last, error_scales_.make(exec_, scene_, scene_.bodies.count, last));
   }
   Pass<Real> pass = pass_within(tuning_.tolerance, sources_);
   pass.walk.active = selection;
-  report.upward_seconds += watch.lap();
   report.tolerance = tuning_.tolerance;
 
   Outcome const outcome = run(pass, sources_, fields, report);
   if (scene_.work != nullptr) walker_.add_work(pass.walk, scene_.work);
   work_ += work_of(outcome.own, pass.kind);
+  clock_.stop(report);
   return outcome;
 }
 
 template <class Real>
 Outcome TreeSolver<Real>::evaluate_at(Bodies const& points, Quad<Real>* fields,
                                       Evaluation& report) {
-  if (tree_state_ != TreeState::current) build(true, 0, {}, report);
+  clock_.start(Phase::tree);
+  if (tree_state_ != TreeState::current) build(true, 0, {});
   TreeSettings settings{tuning_.settings.bucket_size, false, 0, sources_.cells().units,
                         scene_.frame};
   points_.build(exec_, points, settings, scene_.ranks);
@@ -103,7 +110,7 @@ Outcome TreeSolver<Real>::evaluate_at(Bodies const& points, Quad<Real>* fields,
   Box<double> both = sources_.bounds();
   both.include(points_.bounds());
   if (!settings.units->suit(both.longest_side())) {
-    build(false, both.longest_side(), {}, report);
+    build(false, both.longest_side(), {});
     settings.units = sources_.cells().units;
     points_.build(exec_, points, settings, scene_.ranks);
   }
@@ -113,9 +120,9 @@ Outcome TreeSolver<Real>::evaluate_at(Bodies const& points, Quad<Real>* fields,
 
 template <class Real>
 void TreeSolver<Real>::dynamical_rates(std::uint8_t const* is_active, double* rates) {
-  Evaluation unreported;
-  if (tree_state_ == TreeState::absent) build(false, 0, {}, unreported);
-  if (tree_state_ == TreeState::stale) refit(nullptr, unreported);
+  clock_.start(Phase::tree);
+  if (tree_state_ == TreeState::absent) build(false, 0, {});
+  if (tree_state_ == TreeState::stale) refit(nullptr);
   auto const angle = by_angle<Real>(dynamical_rate_opening, HUGE_VAL);
   Pass<Real> pass = pass_to(sources_, angle, angle);
   pass.walk.active = sources_.select(exec_, is_active);
@@ -131,8 +138,8 @@ void TreeSolver<Real>::note_particle_work() {
 
 template <class Real>
 void TreeSolver<Real>::rebuild(std::optional<Units> units) {
-  Evaluation unreported;
-  build(false, 0, units, unreported);
+  clock_.start(Phase::tree);
+  build(false, 0, units);
 }
 
 template <class Real>
@@ -146,9 +153,7 @@ void TreeSolver<Real>::adopt(bool softened) {
 
 /// With `review`, decides anew whether the expansions should be softened.
 template <class Real>
-void TreeSolver<Real>::build(bool review, double least_extent, std::optional<Units> units,
-                             Evaluation& report) {
-  Stopwatch watch(exec_);
+void TreeSolver<Real>::build(bool review, double least_extent, std::optional<Units> units) {
   tree_state_ = TreeState::absent;
   is_weighed_ = false;
   served_ = 0;
@@ -173,24 +178,20 @@ void TreeSolver<Real>::build(bool review, double least_extent, std::optional<Uni
       sort();
     }
   }
-  report.tree_seconds = watch.lap();
   expand();
-  report.upward_seconds = watch.lap();
 }
 
 template <class Real>
-Selection TreeSolver<Real>::refit(std::uint8_t const* is_active, Evaluation& report) {
-  Stopwatch watch(exec_);
+Selection TreeSolver<Real>::refit(std::uint8_t const* is_active) {
   Selection const selection = sources_.refit(exec_, scene_.bodies, is_active);
-  report.tree_seconds = watch.lap();
   expand();
-  report.upward_seconds = watch.lap();
   return selection;
 }
 
 template <class Real>
 void TreeSolver<Real>::expand() {
   Region const region("infall::gravity::upward");
+  clock_.enter(Phase::upward);
   sources_.expand(exec_, tuning_.settings.kind);
   if (far_images_) {
     far_images_->set_sources(scene_.bodies,
@@ -227,13 +228,12 @@ template <class Real>
 Outcome TreeSolver<Real>::run(Pass<Real> const& pass, Tree<Real>& targets, Quad<Real>* fields,
                               Evaluation& report) {
   Walk<Real> const& walk = pass.walk;
-  Tally const tally = walker_.run(pass, sources_, targets, fields, report);
+  Tally const tally = walker_.run(pass, sources_, targets, fields, report.exchange);
   if (far_images_) {
-    Stopwatch watch(exec_);
+    clock_.enter(Phase::far);
     far_images_->add({walk.targets.bodies, walk.targets_are_sources, nullptr,
                       walk.targets.bodies.count, walk.active.rows},
                      walk.sources.units, fields);
-    report.far_seconds += watch.lap();
   }
   Outcome const outcome(scene_.ranks, walk.sources.units, tally);
   report.method = pass.uses_locals ? Method::fmm : Method::tree;
@@ -261,23 +261,22 @@ Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estima
   ErrorScale error_scale = error_scales_.make(exec_, scene_, count, estimate.value_or(found));
   ToleranceSearch search(30 * options_.accuracy);
   while (true) {
-    Stopwatch watch(exec_);
+    clock_.enter(Phase::upward);
     if (review && far_images_)
       tuning_.image_degree = far_images_->settle_degree(error_scale, options_.accuracy);
     targets.weigh(exec_, std::exchange(estimate, {}).value_or(found), error_scale);
-    report.upward_seconds += watch.lap();
     report.tolerance = tolerance;
     Pass<Real> pass = pass_within(tolerance, targets);
     pass.walk.estimate_check = estimate_check<Real>(error_scale.in(sources_.cells().units));
     Outcome outcome = run(pass, targets, fields, report);
-    if (!review) walk_again(pass, targets, error_scale, fields, outcome, report);
+    if (!review) walk_again(pass, targets, error_scale, fields, outcome);
     if (!review || !outcome.is_sound()) return outcome;
 
     // A nearly uniform field is lost in the errors of a rough pass, and only comes out by degrees.
     double const assumed = error_scale.least_acceleration;
     error_scale = error_scales_.make(exec_, scene_, count, found);
     if (error_scale.least_acceleration < 0.7 * assumed) continue;
-    walk_again(pass, targets, error_scale, fields, outcome, report);
+    walk_again(pass, targets, error_scale, fields, outcome);
     if (!outcome.is_sound()) return outcome;
 
     Audit const verdict = audit(targets, tolerance, fields, error_scale);
@@ -305,20 +304,19 @@ Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estima
 template <class Real>
 void TreeSolver<Real>::walk_again(Pass<Real> pass, Tree<Real>& targets,
                                   ErrorScale const& error_scale, Quad<Real>* fields,
-                                  Outcome& outcome, Evaluation& report) {
+                                  Outcome& outcome) {
   // Even if it is not needed now, so that no later step allocates.
   std::uint8_t* const flags = overestimated_.reserve(targets.cells().bodies.count + 1);
   pass.counts_work = false;
   bool is_due = outcome.is_sound() && outcome.tally.is_overestimated != 0;
   for (int repeat = 0; is_due && repeat < most_repeats; ++repeat) {
     Region const region("infall::gravity::walk_again");
-    Stopwatch watch(exec_);
+    clock_.enter(Phase::upward);
     flag_overestimates(exec_, pass.walk, fields, flags);
     targets.weigh(exec_, Field(QuadArray(fields), sources_.cells().units), error_scale);
     pass.walk.active = targets.select(exec_, flags);
     Evaluation unreported;
     Outcome const again = run(pass, targets, fields, unreported);
-    report.near_seconds += watch.lap();
     if (!again.is_sound()) outcome = again;
     is_due = again.is_sound() && again.tally.is_overestimated != 0;
   }
@@ -329,6 +327,7 @@ Audit TreeSolver<Real>::audit(Tree<Real> const& targets, double tolerance, Quad<
                               ErrorScale const& error_scale) {
   KOKKOS_EXPECTS(tolerance > 0)
   Region const region("infall::gravity::audit");
+  clock_.enter(Phase::near);
   auto const sample = auditor_.draw(exec_, scene_.ranks, targets.cells(), ++tuning_.audits);
   auto const strict = by_error<Real>(audit_strictness * std::min(tolerance, options_.accuracy),
                                      scene_.box ? audit_opening_in_box : audit_opening);

@@ -43,13 +43,17 @@ class TreeSolver {
   void mark_reordered() { tree_state_ = TreeState::absent; }
 
   [[nodiscard]] TreeTuning const& tuning() const { return tuning_; }
+  void retune(TreeTuning const& tuning) {
+    tuning_ = tuning;
+    mark_reordered();
+  }
 
  private:
   enum class TreeState : std::uint8_t { absent, stale, current };
 
   void adopt(bool softened);
-  void build(bool review, double least_extent, std::optional<Units> units, Evaluation& report);
-  Selection refit(std::uint8_t const* is_active, Evaluation& report);
+  void build(bool review, double least_extent, std::optional<Units> units);
+  Selection refit(std::uint8_t const* is_active);
   void expand();
   [[nodiscard]] Pass<Real> pass_to(Tree<Real> const& targets, Criterion<Real> const& far,
                                    Criterion<Real> const& near) const;
@@ -58,7 +62,7 @@ class TreeSolver {
   Outcome solve(Tree<Real>& targets, std::optional<Field> estimate, bool review, double& tolerance,
                 Quad<Real>* fields, Evaluation& report);
   void walk_again(Pass<Real> pass, Tree<Real>& targets, ErrorScale const& error_scale,
-                  Quad<Real>* fields, Outcome& outcome, Evaluation& report);
+                  Quad<Real>* fields, Outcome& outcome);
   Audit audit(Tree<Real> const& targets, double tolerance, Quad<Real> const* fields,
               ErrorScale const& error_scale);
 
@@ -72,6 +76,7 @@ class TreeSolver {
   std::uint64_t served_ = 0;
   double work_ = 0;
 
+  PhaseClock clock_;
   Tree<Real> sources_;
   Tree<Real> points_;
   Walker<Real> walker_;

@@ -37,8 +37,8 @@ inline constexpr std::array<std::string_view, integrators.size() + 1> names<Inte
   return all;
 }();
 template <>
-inline constexpr std::array<std::string_view, 4> names<Stepping>{"fixed", "acceleration",
-                                                                 "dynamical", "auto"};
+inline constexpr std::array<std::string_view, 5> names<Stepping>{"fixed", "acceleration",
+                                                                 "dynamical", "tidal", "auto"};
 template <>
 inline constexpr std::array<std::string_view, 2> names<EscapeCentre>{"centre-of-mass", "origin"};
 template <>

@@ -34,7 +34,8 @@ int IndexList::compact(Exec const& exec, std::uint8_t const* flags, int count) {
   auto& plan = with_room(compaction_, exec, count, [](int capacity, Execution const& execution) {
     return primitives::CompactPlan<int>(capacity, execution);
   });
-  return static_cast<int>(plan.positions({indices_.reserve(count), size}, {flags, size}));
+  return static_cast<int>(
+      plan.positions({indices_.reserve_with_headroom(count), size}, {flags, size}));
 }
 
 void SortedKeys::reserve(int count) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/lone_team.hpp"
+
 namespace infall {
 namespace {
 
@@ -25,7 +27,6 @@ struct Pieces {
   [[nodiscard]] INFALL_FUNCTION bool cut_before(int piece, int capacity) const {
     if (piece == 0) return true;
     Depth const depth = depths[piece];
-    if (starts == nullptr) return starts_bucket(depth);
     int left = piece - 1;
     while (depths[left] >= depth && start(piece) - start(left) <= capacity) --left;
     int const first = start(left);
@@ -35,57 +36,131 @@ struct Pieces {
   }
 };
 
+/// Where the nodes are written.
+struct NodeArrays {
+  Span* contents;
+  int* parents;
+  int* starts;
+  Depth* depths;
+  int capacity;
+
+  /// Makes the i-th node of a level, whose nodes start at the pieces in `cuts`.
+  INFALL_FUNCTION void link(Pieces const& pieces, int const* cuts, Span level, int i) const {
+    int const node = level.first + i;
+    int const begin = cuts[i];
+    int const end = i + 1 < level.count ? cuts[i + 1] : pieces.count;
+    contents[node] = {pieces.first_node + begin, end - begin};
+    starts[node] = pieces.start(begin);
+    depths[node] = pieces.depths[begin];
+    if (pieces.starts == nullptr) return;
+    for (int child = begin; child < end; ++child) parents[pieces.first_node + child] = node;
+  }
+
+  [[nodiscard]] INFALL_FUNCTION Pieces pieces_of(Span level, int particles) const {
+    return {level.count, particles, level.first, starts + level.first, depths + level.first};
+  }
+};
+
+/// The most particles in a node of a level above the buckets.
+INFALL_FUNCTION int node_capacity(int level, int bucket_size, int particles) {
+  std::int64_t size = bucket_size;
+  for (int below = 0; below < level; ++below) size *= branching;
+  return size >= particles || level + 1 == max_levels ? particles : static_cast<int>(size);
+}
+
 void flag_cuts(Exec const& exec, Pieces const& pieces, int capacity, std::uint8_t* flags) {
   for_each_index(
       "infall::tree::flag_cuts", exec, pieces.count,
       KOKKOS_LAMBDA(int piece) { flags[piece] = pieces.cut_before(piece, capacity) ? 1 : 0; });
 }
 
-void link_level(Exec const& exec, Pieces const& pieces, int const* cuts, Span level, Span* contents,
-                int* parents, int* starts, Depth* depths) {
+void link_level(Exec const& exec, Pieces const& pieces, int const* cuts, Span level,
+                NodeArrays const& nodes) {
   for_each_index(
-      "infall::tree::link", exec, level.count, KOKKOS_LAMBDA(int i) {
-        int const node = level.first + i;
-        int const begin = cuts[i];
-        int const end = i + 1 < level.count ? cuts[i + 1] : pieces.count;
-        contents[node] = {pieces.first_node + begin, end - begin};
-        starts[node] = pieces.start(begin);
-        depths[node] = pieces.depths[begin];
-        if (pieces.starts == nullptr) return;
-        for (int child = begin; child < end; ++child) parents[pieces.first_node + child] = node;
-      });
+      "infall::tree::link", exec, level.count,
+      KOKKOS_LAMBDA(int i) { nodes.link(pieces, cuts, level, i); });
 }
+
+/// Makes all the levels from `first_level` up, and stops at one that has no room.
+struct TopLevels {
+  static constexpr int most_pieces = std::max(16 * tuning::lone_team_size, 256);
+
+  Pieces below;
+  int first_level;
+  int bucket_size;
+  NodeArrays nodes;
+  std::uint8_t* flags;
+  int* cuts;
+  Span* levels;
+
+  template <class Member>
+  INFALL_FUNCTION void operator()(Member const& member) const {
+    Pieces pieces = below;
+    for (int height = first_level; height == 1 || pieces.count > 1; ++height) {
+      int const capacity = node_capacity(height, bucket_size, pieces.particles);
+      Span const run = part_of(pieces.count, member.team_rank(), member.team_size());
+      int own_cuts = 0;
+      for (int piece = run.first; piece < run.first + run.count; ++piece) {
+        own_cuts += flags[piece] = pieces.cut_before(piece, capacity) ? 1 : 0;
+      }
+      int next = member.team_scan(own_cuts);
+      for (int piece = run.first; piece < run.first + run.count; ++piece) {
+        if (flags[piece] != 0) cuts[next++] = piece;
+      }
+      if (member.team_rank() == member.team_size() - 1) cuts[pieces.count] = next;
+      member.team_barrier();
+
+      Span const level{pieces.first_node + pieces.count, cuts[pieces.count]};
+      if (member.team_rank() == 0) levels[height] = level;
+      if (level.first + level.count > nodes.capacity) return;
+      for (int i = member.team_rank(); i < level.count; i += member.team_size()) {
+        nodes.link(pieces, cuts, level, i);
+      }
+      member.team_barrier();
+      pieces = nodes.pieces_of(level, pieces.particles);
+    }
+  }
+};
 
 }  // namespace
 
-void Hierarchy::build(Exec const& exec, Ordering const& ordering, int bucket_size,
-                      IndexList& cuts) {
-  while (!try_build(exec, ordering, bucket_size, cuts)) capacity_ *= 2;
+void Hierarchy::build(Exec const& exec, Ordering const& ordering, int bucket_size) {
+  std::size_t const buckets = ordering.buckets();
+  if (capacity_ < 5 * buckets / 4) capacity_ = 3 * buckets / 2 + 64;
+  while (!try_build(exec, ordering, bucket_size)) capacity_ *= 2;
 }
 
 /// False if the levels above the buckets outgrow the arrays.
-bool Hierarchy::try_build(Exec const& exec, Ordering const& ordering, int bucket_size,
-                          IndexList& cuts) {
+bool Hierarchy::try_build(Exec const& exec, Ordering const& ordering, int bucket_size) {
   int const particles = ordering.count();
-  Pieces pieces{particles, particles, 0, nullptr, ordering.depths()};
-  levels_.clear();
-  int nodes = 0;
-  for (std::int64_t size = bucket_size; levels_.size() < 2 || pieces.count > 1; size *= branching) {
-    bool const is_root = size >= particles || levels_.size() + 1 == max_levels;
-    flag_cuts(exec, pieces, is_root ? particles : static_cast<int>(size), cuts.flags(pieces.count));
-    Span const level{nodes, cuts.compact(exec, pieces.count)};
-    nodes += level.count;
-    if (levels_.empty() && capacity_ < std::size_t{5} * nodes / 4) {
-      capacity_ = std::size_t{3} * nodes / 2 + 64;
-    }
-    if (static_cast<std::size_t>(nodes) > capacity_) return false;
-    link_level(exec, pieces, cuts.indices(), level, contents_.reserve(capacity_),
-               parents_.reserve(capacity_), starts_.reserve(capacity_), depths_.reserve(capacity_));
-    levels_.push_back(level);
-    pieces = {level.count, particles, level.first, starts_.data() + level.first,
-              depths_.data() + level.first};
+  NodeArrays const nodes{contents_.reserve(capacity_), parents_.reserve(capacity_),
+                         starts_.reserve(capacity_), depths_.reserve(capacity_),
+                         static_cast<int>(capacity_)};
+  auto const end = [&] { return levels_.back().first + levels_.back().count; };
+  auto const height = [&] { return static_cast<int>(levels_.size()); };
+  levels_ = {{0, ordering.buckets()}};
+  link_level(exec, {particles, particles, 0, nullptr, ordering.depths()}, ordering.bucket_starts(),
+             levels_.back(), nodes);
+
+  std::uint8_t* const flags = cuts_.flags(nodes.capacity);
+  while (levels_.back().count > TopLevels::most_pieces) {
+    Pieces const pieces = nodes.pieces_of(levels_.back(), particles);
+    flag_cuts(exec, pieces, node_capacity(height(), bucket_size, particles), flags);
+    levels_.push_back({end(), cuts_.compact(exec, pieces.count)});
+    if (end() > nodes.capacity) return false;
+    link_level(exec, pieces, cuts_.indices(), levels_.back(), nodes);
   }
-  topology_ = {levels_.front().count, nodes, contents_.data(), parents_.data(), ordering.rows()};
+
+  Span* const top = mailbox<Span>(max_levels);
+  in_lone_team("infall::tree::top_levels", exec,
+               TopLevels{nodes.pieces_of(levels_.back(), particles), height(), bucket_size, nodes,
+                         flags, top_cuts_.reserve(TopLevels::most_pieces + 1), top});
+  fence(exec);
+  while (height() == 1 || levels_.back().count > 1) {
+    levels_.push_back(top[height()]);
+    if (end() > nodes.capacity) return false;
+  }
+  topology_ = {ordering.buckets(), end(), nodes.contents, nodes.parents, ordering.rows()};
   return true;
 }
 

@@ -36,18 +36,20 @@ struct Topology {
 class Hierarchy {
  public:
   /// Waits for the device. The ordering must be for this bucket size, and outlive the result.
-  void build(Exec const& exec, Ordering const& ordering, int bucket_size, IndexList& cuts);
+  void build(Exec const& exec, Ordering const& ordering, int bucket_size);
 
   [[nodiscard]] Topology const& topology() const { return topology_; }
   /// The nodes of each level, buckets first.
   [[nodiscard]] std::vector<Span> const& levels() const { return levels_; }
 
  private:
-  bool try_build(Exec const& exec, Ordering const& ordering, int bucket_size, IndexList& cuts);
+  bool try_build(Exec const& exec, Ordering const& ordering, int bucket_size);
 
   Topology topology_;
   std::vector<Span> levels_;
   std::size_t capacity_ = 0;
+  IndexList cuts_;
+  Buffer<int> top_cuts_{"infall::tree::top_cuts"};
   Buffer<Span> contents_{"infall::tree::contents"};
   Buffer<int> parents_{"infall::tree::parents"};
   Buffer<int> starts_{"infall::tree::starts"};

@@ -100,7 +100,7 @@ NeighbourTree::NeighbourTree(Exec const& exec, Particles const& particles,
   IndexList compact;
   ordering_.sort(exec, bodies, bucket_size, false, compact);
   check_length(bounds().longest_side());
-  hierarchy_.build(exec, ordering_, bucket_size, compact);
+  hierarchy_.build(exec, ordering_, bucket_size);
 
   Topology const& shape = hierarchy_.topology();
   NeighbourNode* const geometry = geometry_.reserve(shape.nodes);

@@ -125,12 +125,27 @@ void make_first_keys(Exec const& exec, Bodies const& bodies, Box<double> const& 
 }
 
 void compare_first_keys(Exec const& exec, std::uint64_t const* keys, int count, int bucket_size,
-                        Depth* depths, std::uint8_t* crowd_flags) {
+                        Depth* depths, std::uint8_t* bucket_flags, int* has_crowds) {
   for_each_index(
       "infall::tree::depths", exec, count, KOKKOS_LAMBDA(int i) {
-        depths[i] = i == 0 ? Depth{1} : parting_depth(keys, i, count, 0, bucket_size);
-        crowd_flags[i] = starts_crowd(keys, i, count, bucket_size) ? 1 : 0;
+        Depth const depth = i == 0 ? Depth{1} : parting_depth(keys, i, count, 0, bucket_size);
+        depths[i] = depth;
+        bucket_flags[i] = starts_bucket(depth) ? 1 : 0;
+        if (starts_crowd(keys, i, count, bucket_size)) *has_crowds = 1;
       });
+}
+
+void flag_first_crowds(Exec const& exec, std::uint64_t const* keys, int count, int bucket_size,
+                       std::uint8_t* flags) {
+  for_each_index(
+      "infall::tree::flag_crowds", exec, count,
+      KOKKOS_LAMBDA(int i) { flags[i] = starts_crowd(keys, i, count, bucket_size) ? 1 : 0; });
+}
+
+void flag_buckets(Exec const& exec, Depth const* depths, int count, std::uint8_t* flags) {
+  for_each_index(
+      "infall::tree::flag_buckets", exec, count,
+      KOKKOS_LAMBDA(int i) { flags[i] = starts_bucket(depths[i]) ? 1 : 0; });
 }
 
 /// `starts` index the last round's sorted keys, whose crowds' slots were their offsets plus
@@ -216,7 +231,7 @@ void merge_crowds(Exec const& exec, SortedKeys const& sorted, Crowds const& crow
 }  // namespace
 
 void Ordering::sort(Exec const& exec, Bodies const& bodies, int bucket_size, bool by_softening,
-                    IndexList& crowd_starts, std::optional<Box<double>> const& frame) {
+                    IndexList& list, std::optional<Box<double>> const& frame) {
   count_ = bodies.count;
   bounds_ = bound(exec, bounder_, bodies);
   if (!std::isfinite(bounds_.longest_side())) {
@@ -228,14 +243,23 @@ void Ordering::sort(Exec const& exec, Bodies const& bodies, int bucket_size, boo
   make_first_keys(exec, bodies, frame ? aligned_cube(bounds_, *frame) : bounds_, by_softening,
                   whole_.keys(), whole_.values());
   whole_.sort(exec, count_, first_bits + (by_softening ? softening_bits : 0));
+  int* const has_crowds = mailbox<int>();
+  *has_crowds = 0;
   compare_first_keys(exec, whole_.keys(), count_, bucket_size, depths_.reserve(count_),
-                     crowd_starts.flags(count_));
+                     list.flags(count_), has_crowds);
+  buckets_ = list.compact(exec, count_);
 
-  // Each round shrinks every crowd's box 4096 times, so doubles run out before Depth does.
-  int sorted = count_;
-  for (int round = 1; int const crowds = crowd_starts.compact(exec, sorted); ++round) {
-    sorted = refine(exec, bodies, round, sorted, crowds, bucket_size, crowd_starts);
+  if (*has_crowds != 0) {
+    flag_first_crowds(exec, whole_.keys(), count_, bucket_size, list.flags(count_));
+    // Each round shrinks every crowd's box 4096 times, so doubles run out before Depth does.
+    int sorted = count_;
+    for (int round = 1; int const crowds = list.compact(exec, sorted); ++round) {
+      sorted = refine(exec, bodies, round, sorted, crowds, bucket_size, list);
+    }
+    flag_buckets(exec, depths(), count_, list.flags(count_));
+    buckets_ = list.compact(exec, count_);
   }
+  bucket_starts_ = list.indices();
 }
 
 /// Sorts the crowds that the last round found among its `sorted` keys; returns their members'

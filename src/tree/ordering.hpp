@@ -24,15 +24,19 @@ class Ordering {
  public:
   /// With `by_softening`, particles of unlike softening part at the root, so that each kind gets a
   /// subtree of its own. Needs at least one particle. The curve's cells line up with those of a
-  /// `frame`, so that a domain cut from that has no slivers along its faces.
+  /// `frame`, so that a domain cut from that has no slivers along its faces. `list` is used for
+  /// the work, and then holds the buckets' starts.
   void sort(Exec const& exec, Bodies const& bodies, int bucket_size, bool by_softening,
-            IndexList& crowd_starts, std::optional<Box<double>> const& frame = {});
+            IndexList& list, std::optional<Box<double>> const& frame = {});
 
   [[nodiscard]] int count() const { return count_; }
   /// The input row of each particle, in curve order.
   [[nodiscard]] int const* rows() const { return whole_.values(); }
   /// Where each particle parts from the one before it.
   [[nodiscard]] Depth const* depths() const { return depths_.data(); }
+  [[nodiscard]] int buckets() const { return buckets_; }
+  /// The first particle of each, until the sort's `list` is used again.
+  [[nodiscard]] int const* bucket_starts() const { return bucket_starts_; }
   [[nodiscard]] Box<double> const& bounds() const { return bounds_; }
 
   /// Memory that the keys needed, for other use until the next sort.
@@ -48,6 +52,8 @@ class Ordering {
              int bucket_size, IndexList& crowd_starts);
 
   int count_ = 0;
+  int buckets_ = 0;
+  int const* bucket_starts_ = nullptr;
   Box<double> bounds_{};
   ReducePlan<Box<double>> bounder_;
   SortedKeys whole_;

@@ -114,7 +114,7 @@ TEST_CASE("Each level of a hierarchy holds every particle once") {
   Ordering ordering;
   Hierarchy hierarchy;
   ordering.sort(exec, device.bodies(), bucket_size, false, compact);
-  hierarchy.build(exec, ordering, bucket_size, compact);
+  hierarchy.build(exec, ordering, bucket_size);
 
   Topology const& topology = hierarchy.topology();
   std::vector<int> rows = download(exec, topology.rows, particles.size());

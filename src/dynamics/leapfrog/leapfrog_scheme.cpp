@@ -15,6 +15,14 @@ constexpr std::uint64_t substeps_per_review = 64;
 /// In ln a. The first forces of a nearly uniform start say little about what is to come.
 constexpr double comoving_step = 1.0 / 64;
 
+void add_phases(PhaseSeconds& phases, Evaluation const& evaluation) {
+  phases.tree += evaluation.tree_seconds;
+  phases.upward += evaluation.upward_seconds;
+  phases.far += evaluation.far_seconds;
+  phases.near += evaluation.near_seconds;
+  phases.exchange += evaluation.exchange.migration_seconds + evaluation.exchange.halo_seconds;
+}
+
 class Leapfrog final : public Scheme {
  public:
   Leapfrog(SchemeContext const& context, Particles const& share)
@@ -23,8 +31,8 @@ class Leapfrog final : public Scheme {
         phases_(context.phases),
         system_(context.ranks, options_, share, background_.expansion(history_.time)) {
     system_.limit_softening(history_.time);
-    evaluation_ = system_.domain().evaluate(true);
-    system_.domain().sort_along_tree();
+    system_.ask_for_review();
+    evaluation_ = system_.evaluate({});
     system_.call_field_function(history_.time, {});
     kick_and_total({});
   }
@@ -50,18 +58,16 @@ class Leapfrog final : public Scheme {
   }
 
   FieldWork step_to(double end) override {
-    auto const end_substep = [this, &end](double time, ParticleFlags const& is_active) {
-      ++history_.substeps;
-      evaluate(time, is_active, end);
-    };
     evaluation_ = {};
-    rungs_.halve_eta(history_.eta_halvings);
     double const s = background_.coordinate(history_.time);
-    Kick const closing = rungs_.advance(s, background_.coordinate(end) - s, end_substep);
-    end_substep(end, {});
+    Kick const closing = rungs_.advance(
+        s, background_.coordinate(end) - s,
+        [this, end](SteppedSystem& system, double time, ParticleFlags const& is_active) {
+          evaluate(system, time, is_active, end);
+        });
+    evaluate(system_, end, {}, end);
     rungs_.note_work(closing);
     kick_and_total(closing);
-    history_.particle_steps += rungs_.particle_steps();
     shrink_softening(end);
     return system_.ranks().combine(rungs_.field_work());
   }
@@ -69,7 +75,7 @@ class Leapfrog final : public Scheme {
   Particles remove_outside(Triple<double> const& centre, double radius) override {
     Particles escapers = escaping_.remove(system_, centre, radius);
     if (escapers.size() > 0) {
-      evaluate(history_.time, {}, history_.time);
+      evaluate(system_, history_.time, {}, history_.time);
       kick_and_total({});
     }
     return escapers;
@@ -85,7 +91,7 @@ class Leapfrog final : public Scheme {
   void shrink_softening(double a) {
     if (!system_.limit_softening(a)) return;
     double const potential_before = totals_.potential;
-    evaluate(a, {}, a);
+    evaluate(system_, a, {}, a);
     kick_and_total({});
     history_.expansion_work += a * (totals_.potential - potential_before);
   }
@@ -96,27 +102,24 @@ class Leapfrog final : public Scheme {
                   .value_or(ConservedSums{});
   }
 
-  void evaluate(double time, ParticleFlags const& is_active, double end) {
-    bool const review =
-        !is_set(is_active) && history_.substeps - history_.last_review >= substeps_per_review;
-    if (review) history_.last_review = history_.substeps;
+  void evaluate(SteppedSystem& system, double time, ParticleFlags const& is_active, double end) {
+    bool const is_whole = &system == &system_;
+    if (is_whole && !is_set(is_active) &&
+        history_.substeps - history_.last_review >= substeps_per_review) {
+      history_.last_review = history_.substeps;
+      system_.ask_for_review();
+    }
     Evaluation const before = evaluation_;
     try {
-      evaluation_ = is_set(is_active) ? system_.domain().evaluate_active(is_active)
-                                      : system_.domain().evaluate(review);
+      evaluation_ = system.evaluate(is_active);
     } catch (InputError const& collision) {
       // The input was sound; the run brought this about.
       throw Breakdown("in the step to time " + std::to_string(end) + ", " + collision.what());
     }
-    phases_.tree += evaluation_.tree_seconds;
-    phases_.upward += evaluation_.upward_seconds;
-    phases_.far += evaluation_.far_seconds;
-    phases_.near += evaluation_.near_seconds;
-    phases_.exchange += evaluation_.exchange.migration_seconds + evaluation_.exchange.halo_seconds;
-    if (!evaluation_.audit) evaluation_.audit = before.audit;
+    add_phases(phases_, evaluation_);
+    if (!evaluation_.audit || !is_whole) evaluation_.audit = before.audit;
     evaluation_.is_accurate = evaluation_.is_accurate && before.is_accurate;
-    if (review) system_.domain().sort_along_tree();
-    system_.call_field_function(time, is_active);
+    if (is_whole) system_.call_field_function(time, is_active);
   }
 
   SimulationOptions const& options_;
@@ -124,7 +127,7 @@ class Leapfrog final : public Scheme {
   PhaseSeconds& phases_;
   Background background_{options_.cosmology};
   System system_;
-  Rungs rungs_{system_, options_};
+  Rungs rungs_{system_, options_, history_};
   EscapePlan escaping_;
   ReducePlan<ConservedSums> summing_;
 

@@ -4,6 +4,7 @@
 
 #include "dynamics/conserved_sums.hpp"
 #include "dynamics/fields/external_source.hpp"
+#include "dynamics/leapfrog/split_plan.hpp"
 #include "gravity/field.hpp"
 #include "primitives/plans.hpp"
 
@@ -28,6 +29,9 @@ struct ParticleArrays {
   std::uint8_t* rung = nullptr;        ///< Null with one step for all.
 
   Field field{};
+  /// Null, or a constant pull that counts as part of the field, in units of `steady_unit`.
+  Triple<float> const* steady = nullptr;
+  double steady_unit = 0;
   double g = 1;
   ExternalSource const* sources = nullptr;
   int source_count = 0;
@@ -41,7 +45,8 @@ struct ParticleArrays {
 
   /// Reads the position only if it matters.
   [[nodiscard]] INFALL_FUNCTION TotalForce force_on(int i) const {
-    Quad<double> const own = field[i];
+    Quad<double> own = field[i];
+    if (steady != nullptr) own = own + join(as<double>(steady[i]) * steady_unit, 0);
     TotalForce sum{join(xyz(own) * g, own.w * g), {}};
     if (!has_external()) return sum;
     Triple<double> const x = xyz(position_mass[i]);

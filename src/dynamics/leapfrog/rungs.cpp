@@ -1,192 +1,215 @@
 #include "dynamics/leapfrog/rungs.hpp"
 
-#include <array>
 #include <cmath>
+#include <numbers>
 #include <string>
+#include <tuning.hpp>
 
 #include "dynamics/breakdown.hpp"
 
 namespace infall {
 namespace {
 
-constexpr int rung_count = Rungs::deepest_rung + 1;
-constexpr std::uint64_t nobody = ~std::uint64_t{0};
+/// Of the mean mass. Few particles can be this heavy.
+constexpr double heavy_share = 32;
 
-double default_eta(Stepping stepping) {
-  if (stepping == Stepping::fixed) return 0.2 / std::sqrt(1.4);
-  return stepping == Stepping::acceleration ? 0.1 : 0.03;
-}
-
-struct Turn {
-  int active_rung;
-  bool is_start;        ///< Then nobody has a rung yet, or a step to close.
-  double const* kicks;  ///< The closing halves by rung, and then the opening ones.
-  double urgency;       ///< Times a rate: the square of the number of steps in a big one.
-  FieldWork* works;     ///< For each active particle. Null without external fields.
-};
-
-/// Closes the steps of the active particles, chooses their next, and opens those.
-void turn_active(Exec const& exec, ParticleArrays const& arrays, Active const& active,
-                 Rungs::Pace const& pace, Turn const& turn) {
-  for_each_index(
-      "infall::dynamics::turn", exec, active.count, KOKKOS_LAMBDA(int k) {
-        int const i = active[k];
-        Triple<double> const velocity = arrays.velocity[i];
-        double const closing = turn.is_start ? 0 : turn.kicks[arrays.rung[i]];
-        TotalForce const force = arrays.force_on(i);
-        double needed = pace.rate(i, force, arrays) * turn.urgency;
-        int rung = 0;
-        for (; rung < turn.active_rung || (needed > 1 && rung < rung_count); ++rung) needed /= 4;
-        arrays.rung[i] = static_cast<std::uint8_t>(rung);
-        if (rung == rung_count) return;
-        double const kick = closing + turn.kicks[rung_count + rung];
-        if (turn.works != nullptr) turn.works[k] = arrays.field_work(i, force, kick);
-        arrays.velocity[i] = velocity + force.acceleration() * kick;
-      });
-}
-
-Rungs::Census take_census(Exec const& exec, ReducePlan<Rungs::Census>& plan,
-                          std::uint8_t const* rungs, Active const& active, Label const* labels,
-                          FieldWork const* works) {
-  return plan.reduce(
-      "infall::dynamics::census", exec, active.count, KOKKOS_LAMBDA(int k) {
-        int const rung = rungs[active[k]];
-        return Rungs::Census{1, rung == rung_count ? labels[active[k]].id : nobody, 1U << rung,
-                             works != nullptr ? works[k] : FieldWork{}};
-      });
-}
-
-void flag_point_masses(Exec const& exec, Bodies const& bodies, std::uint8_t const* is_active,
-                       std::uint8_t* flags) {
-  for_each_index(
-      "infall::dynamics::flag_point_masses", exec, bodies.count, KOKKOS_LAMBDA(int i) {
-        flags[i] = bodies.softening(i) == 0 && (is_active == nullptr || is_active[i] != 0) ? 1 : 0;
-      });
-}
-
-Rungs::Survey survey(Exec const& exec, ParticleArrays const& arrays, Rungs::Pace const& pace) {
-  return ReducePlan<Rungs::Survey>().reduce(
-      "infall::dynamics::survey", exec, arrays.count, KOKKOS_LAMBDA(int i) {
-        double const rate = pace.rate(i, arrays.force_on(i), arrays);
-        return rate > 0 ? Rungs::Survey{1, std::log(rate), rate} : Rungs::Survey{0, 0, 0};
-      });
+double default_eta(SimulationOptions const& options) {
+  if (options.stepping == Stepping::fixed) return 0.2 / std::sqrt(1.4);
+  return options.stepping == Stepping::dynamical ? 0.03 : 0.1;
 }
 
 }  // namespace
 
-Rungs::Rungs(System& system, SimulationOptions const& options)
+Rungs::Rungs(SteppedSystem& system, SimulationOptions const& options, History& history)
     : system_(&system),
+      options_(&options),
+      history_(&history),
       background_(options.cosmology),
-      stepping_(options.stepping),
-      first_eta_(options.eta.value_or(default_eta(stepping_))),
-      box_(options.gravity.box) {}
-
-/// Collective.
-Rungs::Pace Rungs::pace(ParticleFlags const& is_active) {
-  Domain& domain = system_->domain();
-  Bodies const& bodies = domain.bodies();
-  bool const is_dynamical = stepping_ == Stepping::dynamical;
-  double* rates = nullptr;
-  if (is_dynamical || (stepping_ == Stepping::acceleration && bodies.least_softening == 0)) {
-    ParticleFlags chosen = is_active;
-    if (!is_dynamical) {
-      std::uint8_t* const flags = point_masses_.reserve_with_headroom(bodies.count + 1);
-      flag_point_masses(system_->exec(), bodies, is_active.data(), flags);
-      chosen = ParticleFlags(flags, bodies.count);
-    }
-    rates = rates_.reserve_with_headroom(bodies.count + 1);
-    domain.dynamical_rates(chosen, DeviceView<double>(rates, bodies.count));
-  }
-  double spacing = 0.1 / std::cbrt(static_cast<double>(domain.total_count()));
-  for (double const side : box_.value_or(Vector3{1, 1, 1})) spacing *= std::cbrt(side);
-  return {bodies, rates, is_dynamical, spacing, box_.has_value()};
-}
+      first_eta_(options.eta.value_or(default_eta(options))),
+      pacer_(system, options) {}
 
 double Rungs::natural_step(double s) {
-  ParticleArrays const arrays = system_->arrays();
-  Pace const now = pace({});
-  std::optional<Survey> own;
-  if (arrays.count > 0) own = survey(system_->exec(), arrays, now);
-  Survey const all = system_->ranks().combine(own).value_or(Survey{});
-  double const step = stepping_ == Stepping::fixed
-                          ? eta_ / std::sqrt(all.highest)
-                          : 4 * eta_ * std::exp(-0.5 * all.sum_of_logs / all.count);
+  RateSurvey const all = system_->ranks().combine(
+      turns_.survey_rates(system_->exec(), system_->arrays(), pacer_.pace({})));
+  double const step = options_->stepping == Stepping::fixed
+                          ? first_eta_ / std::sqrt(all.highest)
+                          : 4 * first_eta_ * std::exp(-0.5 * all.sum_of_logs / all.count);
   return step / std::sqrt(background_.rate_scale(s));
-}
-
-/// Leaves on the device, for the rungs from `active` down, those that end and start at s.
-double const* Rungs::half_kicks(double s, double span, int active) {
-  std::array<double, 2 * rung_count> kicks{};
-  for (int rung = active; rung < rung_count; ++rung) {
-    double const half = std::ldexp(span, -rung - 1);
-    kicks[rung] = background_.kick(s - half, half);
-    kicks[rung_count + rung] = background_.kick(s, half);
-  }
-  return kicks_.upload(system_->exec(), kicks);
-}
-
-/// Returns a bit for each rung that the active particles now occupy.
-std::uint32_t Rungs::turn(double s, double span, std::uint32_t tick,
-                          ParticleFlags const& is_active) {
-  ParticleArrays const arrays = system_->arrays();
-  Exec const& exec = system_->exec();
-  Active const active = Active::list(exec, listing_, arrays.count, is_active.data());
-  Pace const paced = pace(is_active);
-  std::optional<Census> own;
-  if (active.count > 0) {
-    int const rung = active_rung(tick);
-    FieldWork* const works =
-        arrays.has_external() ? works_.reserve_with_headroom(arrays.count) : nullptr;
-    turn_active(exec, arrays, active, paced,
-                {rung, tick == 0, half_kicks(s, span, rung),
-                 std::pow(span / eta_, 2) * background_.rate_scale(s), works});
-    own = take_census(exec, census_, arrays.rung, active, system_->domain().labels().data(), works);
-    field_work_.include(own->work);
-  }
-  Census const all = system_->ranks().combine(own).value_or(Census{0, nobody, 1, {}});
-  if (all.occupied >> rung_count != 0) {
-    throw Breakdown("at time " + std::to_string(background_.time(s)) + ", the particle with id " +
-                    std::to_string(all.too_fast) +
-                    " needs a step under 2^-30 of --dt; give more --softening or a shorter --dt");
-  }
-  particle_steps_ += all.count;
-  return all.occupied;
 }
 
 void Rungs::note_work(Kick const& kick) {
   field_work_.include(field_work_of(system_->exec(), adding_work_, system_->arrays(), kick));
 }
 
-Kick Rungs::advance(double s, double span, Evaluate const& evaluate) {
-  Exec const& exec = system_->exec();
-  particle_steps_ = 0;
-  field_work_ = {};
-  if (stepping_ == Stepping::fixed) {
-    Kick const opening{background_.kick(s, span / 2)};
-    note_work(opening);
-    kick_and_drift(exec, system_->arrays(), opening.for_all, background_.drift(s, span));
-    particle_steps_ = system_->domain().total_count();
-    return {background_.kick(s + span / 2, span / 2)};
-  }
+/// Whether the particles are the matter of a comoving box, and so follow linear theory.
+bool Rungs::holds_mean_density() const {
+  auto const& box = options_->gravity.box;
+  if (!options_->cosmology || !box) return false;
+  double const density = system_->bodies().total_mass / (*box)[0] / (*box)[1] / (*box)[2];
+  double const expected = 3 * options_->cosmology->omega_matter *
+                          std::pow(options_->cosmology->hubble_constant, 2) /
+                          (8 * std::numbers::pi * options_->gravity.gravitational_constant);
+  return std::abs(density - expected) < 0.02 * expected;
+}
 
-  double const tick_length = span / whole_step;
-  std::uint32_t occupied = turn(s, span, 0, {});
+Kick Rungs::advance(double s, double span, Evaluate const& evaluate) {
+  field_work_ = {};
+  StepFactors const whole =
+      holds_mean_density() ? background_.growth_factors(s, span) : background_.factors(s, span);
+  if (options_->stepping != Stepping::fixed) {
+    double const mean_mass =
+        system_->bodies().total_mass / static_cast<double>(system_->total_count());
+    return take_block_steps({s, span, whole, 0, heavy_share * mean_mass}, evaluate);
+  }
+  note_work({{whole.opening}});
+  kick_and_drift(system_->exec(), system_->arrays(), whole.opening, whole.drift);
+  ++history_->substeps;
+  history_->particle_steps += system_->total_count();
+  return {{whole.closing}};
+}
+
+Kick Rungs::take_block_steps(Step const& step, Evaluate const& evaluate) {
+  step_ = step;
+  RungChoice const first_choice = rung_choice(0, {});
+  cap_ = choose_cap(first_choice);
+  std::uint32_t occupied = std::max(turn(0, first_choice, {}), 1U);
   for (std::uint32_t tick = 0;;) {
-    std::uint32_t const ticks = whole_step >> (std::bit_width(occupied) - 1);
-    double const drift = background_.drift(s + tick * tick_length, ticks * tick_length);
+    int const deepest = static_cast<int>(std::bit_width(occupied)) - 1;
+    std::uint32_t const ticks = whole_step >> std::min(deepest, cap_);
+    double const drift = background_.drift(step.at(tick), ticks * (step.span / whole_step));
+    bool const is_parted = deepest > cap_;
+    if (is_parted) {
+      advance_fast(tick, evaluate);
+    } else {
+      ++history_->substeps;
+    }
     tick += ticks;
+
     int const active = active_rung(tick);
     std::uint32_t const waiting = occupied & ((std::uint32_t{1} << active) - 1);
-    ParticleArrays const arrays = system_->arrays();
+    int const bodies = system_->bodies().count;
     // One more than the count, so that a rank without particles has flags too.
-    std::uint8_t* const flags =
-        waiting != 0 ? flags_.reserve_with_headroom(arrays.count + 1) : nullptr;
-    drift_and_flag(exec, arrays, drift, active, flags);
-    ParticleFlags const is_active(flags, flags != nullptr ? arrays.count : 0);
-    if (tick == whole_step) return {0, half_kicks(s + span, span, 0)};
-    evaluate(background_.time(s + tick * tick_length), is_active);
-    occupied = waiting | turn(s + tick * tick_length, span, tick, is_active);
+    std::uint8_t* const flags = waiting != 0 ? flags_.reserve_with_headroom(bodies + 1) : nullptr;
+    drift_and_flag(system_->exec(), system_->arrays(), {drift, drift * step.whole.drift_ratio},
+                   active, flags, bodies);
+    if (is_parted) fast_system_->give_back();
+    if (tick == whole_step) return half_kicks(tick, false);
+
+    ParticleFlags const is_active(flags, flags != nullptr ? bodies : 0);
+    evaluate(*system_, background_.time(step.at(tick)), is_active);
+    occupied = waiting | turn(tick, rung_choice(tick, is_active), is_active);
   }
+}
+
+/// Collective.
+RungChoice Rungs::rung_choice(std::uint32_t tick, ParticleFlags const& is_active) {
+  return {pacer_.pace(is_active),
+          std::pow(step_.span / eta(), 2) * background_.rate_scale(step_.at(tick)),
+          active_rung(tick), deepest_rung - step_.depth, step_.heavy_mass};
+}
+
+/// Collective.
+int Rungs::choose_cap(RungChoice const& choice) {
+  auto const& box = options_->gravity.box;
+  ParticleArrays const arrays = system_->arrays();
+  // A fast system has neither the caller's field function, nor the positions that a field in a box
+  // would need.
+  if (options_->field_function || (box && arrays.has_external())) return deepest_rung;
+
+  Communicator const& ranks = system_->ranks();
+  RungCounts counts;
+  double speed2 = 0;
+  for (Wishes const& wishes : ranks.gather(turns_.count_wishes(system_->exec(), arrays, choice))) {
+    double from = 0;
+    for (int rung = deepest_rung; rung >= 0; --rung) {
+      from += wishes.of_rung[rung];
+      counts.from[rung] += from;
+      counts.at_busiest[rung] = std::max(counts.at_busiest[rung], from * ranks.size());
+    }
+    counts.heavy += wishes.heavy;
+    speed2 += wishes.speed2;
+  }
+  SplitCosts costs{tuning::substep_latency * ranks.size(), box && !step_.is_fast};
+  if (box && counts.from[1] > 0) {
+    costs.reach = FastSystem::reach_in_drifts * std::abs(step_.whole.drift) *
+                  std::sqrt(speed2 / counts.from[1]) / std::ranges::min(*box);
+  }
+  static int const forced = getenv("NOSPLIT") ? 1 : 0;
+  static int const verbose = getenv("VERBOSE") ? 1 : 0;
+  int const cap = forced ? deepest_rung : cheapest_cap(counts, costs);
+  if (verbose && (step_.depth == 0) && ranks.rank() == 0) {
+    fprintf(stderr, "a %.3f fast %d cap %d reach %.3f:", std::exp(step_.s), step_.is_fast, cap,
+            costs.reach);
+    for (int r = 0; counts.from[r] > 0; ++r) fprintf(stderr, " %.0f", counts.from[r]);
+    fprintf(stderr, "\n");
+  }
+  return cap;
+}
+
+/// Of the step on `rung` that starts or ends on a tick.
+double Rungs::half_kick(std::uint32_t tick, int rung, bool is_opening) const {
+  if (rung == 0) return is_opening ? step_.whole.opening : step_.whole.closing;
+  double const half = std::ldexp(step_.span, -rung - 1);
+  return background_.kick(step_.at(tick) - (is_opening ? 0 : half), half);
+}
+
+/// For the rungs that are active on a tick, less what a larger system gives there.
+Kick Rungs::half_kicks(std::uint32_t tick, bool is_opening) const {
+  double given = is_opening ? step_.opening_given : step_.closing_given;
+  if (tick % whole_step != 0) given = 0;
+  Kick kick;
+  for (int rung = active_rung(tick); rung <= deepest_rung; ++rung) {
+    kick.by_rung[rung] =
+        rung <= cap_ ? half_kick(tick, rung, is_opening) - given : kick.by_rung[cap_];
+  }
+  return kick;
+}
+
+/// Collective. Returns a bit for each rung that the active particles now occupy.
+std::uint32_t Rungs::turn(std::uint32_t tick, RungChoice const& choice,
+                          ParticleFlags const& is_active) {
+  Census const own =
+      turns_.turn(system_->exec(), system_->arrays(), system_->labels(),
+                  {choice, is_active.data(), tick == 0, cap_,
+                   tick == 0 ? Kick{} : half_kicks(tick, false), half_kicks(tick, true)});
+  field_work_.include(own.work);
+  Census const all = system_->ranks().combine(own);
+  if (all.too_fast != Census::nobody) {
+    throw Breakdown("at time " + std::to_string(background_.time(step_.at(tick))) +
+                    ", the particle with id " + std::to_string(all.too_fast) +
+                    " needs a step under 2^-30 of --dt; give more --softening or a shorter --dt");
+  }
+  history_->particle_steps += all.count;
+  return all.occupied;
+}
+
+/// Collective. Takes those beyond the cap through the cap's step that starts on a tick.
+void Rungs::advance_fast(std::uint32_t tick, Evaluate const& evaluate) {
+  if (!fast_system_) {
+    fast_system_ = std::make_unique<FastSystem>(*system_, options_->gravity, *history_);
+    fast_rungs_ = std::make_unique<Rungs>(*fast_system_, *options_, *history_);
+  }
+  std::uint32_t const end = tick + (whole_step >> cap_);
+  double const s = step_.at(tick);
+  double const span = std::ldexp(step_.span, -cap_);
+  Step const step{s,
+                  span,
+                  background_.factors(s, span),
+                  step_.depth + cap_,
+                  step_.heavy_mass,
+                  true,
+                  half_kick(tick, cap_, true),
+                  half_kick(end, cap_, false)};
+
+  FastSystem& fast = *fast_system_;
+  fast.take(cap_, step.whole.drift);
+  evaluate(fast, background_.time(s), {});
+  fast_rungs_->field_work_ = {};
+  Kick const closing = fast_rungs_->take_block_steps(step, evaluate);
+  evaluate(fast, background_.time(step_.at(end)), {});
+  fast_rungs_->note_work(closing);
+  kick_all(fast.exec(), fast.arrays(), closing);
+  field_work_.include(fast_rungs_->field_work_);
 }
 
 }  // namespace infall

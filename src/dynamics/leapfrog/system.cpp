@@ -35,32 +35,30 @@ DeviceView<Host const> as_host_type(Device const* values, int count) {
 
 System::System(Communicator const& ranks, SimulationOptions const& options, Particles const& share,
                double a)
-    : exec_(start_runtime(ranks)),
-      ranks_(ranks),
+    : SteppedSystem(start_runtime(ranks), ranks),
       options_(&options),
-      domain_(exec_, ranks_, options.gravity, share, true),
+      domain_(exec(), ranks, options.gravity, share, true),
       shows_ids_(!share.ids.empty() || options.escape_radius || ranks.size() > 1),
       shows_types_(ranks.any(!share.types.empty())) {
   set_up(options, share.columns);
-  upload_each(exec_, velocities_.data(), share.size(), [&](std::size_t row) {
+  upload_each(exec(), velocities_.data(), share.size(), [&](std::size_t row) {
     auto const [x, y, z] = share.velocities.empty() ? Vector3{} : share.velocities[row];
     return Triple<double>{x, y, z} * a;
   });
-  upload_each(exec_, types_.data(), share.size(),
+  upload_each(exec(), types_.data(), share.size(),
               [&](std::size_t row) { return static_cast<std::uint8_t>(share.type(row)); });
   set_up_softening_limits(options);
 }
 
 System::System(Communicator const& ranks, SimulationOptions const& options,
                SavedSimulation const& saved)
-    : exec_(start_runtime(ranks)),
-      ranks_(ranks),
+    : SteppedSystem(start_runtime(ranks), ranks),
       options_(&options),
-      domain_(exec_, ranks_, options.gravity, saved.domain) {
+      domain_(exec(), ranks, options.gravity, saved.domain) {
   set_up(options, saved.columns);
-  copy_to_device(exec_, velocities_.data(), saved.velocities.data(),
+  copy_to_device(exec(), velocities_.data(), saved.velocities.data(),
                  saved.velocities.size() * sizeof(Vector3));
-  copy_to_device(exec_, types_.data(), saved.types.data(), saved.types.size());
+  copy_to_device(exec(), types_.data(), saved.types.data(), saved.types.size());
   set_up_softening_limits(options);
 }
 
@@ -70,10 +68,10 @@ void System::set_up_softening_limits(SimulationOptions const& options) {
   for (auto const& [type, length] : options.max_physical_softening) by_type.at(type) = length;
   Buffer<double> table("infall::dynamics::longest_softenings");
   domain_.attach(longest_softenings_);
-  find_longest_softenings(exec_, domain_.given_bodies(), types_.data(),
-                          table.upload(exec_, by_type), options.physical_softening_from.value_or(0),
-                          longest_softenings_.data());
-  fence(exec_);
+  find_longest_softenings(exec(), domain_.given_bodies(), types_.data(),
+                          table.upload(exec(), by_type),
+                          options.physical_softening_from.value_or(0), longest_softenings_.data());
+  fence(exec());
 }
 
 bool System::limit_softening(double a) {
@@ -88,18 +86,18 @@ void System::set_up(SimulationOptions const& options, decltype(Particles::column
     named_.emplace_back().name = name;
     Column<double>& column = named_.back().column;
     domain_.attach(column);
-    copy_to_device(exec_, column.data(), values.data(), values.size() * sizeof(double));
+    copy_to_device(exec(), column.data(), values.data(), values.size() * sizeof(double));
   }
   if (options.stepping != Stepping::fixed) {
     domain_.attach(rungs_);
     // They follow their particles from the first evaluation, which comes before they are chosen.
-    upload_each(exec_, rungs_.data(), domain_.bodies().count,
+    upload_each(exec(), rungs_.data(), domain_.bodies().count,
                 [](std::size_t) { return std::uint8_t{0}; });
   }
 
   constants_.g = options.gravity.gravitational_constant;
   std::vector<ExternalSource> const sources = external_sources(options);
-  constants_.sources = sources_.upload(exec_, sources);
+  constants_.sources = sources_.upload(exec(), sources);
   constants_.source_count = static_cast<int>(sources.size());
   if (auto const& cosmology = options.cosmology; cosmology && !options.gravity.box) {
     constants_.repulsion = 0.5 * cosmology->omega_matter * std::pow(cosmology->hubble_constant, 2);
@@ -117,9 +115,17 @@ ParticleArrays System::arrays() const {
   return arrays;
 }
 
+Evaluation System::evaluate(ParticleFlags const& is_active) {
+  if (is_set(is_active)) return domain_.evaluate_active(is_active);
+  bool const review = std::exchange(is_review_due_, false);
+  Evaluation const report = domain_.evaluate(review);
+  if (review) domain_.sort_along_tree();
+  return report;
+}
+
 void System::call_field_function(double time, ParticleFlags const& is_active) {
   if (!options_->field_function) return;
-  given_.call(exec_, ranks_, *options_, arrays(), time, is_active.data());
+  given_.call(exec(), ranks(), *options_, arrays(), time, is_active.data());
 }
 
 Particles System::particles(double a) {
@@ -162,7 +168,7 @@ std::vector<Force> System::forces() {
   ParticleArrays const now = arrays();
   if (!now.has_external()) return domain_.forces(now.g);
   Buffer<Quad<double>> forces("infall::dynamics::forces");
-  write_forces(exec_, now, forces.reserve(now.count));
+  write_forces(exec(), now, forces.reserve(now.count));
   return domain_.in_input_order(as_host_type<Force>(forces.data(), now.count));
 }
 
@@ -170,11 +176,11 @@ SavedSimulation System::save(History const& history) const {
   std::size_t const count = domain_.bodies().count;
   SavedSimulation saved{history, domain_.save(), std::vector<Vector3>(count),
                         std::vector<std::uint8_t>(count)};
-  copy_to_host(exec_, saved.velocities.data(), velocities_.data(), count * sizeof(Vector3));
-  copy_to_host(exec_, saved.types.data(), types_.data(), count);
+  copy_to_host(exec(), saved.velocities.data(), velocities_.data(), count * sizeof(Vector3));
+  copy_to_host(exec(), saved.types.data(), types_.data(), count);
   for (auto const& [name, column] : named_) {
     std::vector<double>& values = saved.columns[name] = std::vector<double>(count);
-    copy_to_host(exec_, values.data(), column.data(), count * sizeof(double));
+    copy_to_host(exec(), values.data(), column.data(), count * sizeof(double));
   }
   return saved;
 }

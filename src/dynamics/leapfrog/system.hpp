@@ -5,25 +5,33 @@
 
 #include "distributed/domain.hpp"
 #include "dynamics/fields/given_field.hpp"
-#include "dynamics/leapfrog/particle_arrays.hpp"
+#include "dynamics/leapfrog/stepped_system.hpp"
 #include "dynamics/saved_simulation.hpp"
 
 namespace infall {
 
 /// A Domain with what motion adds to it: velocities, rungs and external fields. It also carries the
 /// types and the named columns along. All but the accessors are collective.
-class System {
+class System final : public SteppedSystem {
  public:
   /// At an expansion factor of `a`.
   System(Communicator const& ranks, SimulationOptions const& options, Particles const& share,
          double a);
   System(Communicator const& ranks, SimulationOptions const& options, SavedSimulation const& saved);
 
-  [[nodiscard]] Exec const& exec() const { return exec_; }
-  [[nodiscard]] Communicator const& ranks() const { return ranks_; }
   [[nodiscard]] Domain& domain() { return domain_; }
-  [[nodiscard]] std::uint64_t total_count() const { return domain_.total_count(); }
-  [[nodiscard]] ParticleArrays arrays() const;
+  [[nodiscard]] std::uint64_t total_count() const override { return domain_.total_count(); }
+  [[nodiscard]] ParticleArrays arrays() const override;
+  [[nodiscard]] Bodies const& bodies() const override { return domain_.bodies(); }
+  [[nodiscard]] Label const* labels() const override { return domain_.labels().data(); }
+  [[nodiscard]] int const* tree_order() override { return domain_.tree_order(); }
+
+  /// Has the solver audit itself in the next evaluation of all, and sorts the particles after it.
+  void ask_for_review() { is_review_due_ = true; }
+  Evaluation evaluate(ParticleFlags const& is_active) override;
+  void dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates) override {
+    domain_.dynamical_rates(is_active, rates);
+  }
 
   /// After an evaluation, for the same particles. Does nothing if the options have no such
   /// function.
@@ -47,8 +55,6 @@ class System {
   void set_up(SimulationOptions const& options, decltype(Particles::columns) const& named);
   void set_up_softening_limits(SimulationOptions const& options);
 
-  Exec exec_;
-  Communicator ranks_;
   Column<Triple<double>> velocities_{"infall::dynamics::velocities"};
   Column<std::uint8_t> rungs_{"infall::dynamics::rungs"};
   Column<std::uint8_t> types_{"infall::dynamics::types"};
@@ -60,6 +66,7 @@ class System {
   GivenField given_;
   Domain domain_;
   ParticleArrays constants_;  ///< The members that no step changes.
+  bool is_review_due_ = false;
   /// Whether `particles` fills these columns, which it leaves empty where the input did.
   bool shows_ids_ = true;
   bool shows_types_ = true;

@@ -2,6 +2,8 @@
 
 #include <lanes.hpp>
 
+#include "core/lone_team.hpp"
+
 namespace infall {
 namespace {
 
@@ -36,7 +38,7 @@ struct MeasureBucket {
   Refit refit;
 
   [[nodiscard]] INFALL_FUNCTION bool takes_softenings() const {
-    return cells.softenings != nullptr && !refit.keeps_softenings;
+    return cells.softenings != nullptr && !is_refit;
   }
 
   INFALL_FUNCTION void operator()(int bucket, Scratch& /*scratch*/) const {
@@ -100,9 +102,9 @@ struct MeasureBucket {
     Real const source_radius = max(sqrt(most(source_radius2)), least_radius<Real>);
     Real const target_radius = max(sqrt(most(target_radius2)), least_radius<Real>);
     Real const spread = size * sqrt(sqrt(lanes::sum(fourth_moment) * per_mass));
-    Interior<Real> interior = refit.keeps_softenings ? cells.interior(bucket)
-                                                     : Interior<Real>{lanes::least(least_softening),
-                                                                      most(most_softening), 0, 0};
+    Interior<Real> interior =
+        is_refit ? cells.interior(bucket)
+                 : Interior<Real>{lanes::least(least_softening), most(most_softening), 0, 0};
     interior.spread = spread;
     lanes::sync();
     lanes::for_each_lane(1, [&](int, int) {
@@ -158,10 +160,8 @@ template <class Real>
 struct MeasureNode {
   Cells<Real> cells;
   bool is_refit;
-  int first_node;
 
-  INFALL_FUNCTION void operator()(int i) const {
-    int const node = first_node + i;
+  INFALL_FUNCTION void operator()(int node) const {
     int const first = cells.contents[node].first;
     int const end = first + cells.contents[node].count;
 
@@ -235,10 +235,8 @@ void measure_cells(Exec const& exec, Cells<Real> const& cells, std::vector<Span>
   bool const is_refit = refit.has_value();
   lanes::for_each_group("infall::gravity::measure_buckets", exec, cells.buckets,
                         MeasureBucket<Real>{cells, is_refit, refit.value_or(Refit{})});
-  for (std::size_t level = 1; level < levels.size(); ++level) {
-    for_each_index("infall::gravity::measure_nodes", exec, levels[level].count,
-                   MeasureNode<Real>{cells, is_refit, levels[level].first});
-  }
+  for_each_in_stages("infall::gravity::measure_nodes", exec, std::span(levels).subspan(1),
+                     MeasureNode<Real>{cells, is_refit});
 }
 
 template void measure_cells(Exec const&, Cells<float> const&, std::vector<Span> const&,

@@ -84,9 +84,9 @@ struct Cells : Topology {
   }
 };
 
-/// Measuring the same nodes again, which keeps the accelerations that errors count against.
+/// Measuring the same nodes again, which keeps their softenings and the accelerations that errors
+/// count against.
 struct Refit {
-  bool keeps_softenings;
   /// If not null, `bucket_flags` gets whether each bucket holds a flagged row. The gather has the
   /// rows at hand, and waits on memory anyway.
   std::uint8_t const* row_flags;

@@ -1,5 +1,6 @@
 #include "gravity/cells/tree.hpp"
 
+#include "core/lone_team.hpp"
 #include "core/region.hpp"
 #include "gravity/cells/upward.hpp"
 #include "gravity/cells/weights.hpp"
@@ -22,11 +23,10 @@ struct SoftenedPairs {
   }
 };
 
-void flag_level(Exec const& exec, Topology const& tree, Span level, std::uint8_t const* row_flags,
-                std::uint8_t* node_flags) {
-  for_each_index(
-      "infall::gravity::flag_nodes", exec, level.count, KOKKOS_LAMBDA(int i) {
-        int const node = level.first + i;
+void flag_levels(Exec const& exec, Topology const& tree, std::span<Span const> levels,
+                 std::uint8_t const* row_flags, std::uint8_t* node_flags) {
+  for_each_in_stages(
+      "infall::gravity::flag_nodes", exec, levels, KOKKOS_LAMBDA(int node) {
         Span const span = tree.contents[node];
         int any = 0;
         for (int k = span.first; k < span.first + span.count; ++k) {
@@ -48,7 +48,7 @@ void Tree<Real>::build(Exec const& exec, Bodies const& bodies, TreeSettings cons
   if (bodies.count > 0) {
     ordering_.sort(exec, bodies, settings.bucket_size, settings.by_softening, compact_,
                    settings.frame);
-    hierarchy_.build(exec, ordering_, settings.bucket_size, compact_);
+    hierarchy_.build(exec, ordering_, settings.bucket_size);
     static_cast<Topology&>(cells_) = hierarchy_.topology();
     levels_ = hierarchy_.levels();
     own_bounds = ordering_.bounds();
@@ -70,10 +70,9 @@ void Tree<Real>::build(Exec const& exec, Bodies const& bodies, TreeSettings cons
 template <class Real>
 Selection Tree<Real>::refit(Exec const& exec, Bodies const& bodies, std::uint8_t const* row_flags) {
   KOKKOS_EXPECTS(bodies.count == cells_.bodies.count)
+  KOKKOS_EXPECTS(bodies.most_softening == cells_.bodies.most_softening)
   Region const region("infall::gravity::refit");
-  // Softenings change only between big steps, and the tree is then built anew.
-  Refit const refit{bodies.most_softening == cells_.bodies.most_softening, row_flags,
-                    node_flags_.reserve_with_headroom(cells_.nodes)};
+  Refit const refit{row_flags, node_flags_.reserve_with_headroom(cells_.nodes)};
   cells_.bodies = bodies;
   if (bodies.count > 0) measure_cells(exec, cells_, levels_, refit);
   return select_from(exec, row_flags, 1);
@@ -95,8 +94,7 @@ Selection Tree<Real>::select_from(Exec const& exec, std::uint8_t const* row_flag
                                   std::size_t level) {
   if (row_flags == nullptr || levels_.empty()) return {row_flags};
   std::uint8_t* const flags = node_flags_.reserve_with_headroom(cells_.nodes);
-  for (; level < levels_.size(); ++level)
-    flag_level(exec, cells_, levels_[level], row_flags, flags);
+  flag_levels(exec, cells_, std::span(levels_).subspan(level), row_flags, flags);
   int const count = compact_.compact(exec, flags, cells_.buckets);
   return {row_flags, flags, compact_.indices(), count};
 }

@@ -6,33 +6,71 @@
 namespace infall {
 namespace {
 
-/// A thread for each node of a level.
+/// A lane group takes a few nodes of a level. Each has a lane in every slice, and the slices share
+/// its particles or children.
 template <class Real, int Order, bool Softened, bool OfBuckets>
 struct Upward {
+  using V = lanes::Vec<Real>;
+  using Index = lanes::Vec<int>;
   using Series = Expansion<Order, Softened>;
-  using Moments = typename Series::template Moments<Real>;
+  template <class T>
+  using Moments = typename Series::template Moments<T>;
   static constexpr int degree = Series::moment_degree;
   static constexpr int record_degree = multipole::degree_for(Order);
+  static constexpr int slices = tuning::upward_lanes(lanes::width);
+  static constexpr int nodes_per_group = lanes::width / slices;
+
+  struct Scratch {};
+  [[maybe_unused]] static constexpr int registers = tuning::registers::upward(sizeof(Real), Order);
 
   Cells<Real> cells;
-  int first_node;
+  Span level;
 
-  INFALL_FLATTEN INFALL_FUNCTION void operator()(int i) const {
-    int const node = first_node + i;
-    Span const span = cells.contents[node];
-    Real const mass = cells.mass(node);
-    Real const per_radius = 1 / cells.source_radius(node);
-    Real const per_mass = mass > 0 ? 1 / mass : 0;
+  INFALL_FUNCTION void operator()(int group, Scratch& /*scratch*/) const {
+    int const nodes = min(level.count - group * nodes_per_group, int{nodes_per_group});
+    Index const node =
+        min(lanes::place<slices>(), Index(nodes - 1)) + (level.first + group * nodes_per_group);
+    Index const first = lanes::gather(node, [&](int k) { return cells.contents[k].first; });
+    Index const count = lanes::gather(node, [&](int k) { return cells.contents[k].count; });
+    Quad<V> const origin = lanes::load(cells.origin, node);
+    Quad<V> const residual = lanes::load(cells.residual, node);
+    V const per_mass = V(1) / select(residual.w > V(0), residual.w, V(1));
+    V const per_radius = V(1) / origin.w;
 
-    Moments sum{};
-    for (int k = span.first; k < span.first + span.count; ++k) {
+    Moments<V> sums;
+    terms::of_degrees<2, degree>([&]<int K>() { sums[K] = Real(0); });
+    INFALL_NO_UNROLL
+    for (Index place = lanes::slice<slices>(); lanes::ballot(place < count) != 0;
+         place = place + slices) {
+      Index const part = first + min(place, count - Index(1));
+      Quad<V> const stored = lanes::load(OfBuckets ? cells.particles : cells.residual, part);
+      V const share = select(place < count, stored.w * per_mass, V(0));
       // What has no mass may lie far outside the radius.
-      Real const share = (OfBuckets ? cells.particles[k].w : cells.mass(k)) * per_mass;
-      if (share == 0) continue;
-      Moments const part = moments_of(k, node, per_radius);
-      terms::of_degrees<2, degree>([&]<int K>() { sum[K] += share * part[K]; });
+      V const scale = select(share > V(0), per_radius, V(0));
+      Moments<V> moments;
+      if constexpr (OfBuckets) {
+        moments = terms::monomials<degree, V>(xyz(stored) * -scale);
+      } else {
+        Quad<V> const own_origin = lanes::load(cells.origin, part);
+        moments = Series::template unpack<V>([&](std::ptrdiff_t quad) {
+          return lanes::load(cells.moments + quad * cells.nodes, part);
+        });
+        Series::rescale(moments, own_origin.w * scale);
+        Series::m2m(moments,
+                    ((xyz(origin) - xyz(own_origin)) + (xyz(residual) - xyz(stored))) * scale);
+      }
+      terms::of_degrees<2, degree>([&]<int K>() { sums[K] += share * moments[K]; });
     }
 
+    terms::of_degrees<2, degree>([&]<int K>() { sums[K] = lanes::sum_slices<slices>(sums[K]); });
+    lanes::for_each_lane(lanes::ballot(lanes::index() < Index(nodes)), [&](int lane, int) {
+      Moments<Real> sum{};
+      terms::of_degrees<2, degree>([&]<int K>() { sum[K] = lanes::at(sums[K], lane); });
+      store(lanes::at(node, lane), sum);
+    });
+  }
+
+  INFALL_FUNCTION void store(int node, Moments<Real>& sum) const {
     multipole::Kind<Softened>::template write<record_degree>(
         sum, cells.records + std::ptrdiff_t{node} * cells.record_quads);
     Series::fold(sum);
@@ -41,17 +79,8 @@ struct Upward {
     });
   }
 
-  /// Of a particle or a child of unit mass, about the node's origin.
-  [[nodiscard]] INFALL_FUNCTION Moments moments_of(int k, int node, Real per_radius) const {
-    if constexpr (OfBuckets) {
-      return terms::monomials<degree, Real>(xyz(cells.particles[k]) * -per_radius);
-    } else {
-      Moments moments = Series::template unpack<Real>(
-          [&](std::ptrdiff_t quad) { return cells.moments[quad * cells.nodes + k]; });
-      Series::rescale(moments, cells.source_radius(k) * per_radius);
-      Series::m2m(moments, cells.separation(k, node) * per_radius);
-      return moments;
-    }
+  void enqueue(char const* label, Exec const& exec) const {
+    lanes::for_each_group(label, exec, (level.count - 1) / nodes_per_group + 1, *this);
   }
 };
 
@@ -64,11 +93,11 @@ void sweep_up(Exec const& exec, Cells<Real>& cells, std::vector<Span> const& lev
   cells.moments = moments.reserve_with_headroom(nodes * cells.moment_quads);
   cells.records = records.reserve_with_headroom(nodes * cells.record_quads);
   if (nodes == 0) return;
-  for_each_index("infall::gravity::bucket_moments", exec, cells.buckets,
-                 Upward<Real, Order, Softened, true>{cells, 0});
-  for (std::size_t level = 1; level < levels.size(); ++level) {
-    for_each_index("infall::gravity::node_moments", exec, levels[level].count,
-                   Upward<Real, Order, Softened, false>{cells, levels[level].first});
+  Upward<Real, Order, Softened, true>{cells, levels[0]}.enqueue("infall::gravity::bucket_moments",
+                                                                exec);
+  for (Span const level : std::span(levels).subspan(1)) {
+    Upward<Real, Order, Softened, false>{cells, level}.enqueue("infall::gravity::node_moments",
+                                                               exec);
   }
 }
 

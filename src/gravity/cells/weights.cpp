@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "core/lone_team.hpp"
+
 namespace infall {
 namespace {
 
@@ -32,10 +34,8 @@ struct Weigh {
   Cells<Real> cells;
   std::uint16_t const* digests;
   double* sums;
-  int first_node;
 
-  INFALL_FUNCTION void operator()(int i) const {
-    int const node = first_node + i;
+  INFALL_FUNCTION void operator()(int node) const {
     Span const span = cells.contents[node];
     double sum = 0;
     if (node < cells.buckets) {
@@ -62,10 +62,7 @@ void weigh_cells(Exec const& exec, Cells<Real> const& cells, std::vector<Span> c
                  Field const& field, ErrorScale const& error_scale, std::uint16_t* digests,
                  double* sums) {
   digest(exec, field, cells.bodies.count, cells.units, error_scale, digests);
-  for (Span const level : levels) {
-    for_each_index("infall::gravity::weigh", exec, level.count,
-                   Weigh<Real>{cells, digests, sums, level.first});
-  }
+  for_each_in_stages("infall::gravity::weigh", exec, levels, Weigh<Real>{cells, digests, sums});
 }
 
 template void weigh_cells(Exec const&, Cells<float> const&, std::vector<Span> const&, Field const&,

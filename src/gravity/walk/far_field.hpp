@@ -32,7 +32,7 @@ struct FarField {
   INFALL_FUNCTION void operator()(int i, Scratch& scratch) const {
     int const node = step.level == 0 ? walk.wanted_bucket(i) : step.own.level.first + i;
     if (!walk.wants(node)) return;
-    if (step.finished != nullptr && step.level == 0 && parent_left_nothing(node))
+    if (step.finished != nullptr && step.level == 0 && !is_top() && parent_left_nothing(node))
       return finish(node);
     Local<V> const sums = collect(node, scratch);
 
@@ -48,6 +48,9 @@ struct FarField {
       });
     }
   }
+
+  /// The level at which the descent starts takes the sources from their roots.
+  [[nodiscard]] INFALL_FUNCTION bool is_top() const { return step.parents.blocks == nullptr; }
 
   [[nodiscard]] INFALL_FUNCTION bool parent_left_nothing(int bucket) const {
     return step.parents.blocks[walk.targets.parents[bucket] - step.parents.level.first].is_empty();
@@ -78,7 +81,7 @@ struct FarField {
     TargetCell<Real> target(walk, node);
     target.trailing = target.trailing + xyz(walk.targets.centre[node]);
     target.radius = walk.targets.target_radius(node);
-    int const parent = node == walk.targets.root() ? 0 : walk.targets.parents[node];
+    int const parent = is_top() ? 0 : walk.targets.parents[node];
     // A bucket meets itself pair by pair, so that no particle's own mass swamps its potential.
     int const itself = walk.targets_are_sources && step.level == 0 ? node : -1;
     Traversal traversal(walk.sources, step.parents, parent, scratch.stack);
@@ -155,7 +158,7 @@ struct FarField {
   /// The parent's local expansion, about this node's centre.
   [[nodiscard]] INFALL_FUNCTION Local<Real> inherit(int node) const {
     Cells<Real> const& targets = walk.targets;
-    if (node == targets.root()) return {};
+    if (is_top()) return {};
     int const parent = targets.parents[node];
     Local<Real> local = load_local(parent);
     Quad<Real> const from = targets.centre[parent];

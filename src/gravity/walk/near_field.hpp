@@ -8,7 +8,7 @@
 
 namespace infall {
 
-/// One lane group for each bucket.
+/// One lane group for each bucket, or for each of its tiles.
 template <class Real, bool Softened>
 struct NearField {
   static constexpr int tile_size = tuning::tile_size(lanes::width);
@@ -23,10 +23,18 @@ struct NearField {
 
   Walk<Real> walk;
   NearStep<Real> step;
+  bool is_split;
+
+  static constexpr int most_tiles = tuning::bucket_size / tile_size;
 
   INFALL_FUNCTION void operator()(int i, Scratch& scratch) const {
-    int const bucket = walk.wanted_bucket(i);
+    int const bucket = walk.wanted_bucket(is_split ? i / most_tiles : i);
     Span rest = walk.targets.contents[bucket];
+    if (is_split) {
+      int const before = i % most_tiles * tile_size;
+      rest = {rest.first + before, min(rest.count - before, int{tile_size})};
+      if (rest.count <= 0) return;
+    }
     if (step.earlier != nullptr && step.lists.blocks != nullptr) {
       ListBlock const& list = step.lists.blocks[bucket];
       if (list.count == ListBlock::finished) return;
@@ -114,8 +122,12 @@ struct SampleField {
 
 template <class Real, bool Softened>
 void near_field(Exec const& exec, Walk<Real> const& walk, NearStep<Real> const& step) {
-  lanes::for_each_group("infall::gravity::near_field", exec, walk.wanted_buckets(),
-                        NearField<Real, Softened>{walk, step});
+  using Near = NearField<Real, Softened>;
+  int const buckets = walk.wanted_buckets();
+  // A bucket's work is noted by one group, so that its sum has an order.
+  bool const is_split = buckets <= tuning::near_field_split_buckets && walk.work == nullptr;
+  lanes::for_each_group("infall::gravity::near_field", exec,
+                        buckets * (is_split ? Near::most_tiles : 1), Near{walk, step, is_split});
 }
 
 template <class Real, bool Softened>

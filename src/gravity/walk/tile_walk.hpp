@@ -34,6 +34,7 @@ struct TileScratch {
   Quad<Real> origins[batch];  ///< With a cell's mass, or a bucket's softening.
   Source sources[batch];
   TraversalStack<batch> stack;
+  Triple<Real> centre, half;  ///< Of a box that holds the targets.
 
   [[nodiscard]] INFALL_FUNCTION Triple<Real> target(int k) const { return {x[k], y[k], z[k]}; }
 };
@@ -59,6 +60,7 @@ class TileWalk {
     lanes::store(scratch.x, position_.x, Tile::size);
     lanes::store(scratch.y, position_.y, Tile::size);
     lanes::store(scratch.z, position_.z, Tile::size);
+    bound_targets();
   }
 
   /// Calls `write(particle, field)` for each target, with the field of the sources in `lists`.
@@ -100,6 +102,26 @@ class TileWalk {
   /// Only the audit gives all lanes to one target.
   static constexpr bool is_audit = Slices == lanes::width && sizeof(Real) == 4;
 
+  /// A tight box spares more buckets the spline's loop. Otherwise the bucket's own will do.
+  INFALL_FUNCTION void bound_targets() const {
+    Quad<Real> const bucket_centre = walk_.targets.centre[bucket_];
+    Triple<Real> centre = xyz(bucket_centre);
+    Triple<Real> half = xyz(walk_.targets.half[bucket_]);
+    if (walk_.law.is_spline()) {
+      auto const& [x, y, z] = position_;
+      Box<Real> const box{{lanes::least(x), lanes::least(y), lanes::least(z)},
+                          {-lanes::least(-x), -lanes::least(-y), -lanes::least(-z)}};
+      // Rounding must not open a gap between the targets and their own bucket.
+      Real const margin = Real(1e-3) * bucket_centre.w;
+      centre = box.centre();
+      half = box.half() + Triple<Real>{margin, margin, margin};
+    }
+    lanes::for_each_lane(1, [&](int, int) {
+      scratch_.centre = centre;
+      scratch_.half = half;
+    });
+  }
+
   [[nodiscard]] INFALL_FUNCTION lanes::Ballot judge(TargetCell<Real> const& target,
                                                     SourceCell<V> const& source) const {
     V distance2 = norm2(source.offset - as<V>(scratch_.target(0)));
@@ -126,17 +148,16 @@ class TileWalk {
 
   INFALL_FUNCTION void queue_p2p(lanes::Ballot chosen, int first_entry, Index const& node,
                                  SourceCell<V> const& source) const {
-    Quad<Real> const own_centre = walk_.targets.centre[bucket_];
+    Real const own_radius = walk_.targets.target_radius(bucket_);
     Quad<V> const centre = lanes::load(walk_.sources.centre, node);
-    Triple<V> const gap = magnitudes(source.offset + xyz(centre) - as<V>(xyz(own_centre))) -
-                          xyz(lanes::load(walk_.sources.half, node)) -
-                          as<V>(xyz(walk_.targets.half[bucket_]));
+    Triple<V> const gap = magnitudes(source.offset + xyz(centre) - as<V>(scratch_.centre)) -
+                          xyz(lanes::load(walk_.sources.half, node)) - as<V>(scratch_.half);
     Quad<V> const origin_gap2 = join(source.offset, norm2(upper(gap, {V(0), V(0), V(0)})));
     lanes::for_each_lane(chosen, [&](int lane, int rank) {
       Span const bucket = walk_.sources.contents[lanes::at(node, lane)];
       Quad<Real> const own = lanes::at(origin_gap2, lane);
       PairPlan<Real> const plan = plan_pairs<is_audit>(
-          walk_, own.w, lanes::at(centre.w, lane) + own_centre.w,
+          walk_, own.w, lanes::at(centre.w, lane) + own_radius,
           lanes::at(source.least_softening, lane), lanes::at(source.most_softening, lane));
       scratch_.origins[first_entry + rank] = join(xyz(own), plan.softening);
       scratch_.sources[first_entry + rank].pairs = {bucket, plan.guard, plan.loop};

@@ -3,11 +3,13 @@
 #include <stream.hpp>
 
 #include "core/region.hpp"
-#include "core/stopwatch.hpp"
 #include "gravity/expansion/terms.hpp"
 
 namespace infall {
 namespace {
+
+/// A small tree may need several blocks for each list.
+constexpr int spare_blocks = 4 * tuning::far_field_top_nodes + 256;
 
 /// A thread for each bucket. A node's work is shared equally between its children.
 template <class Real>
@@ -47,8 +49,8 @@ Pass<Real> over(Cells<Real> const& forest, Pass<Real> pass) {
 }  // namespace
 
 template <class Real>
-Walker<Real>::Walker(Exec const& exec, Scene const& scene)
-    : exec_(exec), counts_work_(scene.ranks.size() > 1) {
+Walker<Real>::Walker(Exec const& exec, Scene const& scene, PhaseClock& clock)
+    : exec_(exec), clock_(&clock), counts_work_(scene.work != nullptr) {
   if (auto const& make = std::get<RemoteSourcesMaker<Real>>(scene.remote_sources)) {
     remote_sources_ = make();
   }
@@ -56,14 +58,12 @@ Walker<Real>::Walker(Exec const& exec, Scene const& scene)
 
 template <class Real>
 Tally Walker<Real>::run(Pass<Real> const& pass, Tree<Real> const& sources, Tree<Real>& targets,
-                        Quad<Real>* fields, Evaluation& report) {
-  report.far_seconds = report.near_seconds = 0;
+                        Quad<Real>* fields, Exchange& report) {
   NearStep<Real> const last{pass.multipole_degree, {}, nullptr, nullptr, fields, true};
-  if (!remote_sources_) return run_stages(pass, targets, last, false, report);
+  if (!remote_sources_) return run_stages(pass, targets, last, false);
 
-  Stopwatch watch(exec_);
+  clock_->enter(Phase::halo);
   remote_sources_->request(pass, sources, targets);
-  report.exchange.halo_seconds = watch.lap();
 
   std::size_t const nodes = targets.cells().nodes;
   Pass<Real> own = pass;
@@ -75,44 +75,46 @@ Tally Walker<Real>::run(Pass<Real> const& pass, Tree<Real> const& sources, Tree<
   NearStep<Real> first = last;
   first.fields = own_fields_.reserve(targets.cells().bodies.count);
   first.is_last = false;
-  Tally tally = run_stages(own, targets, first, true, report);
+  Tally tally = run_stages(own, targets, first, true);
 
-  watch.lap();
+  clock_->enter(Phase::halo);
   Pass<Real> remote = over(remote_sources_->receive(), own);
-  report.exchange.halo_seconds += watch.lap();
   if (counts_work) remote.walk.work += nodes;
   NearStep<Real> second = last;
   second.earlier = first.fields;
-  tally.include(run_stages(remote, targets, second, false, report));
-  remote_sources_->finish(report.exchange);
+  tally.include(run_stages(remote, targets, second, false));
+  clock_->enter(Phase::halo);
+  remote_sources_->finish(report);
   return tally;
 }
 
 /// With `has_mail`, the remote sources' messages travel meanwhile.
 template <class Real>
 Tally Walker<Real>::run_stages(Pass<Real> pass, Tree<Real>& targets, NearStep<Real> step,
-                               bool has_mail, Evaluation& report) {
+                               bool has_mail) {
   if (targets.levels().empty()) return {};
-  Stopwatch watch(exec_);
-  pass.walk.tally = tally_.reset(exec_);
-  if (pass.uses_locals) {
-    FarStep<Real> far{};
-    step.far = far.fields = targets.template lend<Quad<Real>>();
-    far.earlier = step.earlier;
-    far.finished = step.earlier != nullptr ? step.fields : nullptr;
-    step.lists = descend(pass, targets.levels(), far);
-  }
-  report.far_seconds += watch.lap();
+  Pass<Real> near = pass;
+  near.walk.criterion = pass.near_criterion;
+  while (true) {
+    near.walk.tally = pass.walk.tally = tally_.reset(exec_);
+    if (pass.uses_locals) {
+      FarStep<Real> far{};
+      step.far = far.fields = targets.template lend<Quad<Real>>();
+      far.earlier = step.earlier;
+      far.finished = step.earlier != nullptr ? step.fields : nullptr;
+      step.lists = descend(pass, targets.levels(), far);
+    }
 
-  Region const region("infall::gravity::near_field");
-  // On a GPU, a long copy within MPI would hold up the launch.
-  if (has_mail && device_is_host) remote_sources_->advance();
-  pass.walk.criterion = pass.near_criterion;
-  (pass.kind.softened ? near_field<Real, true> : near_field<Real, false>)(exec_, pass.walk, step);
-  while (has_mail && !vendor::is_idle(exec_)) remote_sources_->advance();
-  Tally const tally = tally_.read(exec_);
-  report.near_seconds += watch.lap();
-  return tally;
+    Region const region("infall::gravity::near_field");
+    clock_->enter(Phase::near);
+    // On a GPU, a long copy within MPI would hold up the launch.
+    if (has_mail && device_is_host) remote_sources_->advance();
+    (pass.kind.softened ? near_field<Real, true> : near_field<Real, false>)(exec_, near.walk, step);
+    while (has_mail && !vendor::is_idle(exec_)) remote_sources_->advance();
+    Tally const tally = tally_.read(exec_);
+    // Lists are so seldom cut short that the near field does not wait to hear of it.
+    if (had_room(targets.levels(), tally)) return tally;
+  }
 }
 
 template <class Real>
@@ -136,40 +138,44 @@ void Walker<Real>::for_each_forest(Pass<Real> pass, Tree<Real> const& sources,
   remote_sources_->finish(unreported);
 }
 
-/// The far field, from the root down. Returns the buckets' lists.
+/// The far field, from the top down. Returns the buckets' lists.
 template <class Real>
 Lists Walker<Real>::descend(Pass<Real> const& pass, std::vector<Span> const& levels,
                             FarStep<Real> step) {
   KOKKOS_EXPECTS(!levels.empty() && levels.size() <= max_levels)
   Region const region("infall::gravity::far_field");
+  clock_->enter(Phase::far);
   Cells<Real> const& targets = pass.walk.targets;
   std::size_t const upper_nodes = targets.nodes - targets.buckets;
   step.locals = locals_.reserve_with_headroom(upper_nodes * terms::first(pass.kind.order + 1));
-  lists_[0].reserve_with_headroom(std::size_t{5} * targets.buckets / 4 + 256);
-  lists_[1].reserve_with_headroom(2 * upper_nodes + 256);
+  lists_[0].reserve_with_headroom(std::size_t{5} * targets.buckets / 4 + spare_blocks);
+  lists_[1].reserve_with_headroom(2 * upper_nodes + spare_blocks);
   auto* const far = pass.kind.softened ? far_field<Real, true> : far_field<Real, false>;
 
-  while (true) {
-    step.own = {};
-    for (step.level = static_cast<int>(levels.size()) - 1; step.level >= 0; --step.level) {
-      Buffer<ListBlock> const& pool = lists_[step.level % 2];
-      Span const level = levels[step.level];
-      step.parents = step.own;
-      step.own = {pool.data(), level, static_cast<int>(pool.capacity()) - level.count};
-      far(exec_, pass.walk, pass.kind.order, step);
-    }
-
-    Tally const tally = tally_.read(exec_);
-    bool fitted = true;
-    for (std::size_t level = 0; level < levels.size(); ++level) {
-      std::size_t const extra = tally.extra_blocks[level];
-      if (levels[level].count + extra <= lists_[level % 2].capacity()) continue;
-      lists_[level % 2].reserve(levels[level].count + 3 * extra / 2);
-      fitted = false;
-    }
-    if (fitted) return step.own;
-    tally_.reset(exec_);
+  step.level = 0;
+  while (levels[step.level].count > tuning::far_field_top_nodes) ++step.level;
+  for (; step.level >= 0; --step.level) {
+    Buffer<ListBlock> const& pool = lists_[step.level % 2];
+    Span const level = levels[step.level];
+    step.parents = step.own;
+    step.own = {pool.data(), level, static_cast<int>(pool.capacity()) - level.count};
+    far(exec_, pass.walk, pass.kind.order, step);
   }
+  return step.own;
+}
+
+/// Whether all lists fitted. If not, makes more room for the next attempt.
+template <class Real>
+bool Walker<Real>::had_room(std::vector<Span> const& levels, Tally const& tally) {
+  std::size_t const capacities[] = {lists_[0].capacity(), lists_[1].capacity()};
+  bool fitted = true;
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    std::size_t const extra = tally.extra_blocks[level];
+    if (extra == 0 || levels[level].count + extra <= capacities[level % 2]) continue;
+    lists_[level % 2].reserve(levels[level].count + 3 * extra / 2);
+    fitted = false;
+  }
+  return fitted;
 }
 
 template class Walker<float>;

@@ -3,6 +3,7 @@
 #include <infall/solver.hpp>
 
 #include "gravity/accuracy/audit.hpp"
+#include "gravity/phase_clock.hpp"
 #include "gravity/scene.hpp"
 
 namespace infall {
@@ -12,11 +13,11 @@ namespace infall {
 template <class Real>
 class Walker {
  public:
-  Walker(Exec const& exec, Scene const& scene);
+  Walker(Exec const& exec, Scene const& scene, PhaseClock& clock);
 
-  /// Writes `fields` in input order, and the times to `report`. Waits for the device.
+  /// Writes `fields` in input order, and the sizes of the halo to `report`. Waits for the device.
   Tally run(Pass<Real> const& pass, Tree<Real> const& sources, Tree<Real>& targets,
-            Quad<Real>* fields, Evaluation& report);
+            Quad<Real>* fields, Exchange& report);
   /// Adds the work of the last run to that of each of its targets.
   void add_work(Walk<Real> const& walk, float* work) const;
 
@@ -26,11 +27,12 @@ class Walker {
                        std::function<void(Walk<Real> const&)> const& action);
 
  private:
-  Tally run_stages(Pass<Real> pass, Tree<Real>& targets, NearStep<Real> step, bool has_mail,
-                   Evaluation& report);
+  Tally run_stages(Pass<Real> pass, Tree<Real>& targets, NearStep<Real> step, bool has_mail);
   Lists descend(Pass<Real> const& pass, std::vector<Span> const& levels, FarStep<Real> step);
+  bool had_room(std::vector<Span> const& levels, Tally const& tally);
 
   Exec exec_;
+  PhaseClock* clock_;
   bool counts_work_;
   std::unique_ptr<RemoteSources<Real>> remote_sources_;
   TallyKeeper tally_;

@@ -11,11 +11,12 @@
 
 namespace infall {
 // NOLINTBEGIN(readability-identifier-naming): the macros' own names.
-// Version 2 lacks the last three.
+// Version 2 lacks the last five.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(History, start_time, time, time_step, steps,
                                                 substeps, particle_steps, last_review, first_energy,
                                                 energy_scale, escaped_energy, expansion_work,
-                                                own_energy_drift, own_energy_scale, eta_halvings)
+                                                own_energy_drift, own_energy_scale, eta_halvings,
+                                                fast_calibrations, last_fast_reviews)
 namespace io {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, settings, input_mark, snapshots, last_snapshot_time)
 }

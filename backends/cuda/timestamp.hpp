@@ -1,0 +1,30 @@
+#pragma once
+
+#include <gpu_runtime.hpp>
+
+namespace infall::vendor {
+
+/// A moment in the device's own order of work.
+class Timestamp {
+ public:
+  Timestamp() { check(cudaEventCreate(&event_)); }
+  Timestamp(Timestamp const&) = delete;
+  Timestamp& operator=(Timestamp const&) = delete;
+  ~Timestamp() { static_cast<void>(cudaEventDestroy(event_)); }
+
+  /// Only enqueues.
+  void record(Exec const& exec) { check(cudaEventRecord(event_, exec.cuda_stream())); }
+
+  /// Waits for this moment to come.
+  [[nodiscard]] double seconds_since(Timestamp const& earlier) const {
+    float milliseconds = 0;
+    check(cudaEventSynchronize(event_));
+    check(cudaEventElapsedTime(&milliseconds, earlier.event_, event_));
+    return 1e-3 * milliseconds;
+  }
+
+ private:
+  cudaEvent_t event_{};
+};
+
+}  // namespace infall::vendor

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <warp_reduce.hpp>
