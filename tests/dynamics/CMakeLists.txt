@@ -30,5 +30,8 @@ endif()
 infall_add_test(NAME columns_test SOURCES columns_test.cpp)
 infall_add_mpi_tests(columns_test 3)
 
+infall_add_test(NAME splitting_test SOURCES splitting_test.cpp)
+infall_add_mpi_tests(splitting_test 3)
+
 infall_add_test(NAME faults_test SOURCES ${PROJECT_SOURCE_DIR}/tests/cli/cli_support.cpp faults_test.cpp)
 target_compile_definitions(faults_test_host_objects PRIVATE INFALL_HAS_MPI=$<BOOL:${INFALL_MPI}>)

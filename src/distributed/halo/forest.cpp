@@ -5,7 +5,7 @@
 namespace infall {
 namespace {
 
-/// A thread for each node.
+/// A few threads for each node.
 template <class Real>
 struct Unpack {
   Cells<Real> forest;
@@ -16,34 +16,44 @@ struct Unpack {
   Quad<double>* bodies;
   double* input_softenings;
 
-  INFALL_FUNCTION void operator()(int task) const {
+  INFALL_FUNCTION void operator()(int index) const {
+    int const task = index / threads_per_node;
+    int const thread = index % threads_per_node;
     Piece<Real> const& piece = pieces
         [partition_point(0, piece_count, [&](int k) { return pieces[k].first_task <= task; }) - 1];
+    LetMessage<Real> const& message = piece.message;
     int const place = task - piece.first_task;
     int const node = node_at(piece, place);
-    piece.message.for_each_quad(place, forest, node,
-                                [](Quad<Real> const& packed, Quad<Real>& own) { own = packed; });
-
-    NodeLinks const link = piece.message.links[place];
-    Triple<double> const shift = shifts[piece.image + link.image];
-    Triple<double> const leading = as<double>(xyz(forest.origin[node]));
-    Triple<double> const trailing = as<double>(xyz(forest.residual[node]));
-    Triple<double> const moved = leading + shift * forest.units.length;
-    forest.origin[node] = join(as<Real>(moved), forest.source_radius(node));
-    forest.residual[node] =
-        join(as<Real>((moved - as<double>(as<Real>(moved))) + trailing), forest.mass(node));
-
-    int const count = piece.is_root_alone ? 0 : link.contents.count;
-    Interior<Real> interior = forest.interior(node);
-    interior.closed = count == 0 ? 1 : 0;
-    forest.interiors[node] = interior.quad();
-    if (node >= forest.buckets) {
-      contents[node] = {count > 0 ? node_at(piece, link.contents.first) : 0, count};
-      return;
+    for (int k = Cells<Real>::geometry_quads + thread; k < message.node_quads;
+         k += threads_per_node) {
+      message.quad_in(forest, node, k) = message.quad(place, k);
     }
-    contents[node] = {piece.before.particles + link.contents.first, count};
-    for (int k = link.contents.first; k < link.contents.first + count; ++k) {
-      LetMessage<Real> const& message = piece.message;
+
+    NodeLinks const link = message.links[place];
+    Triple<double> const shift = shifts[piece.image + link.image];
+    Quad<Real> const origin = message.quad(place, 0);
+    Quad<Real> const residual = message.quad(place, 1);
+    Triple<double> const leading = as<double>(xyz(origin));
+    Triple<double> const trailing = as<double>(xyz(residual));
+    int const count = piece.is_root_alone ? 0 : link.contents.count;
+    bool const is_bucket = node < forest.buckets;
+    if (thread == 0) {
+      Triple<double> const moved = leading + shift * forest.units.length;
+      forest.origin[node] = join(as<Real>(moved), origin.w);
+      forest.residual[node] =
+          join(as<Real>((moved - as<double>(as<Real>(moved))) + trailing), residual.w);
+      forest.centre[node] = message.quad(place, 2);
+      forest.half[node] = message.quad(place, 3);
+      auto interior = Interior<Real>::from(message.quad(place, 4));
+      interior.closed = count == 0 ? 1 : 0;
+      forest.interiors[node] = interior.quad();
+      int const first_child = count > 0 && !is_bucket ? node_at(piece, link.contents.first) : 0;
+      contents[node] = {is_bucket ? piece.before.particles + link.contents.first : first_child,
+                        count};
+    }
+    if (!is_bucket) return;
+    for (int k = link.contents.first + thread; k < link.contents.first + count;
+         k += threads_per_node) {
       Quad<double> const body =
           message.narrow != nullptr ? as<double>(message.narrow[k]) : message.wide[k];
       int const particle = piece.before.particles + k;
@@ -103,7 +113,7 @@ Cells<Real> Forest<Real>::unpack(Exec const& exec, std::vector<Piece<Real>> piec
     forest.softenings = softenings_.reserve_with_headroom(total.particles);
     forest.bodies.softenings = input_softenings_.reserve_with_headroom(total.particles);
   }
-  for_each_index("infall::halo::unpack", exec, forest.nodes,
+  for_each_index("infall::halo::unpack", exec, forest.nodes * threads_per_node,
                  Unpack<Real>{forest, pieces_.upload(exec, pieces), static_cast<int>(pieces.size()),
                               shifts, contents_.data(), bodies_.data(), input_softenings_.data()});
   return forest;

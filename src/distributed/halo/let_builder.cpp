@@ -13,7 +13,7 @@ void follow_edges(Exec const& exec, int const* starts, int const* edges, int cou
       KOKKOS_LAMBDA(int k) { next_edges[k] = starts[edges[k]]; });
 }
 
-/// A thread for each entry of one depth.
+/// A few threads for each entry of one depth.
 template <class Real>
 struct PackGeneration {
   Cells<Real> tree;
@@ -24,7 +24,9 @@ struct PackGeneration {
   int edge_stride;
   LetMessage<Real> const* messages;
 
-  INFALL_FUNCTION void operator()(int i) const {
+  INFALL_FUNCTION void operator()(int task) const {
+    int const i = task / threads_per_node;
+    int const thread = task % threads_per_node;
     Entry const entry = generation.entries[i];
     LetQuery<Real> const& query = queries[entry.query];
     LetMessage<Real> const& message = messages[query.rank];
@@ -38,17 +40,17 @@ struct PackGeneration {
     Span contents{generation.sizes[i] - run_at(depth + 1).first,
                   generation.sizes[i + 1] - generation.sizes[i]};
     if (entry.node < tree.buckets) {
-      pack_particles(message, tree.contents[entry.node].first, contents);
+      pack_particles(message, tree.contents[entry.node].first, contents, thread);
     } else {
       contents.first += above + run_at(depth).count;
     }
-    message.put(above + i - run_at(depth).first, tree, entry.node, {contents, query.image});
+    message.put(above + i - run_at(depth).first, tree, entry.node, {contents, query.image}, thread);
   }
 
-  INFALL_FUNCTION void pack_particles(LetMessage<Real> const& message, int first,
-                                      Span places) const {
+  INFALL_FUNCTION void pack_particles(LetMessage<Real> const& message, int first, Span places,
+                                      int thread) const {
     Bodies const& bodies = tree.bodies;
-    for (int k = 0; k < places.count; ++k) {
+    for (int k = thread; k < places.count; k += threads_per_node) {
       int const row = tree.rows[first + k];
       if (message.narrow != nullptr) {
         message.narrow[places.first + k] = bodies.position_mass.narrow[row];
@@ -61,7 +63,7 @@ struct PackGeneration {
   }
 };
 
-/// A thread for each node of one level.
+/// A few threads for each node of one level.
 template <class Real>
 struct PackTreeTopLevel {
   Cells<Real> tree;
@@ -70,13 +72,15 @@ struct PackTreeTopLevel {
   int first_place;
   int first_child;  ///< Of the level below.
 
-  INFALL_FUNCTION void operator()(int i) const {
+  INFALL_FUNCTION void operator()(int task) const {
+    int const i = task / threads_per_node;
     int const below = first_place + level.count;
     Span const children = tree.contents[level.first + i];
     message.put(
         first_place + i, tree, level.first + i,
         {{below + children.first - first_child, below < message.shape.uppers ? children.count : 0},
-         0});
+         0},
+        task % threads_per_node);
   }
 };
 
@@ -140,7 +144,7 @@ void LetBuilder<Real>::pack(Exec const& exec, Cells<Real> const& tree,
   }
   for (int depth = 0; depth < depths_used_; ++depth) {
     Depth const& own = depths_[depth];
-    for_each_index("infall::halo::pack", exec, own.count,
+    for_each_index("infall::halo::pack", exec, own.count * threads_per_node,
                    PackGeneration<Real>{tree,
                                         {own.count, own.entries.data(), own.sizes.data()},
                                         depth,
@@ -166,7 +170,7 @@ void pack_tree_top(Exec const& exec, Cells<Real> const& tree, std::vector<Span> 
   for (int place = 0; place < message.shape.uppers; place += levels[level].count) {
     --level;
     for_each_index(
-        "infall::halo::pack_tree_top", exec, levels[level].count,
+        "infall::halo::pack_tree_top", exec, levels[level].count * threads_per_node,
         PackTreeTopLevel<Real>{tree, message, levels[level], place, levels[level - 1].first});
   }
 }

@@ -9,6 +9,9 @@
 
 namespace infall {
 
+/// A GPU's threads share a node's quads and particles, so that they read and write side by side.
+inline constexpr int threads_per_node = device_is_host ? 1 : 8;
+
 struct LetShape {
   int roots = 0;
   int uppers = 0;  ///< With the roots.
@@ -72,23 +75,26 @@ struct LetMessage {
     softenings = format.has_softenings ? static_cast<double*>(take(0)) : nullptr;
   }
 
-  /// Calls `action(quad in the LET message, quad in the cells)` for all of one node.
-  template <class Action>
-  INFALL_FUNCTION void for_each_quad(int place, Cells<Real> const& cells, int node,
-                                     Action const& action) const {
-    Quad<Real>* own = quads + std::ptrdiff_t{place} * node_quads;
-    std::ptrdiff_t const nodes = cells.nodes;
-    for (int k = 0; k < Cells<Real>::geometry_quads; ++k)
-      action(*own++, cells.origin[k * nodes + node]);
-    for (int k = 0; k < cells.moment_quads; ++k) action(*own++, cells.moments[k * nodes + node]);
-    Quad<Real>* const record = cells.records + std::ptrdiff_t{node} * cells.record_quads;
-    for (int k = 0; k < cells.record_quads; ++k) action(*own++, record[k]);
+  [[nodiscard]] INFALL_FUNCTION Quad<Real>& quad(int place, int k) const {
+    return quads[std::ptrdiff_t{place} * node_quads + k];
   }
 
-  INFALL_FUNCTION void put(int place, Cells<Real> const& cells, int node, NodeLinks link) const {
-    for_each_quad(place, cells, node,
-                  [](Quad<Real>& packed, Quad<Real> const& own) { packed = own; });
-    links[place] = link;
+  /// Where `cells` keep the k-th of a node's quads.
+  INFALL_FUNCTION static Quad<Real>& quad_in(Cells<Real> const& cells, int node, int k) {
+    std::ptrdiff_t const nodes = cells.nodes;
+    int const moment = k - Cells<Real>::geometry_quads;
+    if (moment < 0) return cells.origin[k * nodes + node];
+    if (moment < cells.moment_quads) return cells.moments[moment * nodes + node];
+    return cells.records[std::ptrdiff_t{node} * cells.record_quads + moment - cells.moment_quads];
+  }
+
+  /// The share of one of the node's `threads_per_node`.
+  INFALL_FUNCTION void put(int place, Cells<Real> const& cells, int node, NodeLinks link,
+                           int thread) const {
+    for (int k = thread; k < node_quads; k += threads_per_node) {
+      quad(place, k) = quad_in(cells, node, k);
+    }
+    if (thread == 0) links[place] = link;
   }
 };
 
