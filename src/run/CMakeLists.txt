@@ -14,4 +14,5 @@ infall_host_sources(
   observers/painter.cpp
   observers/pictures.cpp
   observers/progress.cpp
-  observers/step_table.cpp)
+  observers/step_table.cpp
+  observers/time_left.cpp)

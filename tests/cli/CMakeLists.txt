@@ -8,6 +8,7 @@ infall_add_test(NAME cli_test SOURCES
   released_test.cpp
   run_test.cpp
   selftest_test.cpp
+  time_left_test.cpp
   usage_test.cpp)
 
 # The program with one kernel replaced by a wrong one, which its self-test must find.

@@ -19,10 +19,21 @@ std::string duration_text(double seconds) {
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
+/// Haloes cost more only through their shorter steps.
+TimeLeft::Prior prior_for(setup::RunSettings const& settings) {
+  return settings.is_comoving() && !settings.fixed_step ? TimeLeft::Prior::clustering
+                                                        : TimeLeft::Prior::constant;
+}
+
 }  // namespace
 
 Progress::Progress(setup::RunSettings const& settings, double time, Log& log)
-    : settings_(&settings), first_time_(time), log_(&log), terminal_(log.is_terminal()) {}
+    : settings_(&settings),
+      first_time_(time),
+      time_left_(step_coordinate(time, settings), step_coordinate(*settings.t_end, settings),
+                 prior_for(settings)),
+      log_(&log),
+      terminal_(log.is_terminal()) {}
 
 void Progress::after_step(Simulation const& simulation, bool /*is_snapshot_time*/) {
   log_events(simulation);
@@ -53,20 +64,20 @@ void Progress::log_events(Simulation const& simulation) {
 void Progress::show_fraction_done(Simulation const& simulation) {
   double const from = step_coordinate(first_time_, *settings_);
   double const way = step_coordinate(*settings_->t_end, *settings_) - from;
-  double const done =
-      std::clamp((step_coordinate(simulation.time(), *settings_) - from) / way, 1e-12, 1.0);
+  double const place = step_coordinate(simulation.time(), *settings_);
+  double const done = std::clamp((place - from) / way, 0.0, 1.0);
   int const tenths = static_cast<int>(10 * done);
   auto const now = Clock::now();
+  time_left_.note(place, std::chrono::duration<double>(now - started_).count());
   bool const due = terminal_ ? !log_->has_status() || now - last_shown_ >= bar_interval
                              : tenths > tenths_logged_ || now - last_shown_ >= longest_silence;
   if (!due) return;
   last_shown_ = now;
   tenths_logged_ = tenths;
 
-  double const elapsed = std::chrono::duration<double>(now - started_).count();
   std::string const status =
       fmt::format("{:3}%  {} left  t = {:.6g}  step {}  dE/E {:.1e}", static_cast<int>(100 * done),
-                  duration_text(elapsed * (1 - done) / done), simulation.time(), simulation.steps(),
+                  duration_text(time_left_.seconds()), simulation.time(), simulation.steps(),
                   simulation.diagnostics().energy_error);
   if (!terminal_) return log_->line("{}", status);
   std::string const filled(static_cast<std::size_t>(done * bar_width), '#');

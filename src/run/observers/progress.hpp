@@ -4,6 +4,7 @@
 #include <infall/run.hpp>
 
 #include "run/log.hpp"
+#include "run/observers/time_left.hpp"
 #include "setup/settings.hpp"
 
 namespace infall::runner {
@@ -26,6 +27,7 @@ class Progress : public RunObserver {
 
   setup::RunSettings const* settings_;
   double first_time_;
+  TimeLeft time_left_;
   Log* log_;
   bool terminal_;
   int tenths_logged_ = 0;
