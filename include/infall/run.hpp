@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <infall/ranks.hpp>
 #include <infall/simulation.hpp>
@@ -41,6 +42,22 @@ struct RunControl {
   std::vector<RunObserver*> observers{};
 };
 
+/// What one job of a run took. The phases are times by the clock that add up to `seconds`, so work
+/// in the background counts only for as long as the run had to wait for it.
+struct RunCost {
+  double seconds = 0;
+  double device_start = 0;
+  double reading = 0;  ///< The input or the checkpoint.
+  double setup = 0;    ///< Checks, the copy to the device, and the first forces.
+  double steps = 0;    ///< With their diagnostics.
+  double snapshots = 0;
+  double checkpoints = 0;
+  PhaseSeconds solver{};  ///< Parts of `steps`.
+
+  std::uint64_t peak_device_bytes = 0;  ///< On the rank that needed most.
+  double peak_bytes_per_particle = 0;   ///< Of all ranks together.
+};
+
 struct RunResult {
   Simulation simulation;  ///< As the run left it.
   std::filesystem::path folder;
@@ -48,6 +65,7 @@ struct RunResult {
   std::string stop_cause{};
   std::optional<ErrorPercentiles> check{};  ///< With the option "check", if it did.
   std::vector<std::string> notes{};         ///< What was assumed, and any warnings.
+  RunCost cost{};                           ///< The times are this rank's, and leave out `check`.
 
   /// If not, the same call with "resume" goes on.
   [[nodiscard]] bool is_finished() const { return stop_cause.empty(); }

@@ -2,9 +2,22 @@
 
 #include "cli/commands.hpp"
 #include "cli/gravity_report.hpp"
+#include "run/cost.hpp"
 
 namespace infall::cli {
 namespace {
+
+void add_cost(Report& report, RunCost const& cost) {
+  report.add("seconds", cost.seconds);
+  for (auto const& [name, seconds] : runner::phases_of(cost)) {
+    report.add(fmt::format("phase_seconds.{}", name), seconds);
+  }
+  for (auto const& [name, seconds] : runner::step_phases_of(cost)) {
+    report.add(fmt::format("step_phase_seconds.{}", name), seconds);
+  }
+  report.add("peak_device_bytes", cost.peak_device_bytes);
+  report.add("peak_bytes_per_particle", cost.peak_bytes_per_particle);
+}
 
 Report run_report(RunResult const& result, setup::RunSettings const& settings) {
   Simulation const& simulation = result.simulation;
@@ -26,6 +39,7 @@ Report run_report(RunResult const& result, setup::RunSettings const& settings) {
   report.add("total_energy", last.total_energy());
   report.add("energy_error", last.energy_error);
   if (result.check) add_errors(report, "check", *result.check);
+  add_cost(report, result.cost);
   report.add("output", settings.output);
   add_hardware(report);
   if (!result.is_finished()) report.set_status(status_unfinished);

@@ -1,4 +1,5 @@
 infall_host_sources(
+  cost.cpp
   interruptions.cpp
   library.cpp
   log.cpp

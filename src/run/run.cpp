@@ -1,6 +1,7 @@
 #include "run/run.hpp"
 
 #include <cmath>
+#include <infall/runtime.hpp>
 
 #include "core/arrays/validate.hpp"
 #include "dynamics/background.hpp"
@@ -43,12 +44,23 @@ void accept_given_start(Snapshot& start, setup::RunSettings const& settings,
 }
 
 Snapshot read_start(RunContext const& context) {
+  auto const timing = context.meter.time(&RunCost::reading);
   setup::check_simulation(context.settings);
   setup::Notes notes;
   Snapshot snapshot = setup::read_particles(context.settings, context.ranks, notes);
   context.log.lines(notes);
   context.settings.columns = snapshot.columns;
   return snapshot;
+}
+
+void start_device(RunContext const& context) {
+  auto const timing = context.meter.time(&RunCost::device_start);
+  hardware();
+}
+
+std::optional<io::Checkpoint> find_checkpoint(RunContext const& context) {
+  auto const timing = context.meter.time(&RunCost::reading);
+  return context.folder.find_checkpoint(context.log);
 }
 
 RunState start_from(Snapshot snapshot, RunContext const& context, io::RunRecord const& record) {
@@ -64,6 +76,7 @@ RunState start_from(Snapshot snapshot, RunContext const& context, io::RunRecord 
   if (*settings.t_end < snapshot.time) {
     log.line("note: the input is at time {}, so this run goes backwards", snapshot.time);
   }
+  start_device(context);
   log_start(log, settings, setup::settings_in_force(settings), settings.output, snapshot,
             context.ranks);
 
@@ -104,7 +117,7 @@ RunState restore_from(SavedSimulation const& saved, RunContext const& context,
 /// Resumes the folder's run if there is one to resume, and else clears the folder for a new one.
 RunState take_up(RunContext const& context, std::optional<Snapshot> start) {
   setup::RunSettings& settings = context.settings;
-  std::optional<io::Checkpoint> const found = context.folder.find_checkpoint(context.log);
+  std::optional<io::Checkpoint> const found = find_checkpoint(context);
   io::RunRecord record = found ? found->run : io::RunRecord{};
   bool const has_particles = found && found->simulation;
   if (found) {
@@ -124,6 +137,7 @@ RunState take_up(RunContext const& context, std::optional<Snapshot> start) {
     inputs = io::FilesRead::so_far(context.ranks);
   }
   if (!found) {
+    auto const timing = context.meter.time(&RunCost::reading);
     record.input_mark = inputs.empty() ? io::mark_of_snapshot(*start, context.ranks)
                                        : io::mark_of_files(inputs, context.ranks);
   }
@@ -134,6 +148,7 @@ RunState take_up(RunContext const& context, std::optional<Snapshot> start) {
   if (!has_particles) state.record.has_fields = context.ranks.any(!state.carried.empty());
   if (!found) {
     context.folder.clear(inputs);
+    auto const timing = context.meter.time(&RunCost::checkpoints);
     // Without particles, and so at no cost: a run that is killed from here on can be resumed.
     context.folder.write({state.record});
   }
@@ -159,6 +174,7 @@ std::string run_with_observers(RunContext const& context, RunState& state,
 
 RunResult run_in_folder(setup::RunSettings& settings, std::optional<Snapshot> start,
                         RunControl const& control, Communicator const& ranks) {
+  CostMeter meter;
   Interruptions interruptions(settings, ranks);
   std::optional<StopSignals> signals;
   if (control.stops_on_signals) signals.emplace();
@@ -170,12 +186,15 @@ RunResult run_in_folder(setup::RunSettings& settings, std::optional<Snapshot> st
 
   Log log(ranks, control.shows_progress);
   RunFolder folder(settings, ranks);
-  RunContext const context{settings, folder, interruptions, log, ranks};
+  RunContext const context{settings, folder, interruptions, log, meter, ranks};
   RunState state = take_up(context, std::move(start));
+  meter.begin_steps(state.simulation);
   std::string const stop_cause = run_with_observers(context, state, control);
+  RunCost const cost = meter.finish(state.simulation, ranks);
+  log_cost(log, cost);
 
-  RunResult result{std::move(state.simulation), settings.output, stop_cause, std::nullopt,
-                   log.notes()};
+  RunResult result{
+      std::move(state.simulation), settings.output, stop_cause, std::nullopt, log.notes(), cost};
   if (settings.check && result.is_finished()) result.check = result.simulation.check();
   return result;
 }

@@ -14,6 +14,7 @@ RunLoop::RunLoop(RunContext const& context, RunState& state, std::vector<RunObse
     : context_(context), state_(&state), observers_(std::move(observers)), writer_(context.ranks) {}
 
 std::string RunLoop::run() {
+  auto const timing = context_.meter.time(&RunCost::steps);
   try {
     std::string stop_cause = advance();
     finish_snapshot();
@@ -91,6 +92,7 @@ void RunLoop::start_snapshot() {
   bool const is_forwards = *context_.settings.t_end > state_->start_time;
   if (record.snapshots > 0 && (is_forwards ? time <= last : time >= last)) return;
 
+  auto const timing = context_.meter.time(&RunCost::snapshots);
   finish_snapshot();
   Snapshot snapshot = setup::snapshot_of(state_->simulation, context_.settings);
   state_->carried.attach(snapshot, context_.ranks);
@@ -105,6 +107,7 @@ void RunLoop::start_snapshot() {
 
 void RunLoop::finish_snapshot() {
   if (!writer_.is_pending()) return;
+  auto const timing = context_.meter.time(&RunCost::snapshots);
   auto const [path, snapshot] = writer_.finish();
   for (RunObserver* observer : observers_) observer->after_snapshot(snapshot, path);
 }
@@ -112,6 +115,7 @@ void RunLoop::finish_snapshot() {
 void RunLoop::checkpoint() {
   Simulation const& simulation = state_->simulation;
   if (state_->saved_step == simulation.steps()) return;
+  auto const timing = context_.meter.time(&RunCost::checkpoints);
   double const started = context_.interruptions.elapsed();
   // All output that the checkpoint counts must be on the disk before it is.
   finish_snapshot();

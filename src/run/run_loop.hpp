@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "io/particles/carried_fields.hpp"
+#include "run/cost.hpp"
 #include "run/interruptions.hpp"
 #include "run/log.hpp"
 #include "run/run_folder.hpp"
@@ -17,6 +18,7 @@ struct RunContext {
   RunFolder& folder;
   Interruptions& interruptions;
   Log& log;
+  CostMeter& meter;
   Communicator const& ranks;
 };
 

@@ -42,6 +42,29 @@ std::vector<Reals> diagnostics(std::string const& path) {
   return rows;
 }
 
+TEST_CASE("A run accounts for its time and its memory") {
+  ScratchFolder const folder;
+  Result const start(folder, "ic plummer -n 2000 -o in.hdf5");
+  Result const result(folder, "run in.hdf5 -o out --softening 0.05 --method fmm --t-end 0.05");
+  double whole = 0;
+  for (std::string const phase :
+       {"device_start", "reading", "setup", "steps", "snapshots", "checkpoints"}) {
+    CAPTURE(phase);
+    CHECK(result.number("phase_seconds/" + phase) > 0);
+    whole += result.number("phase_seconds/" + phase);
+  }
+  CHECK(whole == Approx(result.number("seconds")));
+  CHECK(result.number("step_phase_seconds/near") > 0);
+  CHECK(result.number("step_phase_seconds/near") + result.number("step_phase_seconds/other") <=
+        result.number("phase_seconds/steps"));
+  // Positions, masses and velocities alone are 56 bytes.
+  CHECK(result.number("peak_bytes_per_particle") > 56);
+  CHECK(2000 * result.number("peak_bytes_per_particle") ==
+        Approx(result.number("peak_device_bytes")));
+  CHECK(result.log().find("time by phase") > result.log().rfind("wrote "));
+  CHECK_THAT(result.log(), ContainsSubstring("\n  checkpoints "));
+}
+
 TEST_CASE("A run ends exactly at a time between steps") {
   ScratchFolder folder;
   folder.write("in", binary);
