@@ -1,8 +1,11 @@
 infall_cli_sources(
   bench/bench.cpp
+  bench/bench_file.cpp
   bench/bench_hermite.cpp
   bench/bench_measure.cpp
   bench/bench_run.cpp
+  bench/bench_whole_runs.cpp
+  bench/standard_runs.cpp
   commands.cpp
   convert.cpp
   files.cpp

@@ -108,6 +108,37 @@ TEST_CASE("bench times Hermite blocks of 64 stars") {
   }
 }
 
+TEST_CASE("bench takes a standard box to today, and leaves only its results") {
+  ScratchFolder const folder;
+  Result const bench(folder, "bench --runs tiny-box -o runs.json", "TMPDIR=.");
+  CHECK(folder.list() == std::vector<std::string>{"runs.json"});
+  CHECK_THAT(bench.log(), ContainsSubstring("sigma8 = 0.823"));
+  CHECK_THAT(bench.log(), ContainsSubstring("snapshot_0001.hdf5 at t = 1\n"));
+
+  auto const file = nlohmann::json::parse(contents(folder.path("runs.json")));
+  CHECK(file.at("hardware").at("backend") == bench.text("hardware/backend"));
+  REQUIRE(file.at("runs").size() == 1);
+  auto const& run = file.at("runs").at(0);
+  CHECK(run.at("run") == "tiny-box");
+  CHECK(run.at("count") == 32768);
+  CHECK(run.at("substeps") > run.at("steps"));
+  CHECK(run.at("particle_steps") > 32768 * run.at("steps").get<int>());
+  CHECK(run.at("energy_error") < 2e-3);
+  double phases = 0;
+  for (double const phase : run.at("phase_seconds")) phases += phase;
+  CHECK(phases == Approx(bench.number("runs/0/seconds")));
+}
+
+TEST_CASE("bench gives a box the spectrum that it is given, and clears up after a failure") {
+  ScratchFolder folder;
+  folder.write("short.txt", "0.01 100\n1 100\n");
+  Outcome const outcome =
+      run_infall(folder, "bench --runs tiny-box --spectrum short.txt", "TMPDIR=.");
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, ContainsSubstring("--spectrum has k from 0.01 to 1,"));
+  CHECK(folder.list() == std::vector<std::string>{"short.txt"});
+}
+
 TEST_CASE("bench refuses bad options before it starts") {
   auto const [arguments, named] = GENERATE(table<std::string, std::string>({
       {"--sets plumber", "plumber"},
@@ -118,6 +149,11 @@ TEST_CASE("bench refuses bad options before it starts") {
       {"--softening nan", "--softening"},
       {"--repeat 0", "--repeat"},
       {"-o missing/bench.json", "missing"},
+      {"--runs galaxy,big-box", "big-box"},
+      {"--runs -n 1000", "excludes"},
+      {"--runs tiny-box --spectrum missing.txt", "missing.txt"},
+      {"--runs galaxy -o missing/bench.json", "missing"},
+      {"--spectrum table.txt", "--runs"},
       {"--save-sets sets -o bench.json", "--save-sets"},
   }));
   ScratchFolder const folder;

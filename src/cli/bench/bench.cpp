@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "cli/bench/bench_run.hpp"
+#include "cli/bench/bench_whole_runs.hpp"
 #include "core/ranks/communicator.hpp"
 #include "io/names.hpp"
 #include "io/refuse.hpp"
@@ -31,6 +32,8 @@ struct Arguments {
   std::string output;
   bool json = false;
   std::string sets_folder;
+  std::vector<std::string> runs;
+  std::string spectrum;
 };
 
 std::size_t parse_count(std::string_view text) {
@@ -72,6 +75,26 @@ CLI::Validator one_of(std::span<std::string_view const> choices) {
   return CLI::IsMember(std::vector<std::string>(choices.begin(), choices.end()));
 }
 
+/// The standard runs have the default settings, so they exclude the options added before them.
+void add_whole_run_options(CLI::App& command, Arguments& arguments) {
+  std::vector<CLI::Option*> const others = command.get_options([](CLI::Option const* option) {
+    return !option->check_lname("output") && !option->check_lname("json") &&
+           !option->check_lname("help");
+  });
+  CLI::Option* const runs =
+      command
+          .add_option("--runs", arguments.runs,
+                      "Time whole simulations instead: box, small-box, tiny-box, cusp or galaxy "
+                      "(default: those that suit the back end)")
+          ->delimiter(',')
+          ->expected(0, -1);
+  for (CLI::Option* const other : others) runs->excludes(other);
+  command
+      .add_option("--spectrum", arguments.spectrum,
+                  "A table of k and P(k) for the boxes, in place of Eisenstein and Hu's fit")
+      ->needs(runs);
+}
+
 }  // namespace
 
 void add_bench_command(CLI::App& app) {
@@ -109,10 +132,18 @@ void add_bench_command(CLI::App& app) {
   add("--save-sets", arguments->sets_folder,
       "Time nothing, and write the sets into this folder as NAME-N.npy, in rows of x y z m")
       ->excludes(output, "--hermite");
+  add_whole_run_options(*command, *arguments);
 
   command->callback([arguments, command] {
     if (Communicator::world().size() > 1) {
-      io::refuse("bench times one device; for several ranks, use `infall forces --repeat`");
+      io::refuse(
+          "bench times one device; for several ranks, use `infall forces --repeat` or `infall "
+          "run`");
+    }
+    if (command->count("--runs") > 0) {
+      std::erase(arguments->runs, "");
+      return time_whole_runs(
+          {arguments->runs, arguments->spectrum, arguments->output, arguments->json});
     }
     if (arguments->hermite && command->count("-n") == 0) arguments->counts = {"2^17"};
     BenchPlan const plan = make_plan(*arguments);
