@@ -1,5 +1,7 @@
 #include "cli/commands.hpp"
 
+#include <malloc.h>
+
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -42,6 +44,15 @@ void catch_stop_signals() {
   // Never destroyed, since that would put the default handlers back while the device stops.
   alignas(runner::StopSignals) static std::byte storage[sizeof(runner::StopSignals)];
   new (storage) runner::StopSignals;
+}
+
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  // So that the thread which reads the input has no heap of its own.
+  mallopt(M_ARENA_MAX, 1);
+#endif
 }
 
 }  // namespace infall::cli

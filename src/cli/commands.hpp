@@ -27,6 +27,10 @@ std::vector<Command> all_commands();
 /// From now until the program ends, so that a signal just after a run's last step does no harm.
 void catch_stop_signals();
 
+/// From now on, the process keeps the host memory that it frees. Each snapshot and checkpoint then
+/// uses the pages of the last, since new ones cost more than filling them does.
+void keep_freed_memory();
+
 Report forces_command(setup::ForcesSettings settings);
 Report run_command(setup::RunSettings settings);
 Report ensemble_command(setup::EnsembleRunSettings settings);

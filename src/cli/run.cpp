@@ -50,6 +50,7 @@ Report run_report(RunResult const& result, setup::RunSettings const& settings) {
 
 Report run_command(setup::RunSettings settings) {
   catch_stop_signals();
+  keep_freed_memory();
   RunResult const result = runner::run_in_folder(settings, std::nullopt, {.shows_progress = true},
                                                  Communicator::world());
   return run_report(result, settings);

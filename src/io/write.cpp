@@ -182,6 +182,14 @@ void PendingSnapshot::write() noexcept {
   if (!write_share_) return;
   try {
     std::exchange(write_share_, {})();
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+}
+
+void PendingSnapshot::sync() noexcept {
+  if (write_share_ || failure_) return;
+  try {
     for (SharedFile& file : files_) file.close();
   } catch (...) {
     failure_ = std::current_exception();
@@ -190,6 +198,7 @@ void PendingSnapshot::write() noexcept {
 
 void PendingSnapshot::commit() {
   write();
+  sync();
   ranks_.together([&] {
     if (failure_) std::rethrow_exception(failure_);
   });

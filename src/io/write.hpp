@@ -90,11 +90,14 @@ class PendingSnapshot {
   PendingSnapshot(Destination const& destination, Snapshot const& snapshot,
                   Communicator const& ranks = {});
 
-  /// Puts this rank's share on the disk. Calls neither MPI nor HDF5, so it may run on another
-  /// thread. Keeps a failure for `commit`.
+  // These two call neither MPI nor HDF5, so they may run on another thread. They keep a failure
+  // for `commit`.
+  /// Hands this rank's share to the system, which then holds room on the disk for it.
   void write() noexcept;
+  /// Waits for what was written to reach the disk.
+  void sync() noexcept;
 
-  /// Collective, and not during `write`, which it calls if nothing has. Gives the file its name, or
+  /// Collective, and not during those, which it calls if nothing has. Gives the file its name, or
   /// throws the same error on all ranks.
   void commit();
 

@@ -8,6 +8,7 @@
 #include "io/checkpoint/input_mark.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
+#include "run/in_background.hpp"
 #include "run/observers/diagnostics.hpp"
 #include "run/observers/pictures.hpp"
 #include "run/observers/progress.hpp"
@@ -43,19 +44,35 @@ void accept_given_start(Snapshot& start, setup::RunSettings const& settings,
   start.total = place.total;
 }
 
-Snapshot read_start(RunContext const& context) {
-  auto const timing = context.meter.time(&RunCost::reading);
-  setup::check_simulation(context.settings);
-  setup::Notes notes;
-  Snapshot snapshot = setup::read_particles(context.settings, context.ranks, notes);
-  context.log.lines(notes);
-  context.settings.columns = snapshot.columns;
-  return snapshot;
-}
-
 void start_device(RunContext const& context) {
   auto const timing = context.meter.time(&RunCost::device_start);
   hardware();
+}
+
+struct Input {
+  Snapshot snapshot;
+  io::Paths files;
+};
+
+/// Starts the device meanwhile, which takes as long as reading millions of particles.
+Input read_start(RunContext const& context) {
+  auto const timing = context.meter.time(&RunCost::reading);
+  setup::check_simulation(context.settings);
+  setup::Notes notes;
+  std::future<Input> reading = in_background(context.ranks, [&] {
+    io::FilesRead const files;
+    return Input{setup::read_particles(context.settings, context.ranks, notes),
+                 io::FilesRead::so_far(context.ranks)};
+  });
+  try {
+    start_device(context);
+  } catch (Error const&) {  // NOLINT(bugprone-empty-catch)
+    // Bad input is reported first. The next call for the device fails in the same way.
+  }
+  Input input = reading.get();
+  context.log.lines(notes);
+  context.settings.columns = input.snapshot.columns;
+  return input;
 }
 
 std::optional<io::Checkpoint> find_checkpoint(RunContext const& context) {
@@ -68,8 +85,8 @@ RunState start_from(Snapshot snapshot, RunContext const& context, io::RunRecord 
   Log& log = context.log;
   setup::Notes notes;
   SimulationOptions const options =
-      setup::plan_simulation(settings, snapshot, context.ranks, notes, {},
-                             settings.input.empty() ? "the snapshot" : settings.input);
+      setup::plan_validated_simulation(settings, snapshot, context.ranks, notes, {},
+                                       settings.input.empty() ? "the snapshot" : settings.input);
   log.lines(notes);
   check_schedule(settings, options);
   check_end_is_ahead(settings, record, snapshot.time, snapshot.time);
@@ -132,17 +149,23 @@ RunState take_up(RunContext const& context, std::optional<Snapshot> start) {
 
   io::Paths inputs;
   if (!has_particles && !start) {
-    io::FilesRead const files;
-    start = read_start(context);
-    inputs = io::FilesRead::so_far(context.ranks);
+    Input input = read_start(context);
+    start = std::move(input.snapshot);
+    inputs = std::move(input.files);
   }
+  std::future<std::uint64_t> mark_of_files;
   if (!found) {
     auto const timing = context.meter.time(&RunCost::reading);
-    record.input_mark = inputs.empty() ? io::mark_of_snapshot(*start, context.ranks)
-                                       : io::mark_of_files(inputs, context.ranks);
+    if (inputs.empty()) {
+      record.input_mark = io::mark_of_snapshot(*start, context.ranks);
+    } else {
+      mark_of_files =
+          in_background(context.ranks, [&] { return io::mark_of_files(inputs, context.ranks); });
+    }
   }
   RunState state = has_particles ? restore_from(*found->simulation, context, record)
                                  : start_from(*std::move(start), context, record);
+  if (mark_of_files.valid()) record.input_mark = mark_of_files.get();
   state.record = record;
   state.record.settings = setup::settings_in_force(settings);
   if (!has_particles) state.record.has_fields = context.ranks.any(!state.carried.empty());

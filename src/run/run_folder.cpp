@@ -158,8 +158,9 @@ void RunFolder::tidy() const {
   });
 }
 
-void RunFolder::write(io::Checkpoint const& state) const {
-  io::write_checkpoint(checkpoint(), folder_ / previous_name, state, ranks_);
+void RunFolder::write(io::Checkpoint const& state,
+                      std::function<void()> const& before_naming) const {
+  io::write_checkpoint(checkpoint(), folder_ / previous_name, state, ranks_, before_naming);
 }
 
 }  // namespace infall::runner

@@ -37,7 +37,7 @@ class RunFolder {
   void clear(io::Paths const& inputs);
   /// Removes what a killed run left half written, and sets a damaged checkpoint aside.
   void tidy() const;
-  void write(io::Checkpoint const& state) const;
+  void write(io::Checkpoint const& state, std::function<void()> const& before_naming = {}) const;
 
  private:
   struct CloseFolder {

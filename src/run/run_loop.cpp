@@ -5,10 +5,18 @@
 
 #include "dynamics/breakdown.hpp"
 #include "io/particles/column_fields.hpp"
+#include "run/in_background.hpp"
 #include "run/schedule.hpp"
 #include "setup/simulation.hpp"
 
 namespace infall::runner {
+namespace {
+
+/// A snapshot and a checkpoint that are made at once need the host memory of both. A lone rank
+/// with this many particles needs 2.4 GB more, where a larger job may have been sized to its nodes.
+constexpr std::uint64_t most_particles_to_overlap = std::uint64_t{1} << 25;
+
+}  // namespace
 
 RunLoop::RunLoop(RunContext const& context, RunState& state, std::vector<RunObserver*> observers)
     : context_(context), state_(&state), observers_(std::move(observers)), writer_(context.ranks) {}
@@ -17,14 +25,14 @@ std::string RunLoop::run() {
   auto const timing = context_.meter.time(&RunCost::steps);
   try {
     std::string stop_cause = advance();
-    finish_snapshot();
+    finish_writing();
     return stop_cause;
   } catch (Breakdown const&) {
-    finish_snapshot();
+    finish_writing();
     throw;
   } catch (std::exception const&) {
     // Other ranks may know nothing of this failure, and would never join in.
-    if (context_.ranks.size() == 1) finish_snapshot();
+    if (context_.ranks.size() == 1) finish_writing();
     throw;
   }
 }
@@ -46,7 +54,7 @@ std::string RunLoop::advance() {
     while (onwards > 0 ? simulation.time() < target : simulation.time() > target) {
       // A longer run would not take a last step that is cut short, so it must go on from before.
       is_cut_short = simulation.next_time(target) == end && simulation.next_time(onwards) != end;
-      if (is_cut_short) checkpoint();
+      if (is_cut_short) start_last_checkpoint();
       step_towards(target, is_cut_short);
       note_step(simulation.time() == target);
       if (simulation.time() == end) break;
@@ -98,6 +106,7 @@ void RunLoop::start_snapshot() {
   state_->carried.attach(snapshot, context_.ranks);
   io::add_columns(snapshot.particles, snapshot.fields, context_.ranks);
   if (context_.settings.snapshot_forces) snapshot.forces = state_->simulation.forces();
+  finish_last_checkpoint();
   writer_.start(
       {context_.folder.snapshot(record.snapshots), io::OutputFormat::hdf5, record.settings},
       std::move(snapshot));
@@ -112,18 +121,62 @@ void RunLoop::finish_snapshot() {
   for (RunObserver* observer : observers_) observer->after_snapshot(snapshot, path);
 }
 
+void RunLoop::finish_writing() {
+  finish_last_checkpoint();
+  finish_snapshot();
+}
+
+/// All output that a checkpoint counts must be on the disk before that has its name.
+void RunLoop::secure_output() {
+  finish_snapshot();
+  for (RunObserver* observer : observers_) observer->before_checkpoint();
+}
+
+bool RunLoop::may_overlap_output() const {
+  return context_.ranks.size() == 1 &&
+         state_->simulation.diagnostics().count <= most_particles_to_overlap;
+}
+
+/// If it may, it is made and written while a pending snapshot is on its way to the disk.
 void RunLoop::checkpoint() {
+  finish_last_checkpoint();
   Simulation const& simulation = state_->simulation;
   if (state_->saved_step == simulation.steps()) return;
   auto const timing = context_.meter.time(&RunCost::checkpoints);
   double const started = context_.interruptions.elapsed();
-  // All output that the checkpoint counts must be on the disk before it is.
-  finish_snapshot();
-  for (RunObserver* observer : observers_) observer->before_checkpoint();
-  context_.folder.write({state_->record, simulation.save()});
+  if (!may_overlap_output()) finish_snapshot();
+  io::Checkpoint const contents{state_->record, simulation.save()};
+  writer_.wait_for_room();
+  context_.folder.write(contents, [this] { secure_output(); });
   state_->saved_step = simulation.steps();
   context_.interruptions.checkpoint_written(context_.interruptions.elapsed() - started);
-  context_.log.line("wrote {} at t = {}", context_.folder.checkpoint().string(), simulation.time());
+  log_checkpoint(simulation.time());
+}
+
+/// If it may, it is written during the last step.
+void RunLoop::start_last_checkpoint() {
+  if (!may_overlap_output()) return checkpoint();
+  Simulation const& simulation = state_->simulation;
+  if (state_->saved_step == simulation.steps()) return;
+  auto const timing = context_.meter.time(&RunCost::checkpoints);
+  secure_output();
+  last_checkpoint_ = in_background(
+      context_.ranks,
+      [&folder = context_.folder, contents = io::Checkpoint{state_->record, simulation.save()}] {
+        folder.write(contents);
+        return contents.simulation->history.time;
+      });
+  state_->saved_step = simulation.steps();
+}
+
+void RunLoop::finish_last_checkpoint() {
+  if (!last_checkpoint_.valid()) return;
+  auto const timing = context_.meter.time(&RunCost::checkpoints);
+  log_checkpoint(last_checkpoint_.get());
+}
+
+void RunLoop::log_checkpoint(double time) {
+  context_.log.line("wrote {} at t = {}", context_.folder.checkpoint().string(), time);
 }
 
 }  // namespace infall::runner

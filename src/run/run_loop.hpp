@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <infall/run.hpp>
 #include <optional>
 
@@ -46,12 +47,19 @@ class RunLoop {
   void note_step(bool is_snapshot_time);
   void start_snapshot();
   void finish_snapshot();
+  void finish_writing();
+  void secure_output();
+  [[nodiscard]] bool may_overlap_output() const;
   void checkpoint();
+  void start_last_checkpoint();
+  void finish_last_checkpoint();
+  void log_checkpoint(double time);
 
   RunContext context_;
   RunState* state_;
   std::vector<RunObserver*> observers_;
   SnapshotWriter writer_;
+  std::future<double> last_checkpoint_;  ///< Gives the time that it holds.
 };
 
 }  // namespace infall::runner

@@ -109,6 +109,16 @@ void check_simulation(SimulationSettings const& settings) {
 SimulationOptions plan_simulation(SimulationSettings& settings, Snapshot& snapshot,
                                   Communicator const& ranks, Notes& notes,
                                   FieldFunction field_function, std::string_view input_name) {
+  Place const place = place_of(snapshot.particles.size(), ranks);
+  ranks.together([&] { validate(snapshot.particles, place.first); });
+  return plan_validated_simulation(settings, snapshot, ranks, notes, std::move(field_function),
+                                   input_name);
+}
+
+SimulationOptions plan_validated_simulation(SimulationSettings& settings, Snapshot& snapshot,
+                                            Communicator const& ranks, Notes& notes,
+                                            FieldFunction field_function,
+                                            std::string_view input_name) {
   normalise_stepping(settings);
   if (!settings.comoving && (snapshot.cosmological || names_cosmology(settings))) {
     settings.comoving = true;
@@ -119,8 +129,6 @@ SimulationOptions plan_simulation(SimulationSettings& settings, Snapshot& snapsh
         "{} states {}, which Infall cannot simulate; it can still give forces, or convert it",
         input_name, snapshot.unsupported_physics);
   }
-  Place const place = place_of(snapshot.particles.size(), ranks);
-  ranks.together([&] { validate(snapshot.particles, place.first); });
   if (!settings.kernel && settings.integrator && !entry_of(*settings.integrator).uses_solver) {
     settings.kernel = Kernel::plummer;
   }

@@ -22,6 +22,11 @@ SimulationOptions plan_simulation(SimulationSettings& settings, Snapshot& snapsh
                                   Communicator const& ranks, Notes& notes,
                                   FieldFunction field_function = {},
                                   std::string_view input_name = "the snapshot");
+/// Likewise, for particles that have passed `validate`, as those of a file have.
+SimulationOptions plan_validated_simulation(SimulationSettings& settings, Snapshot& snapshot,
+                                            Communicator const& ranks, Notes& notes,
+                                            FieldFunction field_function,
+                                            std::string_view input_name);
 /// Adds the method that the simulation chose, and returns a line about it. That is empty if the
 /// user named the integrator.
 std::string settle_method(SimulationSettings& settings, SimulationOptions const& chosen);

@@ -65,6 +65,19 @@ TEST_CASE("A run accounts for its time and its memory") {
   CHECK_THAT(result.log(), ContainsSubstring("\n  checkpoints "));
 }
 
+TEST_CASE("A checkpoint of several blocks resumes, whether or not the last step was cut short") {
+  std::string const end = GENERATE("0.015625", "0.02");
+  std::string const run = "run in.hdf5 --softening 0.05 --theta 0.8 --fixed-step --dt 0.015625 ";
+  ScratchFolder const folder;
+  Result const start(folder, "ic plummer -n 20000 -o in.hdf5");
+  Result const unbroken(folder, run + "-o whole --t-end 0.03125");
+  Result const first(folder, run + "-o parts --t-end " + end);
+  Result const second(folder, run + "-o parts --t-end 0.03125 --resume");
+  CHECK_THAT(second.log(), ContainsSubstring("resuming 20000 particles at time 0.015625"));
+  CHECK(io::read_snapshot(folder.path("parts/snapshot_0002.hdf5")).particles.positions ==
+        io::read_snapshot(folder.path("whole/snapshot_0001.hdf5")).particles.positions);
+}
+
 TEST_CASE("A run ends exactly at a time between steps") {
   ScratchFolder folder;
   folder.write("in", binary);

@@ -122,6 +122,7 @@ void time_whole_runs(WholeRunsPlan const& plan) {
   if (!plan.output.empty()) plan_outputs({plan.output}, {plan.spectrum});
   // A signal then ends the run in hand, and its folder is removed.
   catch_stop_signals();
+  keep_freed_memory();
 
   Hardware const device = hardware();
   Json file = new_bench_file(device);

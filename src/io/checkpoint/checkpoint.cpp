@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <future>
 
 #include "io/checkpoint/layout.hpp"
 #include "io/file/shared_file.hpp"
@@ -30,23 +31,41 @@ void append(SavedSimulation& saved, Record const& record) {
   saved.types.push_back(static_cast<std::uint8_t>(record.type));
 }
 
-void write_part(SharedFile& file, std::uint64_t offset, std::uint64_t seed,
-                SavedSimulation const& saved) {
+/// Writes the records from `first`, which starts a block, up to `end`, of a part that begins at
+/// `start`.
+void write_blocks(SharedFile& file, std::uint64_t start, std::uint64_t seed, Stride stride,
+                  SavedSimulation const& saved, std::uint64_t first, std::uint64_t end) {
   std::string block;
-  auto const put = [&](auto const& value) {
-    block.append(reinterpret_cast<char const*>(&value), sizeof(value));
-  };
-  for (std::size_t i = 0; i < saved.types.size(); offset += block.size()) {
-    block.clear();
-    std::size_t const end = std::min<std::size_t>(i + block_records, saved.types.size());
-    for (; i < end; ++i) {
+  for (; first < end; first += block_records) {
+    std::uint64_t const records = std::min(block_records, end - first);
+    std::uint64_t const offset = start + stride.part_bytes(first);
+    block.resize(stride.part_bytes(records));
+    char* next = block.data();
+    auto const put = [&](auto const& value) {
+      std::memcpy(next, &value, sizeof(value));
+      next += sizeof(value);
+    };
+    for (std::uint64_t i = first; i < first + records; ++i) {
       put(record_of(saved, i));
-      if (!saved.derivatives.empty()) put(saved.derivatives[i]);
+      if (stride.has_derivatives) put(saved.derivatives[i]);
       for (auto const& column : saved.columns) put(column.second[i]);
     }
-    put(checksum(block, seed + offset));
+    put(checksum({block.data(), next}, seed + offset));
     file.write_at(offset, block);
   }
+}
+
+/// Making a block takes about as long as writing it, so two threads take half of them each.
+void write_part(SharedFile& file, std::uint64_t start, std::uint64_t seed, Stride stride,
+                SavedSimulation const& saved) {
+  std::uint64_t const count = saved.types.size();
+  std::uint64_t const middle = count / block_records / 2 * block_records;
+  auto const write_first_half = [&] { write_blocks(file, start, seed, stride, saved, 0, middle); };
+  // A system with no thread to spare leaves it to `get`.
+  std::future<void> first_half =
+      std::async(std::launch::async | std::launch::deferred, write_first_half);
+  write_blocks(file, start, seed, stride, saved, middle, count);
+  first_half.get();
 }
 
 /// Reads the `wanted` records of a part that has `count`, checking each block that they touch.
@@ -109,7 +128,8 @@ void sync_folder(std::filesystem::path const& file) {
 }  // namespace checkpoint
 
 void write_checkpoint(std::filesystem::path const& path, std::filesystem::path const& previous,
-                      Checkpoint const& checkpoint, Communicator const& ranks) {
+                      Checkpoint const& checkpoint, Communicator const& ranks,
+                      std::function<void()> const& before_naming) {
   auto const& saved = checkpoint.simulation;
   auto const counts = ranks.gather<std::uint64_t>(saved ? saved->types.size() : 0);
   checkpoint::Stride const stride{ranks.any(saved && !saved->derivatives.empty()),
@@ -122,9 +142,10 @@ void write_checkpoint(std::filesystem::path const& path, std::filesystem::path c
   SharedFile file(path, ranks);
   ranks.together([&] {
     if (ranks.rank() == 0) file.write_at(0, header);
-    if (saved) checkpoint::write_part(file, offset, checkpoint::seed_of(header), *saved);
+    if (saved) checkpoint::write_part(file, offset, checkpoint::seed_of(header), stride, *saved);
     file.close();
   });
+  if (before_naming) before_naming();
   ranks.together([&] {
     if (ranks.rank() != 0) return;
     checkpoint::sync_folder(path);

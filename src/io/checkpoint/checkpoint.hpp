@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -38,8 +39,10 @@ struct Damage {
 };
 
 /// Collective. The file appears whole or not at all, and what had its name becomes `previous`.
+/// That is after `before_naming`, which is called once its bytes are on the disk.
 void write_checkpoint(std::filesystem::path const& path, std::filesystem::path const& previous,
-                      Checkpoint const& checkpoint, Communicator const& ranks);
+                      Checkpoint const& checkpoint, Communicator const& ranks,
+                      std::function<void()> const& before_naming = {});
 
 /// Collective. As many ranks as wrote it get their own parts again, and others equal shares.
 /// Throws InputError for a file that cannot be opened, or is of a version that this cannot read.

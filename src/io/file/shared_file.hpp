@@ -29,7 +29,7 @@ class SharedFile {
   [[nodiscard]] std::filesystem::path const& path() const { return path_; }
   [[nodiscard]] std::string const& temporary_path() const { return temporary_; }
 
-  // These two do not communicate, so any one thread may call them.
+  // These two do not communicate, so any thread may call them, and several may write.
   void write_at(std::uint64_t offset, std::string_view bytes);
   /// Waits for this rank's bytes to reach the disk. Nothing more can be written.
   void close();

@@ -22,6 +22,14 @@ struct Extras {
   VelocityConvention velocities;
 };
 
+/// Where this rank's particles of one type lie, if the types are in order.
+std::optional<Share> consecutive_rows(std::size_t type, TypeRows const& rows) {
+  if (!rows.is_sorted) return std::nullopt;
+  Share run{0, rows.own[type].count};
+  for (std::size_t lower = 0; lower < type; ++lower) run.first += rows.own[lower].count;
+  return run;
+}
+
 void add_datasets(std::vector<Dataset>& datasets, std::size_t type, Snapshot const& snapshot,
                   std::span<Force const> forces, TypeRows const& rows, Extras const& extras) {
   Particles const& particles = snapshot.particles;
@@ -36,6 +44,17 @@ void add_datasets(std::vector<Dataset>& datasets, std::size_t type, Snapshot con
     datasets.push_back(
         {{type, name, kind, rows.totals[type], is_vector ? 3U : 1U}, sizeof(Value), fill});
   };
+  // A column whose rows of this type are consecutive goes to the file as it lies in memory.
+  std::optional<Share> const run = consecutive_rows(type, rows);
+  auto const add_column = [&](char const* name, auto const& column, auto value_of,
+                              bool is_unchanged = true) {
+    add(name, value_of);
+    if (!run || column.empty() || !is_unchanged) return;
+    auto const bytes = std::as_bytes(std::span(column).subspan(run->first, run->count));
+    datasets.back().fill = [bytes](ByteSink& sink) {
+      sink.append({reinterpret_cast<char const*>(bytes.data()), bytes.size()});
+    };
+  };
   auto const entry_of = [](auto const& column) {
     return [&column](std::size_t row) {
       return column.empty() ? std::remove_cvref_t<decltype(column[0])>{} : column[row];
@@ -44,13 +63,16 @@ void add_datasets(std::vector<Dataset>& datasets, std::size_t type, Snapshot con
   double const factor = velocity_factor(snapshot, extras.velocities);
   Place const place = rows.place;
 
-  add("Coordinates", entry_of(particles.positions));
-  add("Velocities",
-      [&particles, factor](std::size_t row) { return scaled_velocity(particles, row, factor); });
-  add("Masses", entry_of(particles.masses));
-  add("ParticleIDs",
-      [&particles, place](std::size_t row) { return global_id(particles, row, place); });
-  if (extras.softenings) add("Softenings", entry_of(particles.softenings));
+  add_column("Coordinates", particles.positions, entry_of(particles.positions));
+  add_column(
+      "Velocities", particles.velocities,
+      [&particles, factor](std::size_t row) { return scaled_velocity(particles, row, factor); },
+      factor == 1);
+  add_column("Masses", particles.masses, entry_of(particles.masses));
+  add_column("ParticleIDs", particles.ids,
+             [&particles, place](std::size_t row) { return global_id(particles, row, place); });
+  if (extras.softenings)
+    add_column("Softenings", particles.softenings, entry_of(particles.softenings));
   if (!rows.is_sorted) {
     add("InputRows", [place](std::size_t row) -> std::uint64_t { return place.first + row; });
   }
