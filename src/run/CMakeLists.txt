@@ -1,4 +1,5 @@
 infall_host_sources(
+  cost.cpp
   interruptions.cpp
   library.cpp
   log.cpp
@@ -14,4 +15,5 @@ infall_host_sources(
   observers/painter.cpp
   observers/pictures.cpp
   observers/progress.cpp
-  observers/step_table.cpp)
+  observers/step_table.cpp
+  observers/time_left.cpp)

@@ -1,12 +1,14 @@
 #include "run/run.hpp"
 
 #include <cmath>
+#include <infall/runtime.hpp>
 
 #include "core/arrays/validate.hpp"
 #include "dynamics/background.hpp"
 #include "io/checkpoint/input_mark.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
+#include "run/in_background.hpp"
 #include "run/observers/diagnostics.hpp"
 #include "run/observers/pictures.hpp"
 #include "run/observers/progress.hpp"
@@ -42,13 +44,40 @@ void accept_given_start(Snapshot& start, setup::RunSettings const& settings,
   start.total = place.total;
 }
 
-Snapshot read_start(RunContext const& context) {
+void start_device(RunContext const& context) {
+  auto const timing = context.meter.time(&RunCost::device_start);
+  hardware();
+}
+
+struct Input {
+  Snapshot snapshot;
+  io::Paths files;
+};
+
+/// Starts the device meanwhile, which takes as long as reading millions of particles.
+Input read_start(RunContext const& context) {
+  auto const timing = context.meter.time(&RunCost::reading);
   setup::check_simulation(context.settings);
   setup::Notes notes;
-  Snapshot snapshot = setup::read_particles(context.settings, context.ranks, notes);
+  std::future<Input> reading = in_background(context.ranks, [&] {
+    io::FilesRead const files;
+    return Input{setup::read_particles(context.settings, context.ranks, notes),
+                 io::FilesRead::so_far(context.ranks)};
+  });
+  try {
+    start_device(context);
+  } catch (Error const&) {  // NOLINT(bugprone-empty-catch)
+    // Bad input is reported first. The next call for the device fails in the same way.
+  }
+  Input input = reading.get();
   context.log.lines(notes);
-  context.settings.columns = snapshot.columns;
-  return snapshot;
+  context.settings.columns = input.snapshot.columns;
+  return input;
+}
+
+std::optional<io::Checkpoint> find_checkpoint(RunContext const& context) {
+  auto const timing = context.meter.time(&RunCost::reading);
+  return context.folder.find_checkpoint(context.log);
 }
 
 RunState start_from(Snapshot snapshot, RunContext const& context, io::RunRecord const& record) {
@@ -56,14 +85,15 @@ RunState start_from(Snapshot snapshot, RunContext const& context, io::RunRecord 
   Log& log = context.log;
   setup::Notes notes;
   SimulationOptions const options =
-      setup::plan_simulation(settings, snapshot, context.ranks, notes, {},
-                             settings.input.empty() ? "the snapshot" : settings.input);
+      setup::plan_validated_simulation(settings, snapshot, context.ranks, notes, {},
+                                       settings.input.empty() ? "the snapshot" : settings.input);
   log.lines(notes);
   check_schedule(settings, options);
   check_end_is_ahead(settings, record, snapshot.time, snapshot.time);
   if (*settings.t_end < snapshot.time) {
     log.line("note: the input is at time {}, so this run goes backwards", snapshot.time);
   }
+  start_device(context);
   log_start(log, settings, setup::settings_in_force(settings), settings.output, snapshot,
             context.ranks);
 
@@ -104,7 +134,7 @@ RunState restore_from(SavedSimulation const& saved, RunContext const& context,
 /// Resumes the folder's run if there is one to resume, and else clears the folder for a new one.
 RunState take_up(RunContext const& context, std::optional<Snapshot> start) {
   setup::RunSettings& settings = context.settings;
-  std::optional<io::Checkpoint> const found = context.folder.find_checkpoint(context.log);
+  std::optional<io::Checkpoint> const found = find_checkpoint(context);
   io::RunRecord record = found ? found->run : io::RunRecord{};
   bool const has_particles = found && found->simulation;
   if (found) {
@@ -119,21 +149,29 @@ RunState take_up(RunContext const& context, std::optional<Snapshot> start) {
 
   io::Paths inputs;
   if (!has_particles && !start) {
-    io::FilesRead const files;
-    start = read_start(context);
-    inputs = io::FilesRead::so_far(context.ranks);
+    Input input = read_start(context);
+    start = std::move(input.snapshot);
+    inputs = std::move(input.files);
   }
+  std::future<std::uint64_t> mark_of_files;
   if (!found) {
-    record.input_mark = inputs.empty() ? io::mark_of_snapshot(*start, context.ranks)
-                                       : io::mark_of_files(inputs, context.ranks);
+    auto const timing = context.meter.time(&RunCost::reading);
+    if (inputs.empty()) {
+      record.input_mark = io::mark_of_snapshot(*start, context.ranks);
+    } else {
+      mark_of_files =
+          in_background(context.ranks, [&] { return io::mark_of_files(inputs, context.ranks); });
+    }
   }
   RunState state = has_particles ? restore_from(*found->simulation, context, record)
                                  : start_from(*std::move(start), context, record);
+  if (mark_of_files.valid()) record.input_mark = mark_of_files.get();
   state.record = record;
   state.record.settings = setup::settings_in_force(settings);
   if (!has_particles) state.record.has_fields = context.ranks.any(!state.carried.empty());
   if (!found) {
     context.folder.clear(inputs);
+    auto const timing = context.meter.time(&RunCost::checkpoints);
     // Without particles, and so at no cost: a run that is killed from here on can be resumed.
     context.folder.write({state.record});
   }
@@ -159,6 +197,7 @@ std::string run_with_observers(RunContext const& context, RunState& state,
 
 RunResult run_in_folder(setup::RunSettings& settings, std::optional<Snapshot> start,
                         RunControl const& control, Communicator const& ranks) {
+  CostMeter meter;
   Interruptions interruptions(settings, ranks);
   std::optional<StopSignals> signals;
   if (control.stops_on_signals) signals.emplace();
@@ -170,12 +209,15 @@ RunResult run_in_folder(setup::RunSettings& settings, std::optional<Snapshot> st
 
   Log log(ranks, control.shows_progress);
   RunFolder folder(settings, ranks);
-  RunContext const context{settings, folder, interruptions, log, ranks};
+  RunContext const context{settings, folder, interruptions, log, meter, ranks};
   RunState state = take_up(context, std::move(start));
+  meter.begin_steps(state.simulation);
   std::string const stop_cause = run_with_observers(context, state, control);
+  RunCost const cost = meter.finish(state.simulation, ranks);
+  log_cost(log, cost);
 
-  RunResult result{std::move(state.simulation), settings.output, stop_cause, std::nullopt,
-                   log.notes()};
+  RunResult result{
+      std::move(state.simulation), settings.output, stop_cause, std::nullopt, log.notes(), cost};
   if (settings.check && result.is_finished()) result.check = result.simulation.check();
   return result;
 }

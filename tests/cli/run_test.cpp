@@ -42,6 +42,42 @@ std::vector<Reals> diagnostics(std::string const& path) {
   return rows;
 }
 
+TEST_CASE("A run accounts for its time and its memory") {
+  ScratchFolder const folder;
+  Result const start(folder, "ic plummer -n 2000 -o in.hdf5");
+  Result const result(folder, "run in.hdf5 -o out --softening 0.05 --method fmm --t-end 0.05");
+  double whole = 0;
+  for (std::string const phase :
+       {"device_start", "reading", "setup", "steps", "snapshots", "checkpoints"}) {
+    CAPTURE(phase);
+    CHECK(result.number("phase_seconds/" + phase) > 0);
+    whole += result.number("phase_seconds/" + phase);
+  }
+  CHECK(whole == Approx(result.number("seconds")));
+  CHECK(result.number("step_phase_seconds/near") > 0);
+  CHECK(result.number("step_phase_seconds/near") + result.number("step_phase_seconds/other") <=
+        result.number("phase_seconds/steps"));
+  // Positions, masses and velocities alone are 56 bytes.
+  CHECK(result.number("peak_bytes_per_particle") > 56);
+  CHECK(2000 * result.number("peak_bytes_per_particle") ==
+        Approx(result.number("peak_device_bytes")));
+  CHECK(result.log().find("time by phase") > result.log().rfind("wrote "));
+  CHECK_THAT(result.log(), ContainsSubstring("\n  checkpoints "));
+}
+
+TEST_CASE("A checkpoint of several blocks resumes, whether or not the last step was cut short") {
+  std::string const end = GENERATE("0.015625", "0.02");
+  std::string const run = "run in.hdf5 --softening 0.05 --theta 0.8 --fixed-step --dt 0.015625 ";
+  ScratchFolder const folder;
+  Result const start(folder, "ic plummer -n 20000 -o in.hdf5");
+  Result const unbroken(folder, run + "-o whole --t-end 0.03125");
+  Result const first(folder, run + "-o parts --t-end " + end);
+  Result const second(folder, run + "-o parts --t-end 0.03125 --resume");
+  CHECK_THAT(second.log(), ContainsSubstring("resuming 20000 particles at time 0.015625"));
+  CHECK(io::read_snapshot(folder.path("parts/snapshot_0002.hdf5")).particles.positions ==
+        io::read_snapshot(folder.path("whole/snapshot_0001.hdf5")).particles.positions);
+}
+
 TEST_CASE("A run ends exactly at a time between steps") {
   ScratchFolder folder;
   folder.write("in", binary);
