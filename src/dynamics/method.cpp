@@ -60,7 +60,9 @@ SimulationOptions with_method_chosen(SimulationOptions options, Particles const&
       options.eta = options.integrator == Integrator::hermite6 ? 0.05 : 2e-4;
     }
   } else if (options.stepping == Stepping::automatic) {
-    options.stepping = all.is_softened ? Stepping::tidal : Stepping::dynamical;
+    // Most of a comoving particle's acceleration is that of the flow about it.
+    Stepping const softened = options.cosmology ? Stepping::tidal : Stepping::acceleration;
+    options.stepping = all.is_softened ? softened : Stepping::dynamical;
   }
   return options;
 }

@@ -174,7 +174,7 @@ std::string settle_method(SimulationSettings& settings, SimulationOptions const&
   if (chosen.integrator == Integrator::hermite6) {
     reason = "chosen for point masses of which one dominates";
   }
-  if (is_leapfrog && !had_steps && chosen.stepping == Stepping::tidal) {
+  if (is_leapfrog && !had_steps && chosen.stepping != Stepping::dynamical) {
     reason = "chosen with block steps for softened particles";
   }
   return fmt::format("integrator = {}, {}", io::name_of(chosen.integrator), reason);

@@ -81,7 +81,8 @@ void link_level(Exec const& exec, Pieces const& pieces, int const* cuts, Span le
       KOKKOS_LAMBDA(int i) { nodes.link(pieces, cuts, level, i); });
 }
 
-/// Makes all the levels from `first_level` up, and stops at one that has no room.
+/// Makes all the levels from `first_level` up, whose `flags` are given, and stops at one that has
+/// no room.
 struct TopLevels {
   static constexpr int most_pieces = std::max(16 * tuning::lone_team_size, 256);
 
@@ -101,7 +102,8 @@ struct TopLevels {
       Span const run = part_of(pieces.count, member.team_rank(), member.team_size());
       int own_cuts = 0;
       for (int piece = run.first; piece < run.first + run.count; ++piece) {
-        own_cuts += flags[piece] = pieces.cut_before(piece, capacity) ? 1 : 0;
+        if (height > first_level) flags[piece] = pieces.cut_before(piece, capacity) ? 1 : 0;
+        own_cuts += flags[piece];
       }
       int next = member.team_scan(own_cuts);
       for (int piece = run.first; piece < run.first + run.count; ++piece) {
@@ -143,9 +145,10 @@ bool Hierarchy::try_build(Exec const& exec, Ordering const& ordering, int bucket
              levels_.back(), nodes);
 
   std::uint8_t* const flags = cuts_.flags(nodes.capacity);
-  while (levels_.back().count > TopLevels::most_pieces) {
+  while (true) {
     Pieces const pieces = nodes.pieces_of(levels_.back(), particles);
     flag_cuts(exec, pieces, node_capacity(height(), bucket_size, particles), flags);
+    if (pieces.count <= TopLevels::most_pieces) break;
     levels_.push_back({end(), cuts_.compact(exec, pieces.count)});
     if (end() > nodes.capacity) return false;
     link_level(exec, pieces, cuts_.indices(), levels_.back(), nodes);

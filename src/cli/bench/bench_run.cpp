@@ -6,11 +6,11 @@
 #include <infall/runtime.hpp>
 #include <nlohmann/json.hpp>
 
+#include "cli/bench/bench_file.hpp"
 #include "cli/bench/bench_hermite.hpp"
 #include "cli/bench/bench_measure.hpp"
 #include "cli/log.hpp"
 #include "cli/report.hpp"
-#include "core/version.hpp"
 #include "io/file/output_file.hpp"
 #include "io/names.hpp"
 #include "io/refuse.hpp"
@@ -21,9 +21,6 @@ namespace infall::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-/// Raise this, and SCHEMA in perf/results_file.py, when a key changes its meaning or goes.
-constexpr int schema = 1;
 
 void print_line(std::string const& line) { print_result(line + '\n'); }
 
@@ -43,19 +40,10 @@ Json efficiencies(Evaluation const& typical, double count, DeviceLimits const& l
 }
 
 Json describe_run(Hardware const& device, DeviceLimits const& limits) {
-  return {{"schema", schema},
-          {"code", "infall"},
-          {"version", version()},
-          {"commit", commit()},
-          {"hardware",
-           {{"backend", device.backend},
-            {"device", device.device},
-            {"threads", device.threads},
-            {"lanes", device.lanes}}},
-          {"limits",
-           {{"pairs_per_second", limits.pairs_per_second},
-            {"copy_bytes_per_second", limits.copy_bytes_per_second}}},
-          {"results", Json::array()}};
+  Json file = new_bench_file(device);
+  file["limits"] = {{"pairs_per_second", limits.pairs_per_second},
+                    {"copy_bytes_per_second", limits.copy_bytes_per_second}};
+  return file;
 }
 
 Json measure(BenchPlan const& plan, std::string const& set, Particles const& particles,
@@ -125,16 +113,7 @@ std::string table_row(Json const& result) {
       std::round(number("/pair_equivalents")), std::round(number("/bytes_per_particle")));
 }
 
-/// With --json, the table goes to the log.
-void show(BenchPlan const& plan, std::string const& line) {
-  plan.json ? log_line("{}", line) : print_line(line);
-}
-
-void save(Json const& run, std::filesystem::path const& path) {
-  io::OutputFile file(path);
-  file.write(run.dump(1) + '\n');
-  file.commit();
-}
+void show(BenchPlan const& plan, std::string const& line) { show_table_line(line, plan.json); }
 
 void save(Particles const& particles, std::filesystem::path const& path) {
   auto const fill = [&](std::size_t row, std::span<double> values) {
@@ -166,7 +145,7 @@ void run_benchmarks(BenchPlan const& plan) {
       for (SolverOptions const& options : plan.solvers) {
         run["results"].push_back(measure(plan, set, particles, options, limits));
         show(plan, table_row(run["results"].back()));
-        if (!plan.output.empty()) save(run, plan.output);
+        if (!plan.output.empty()) save_bench_file(run, plan.output);
       }
     }
   }
@@ -193,7 +172,7 @@ void run_hermite_benchmarks(BenchPlan const& plan) {
       show(plan, fmt::format(format, io::name_of(integrator), io::name_of(precision), count,
                              fmt::format("{:.3g}", rate), fmt::format("{:.1f}", 1e6 * seconds),
                              fmt::format("{:.1f}", active)));
-      if (!plan.output.empty()) save(run, plan.output);
+      if (!plan.output.empty()) save_bench_file(run, plan.output);
     }
   }
   if (plan.json) print_line(run.dump());

@@ -68,13 +68,28 @@ void key_sample(Exec const& exec, KeyGrid<key_levels> const& grid, Curve curve,
       KOKKOS_LAMBDA(int k, std::uint64_t key) { keys[k] = key; });
 }
 
-void flag_strangers(Exec const& exec, KeyGrid<key_levels> const& grid, Curve curve,
-                    Bodies const& bodies, std::uint64_t first, std::uint64_t end,
-                    std::uint8_t* flags) {
+struct PositionOf {
+  Bodies const& bodies;
+  INFALL_FUNCTION Triple<double> operator()(int i) const { return bodies.position(i); }
+};
+
+void flag_strangers(Exec const& exec, Box<double> const& frame, Curve curve, Bodies const& bodies,
+                    std::uint64_t first, std::uint64_t end, std::uint8_t* flags) {
+  // A key's first levels are quick to find, and place nearly every particle.
+  constexpr int first_levels = 6;
+  constexpr int later_bits = 3 * (key_levels - first_levels);
+  KeyGrid<first_levels> const coarse(frame);
+  KeyGrid<key_levels> const grid(frame);
   for_each_key(
-      "infall::decomposition::strangers", exec, grid, curve, bodies.count,
+      "infall::decomposition::strangers", exec, coarse, curve, bodies.count,
       KOKKOS_LAMBDA(int i) { return bodies.position(i); },
-      KOKKOS_LAMBDA(int i, std::uint64_t key) { flags[i] = key < first || key >= end ? 1 : 0; });
+      KOKKOS_LAMBDA(int i, std::uint64_t start) {
+        std::uint64_t keys[] = {start << later_bits};
+        if (start == first >> later_bits || start == end >> later_bits) {
+          make_keys(grid, curve, i, bodies.count, PositionOf{bodies}, keys);
+        }
+        flags[i] = keys[0] < first || keys[0] >= end ? 1 : 0;
+      });
 }
 
 void find_owners(Exec const& exec, KeyGrid<key_levels> const& grid, Curve curve,
@@ -116,7 +131,7 @@ void Decomposition::adopt(KeyRanges ranges) {
 Leavers Decomposition::find_leavers(Bodies const& bodies) {
   KeyGrid<key_levels> const grid(ranges_.frame);
   int const rank = ranks_.rank();
-  flag_strangers(exec_, grid, curve_, bodies, rank > 0 ? ranges_.splitters[rank - 1] : 0,
+  flag_strangers(exec_, ranges_.frame, curve_, bodies, rank > 0 ? ranges_.splitters[rank - 1] : 0,
                  rank + 1 < ranks_.size() ? ranges_.splitters[rank] : ~std::uint64_t{0},
                  strangers_.flags(bodies.count));
   int const count = strangers_.compact(exec_, bodies.count);

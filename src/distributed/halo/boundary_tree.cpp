@@ -2,24 +2,24 @@
 
 #include <limits>
 
+#include "core/lone_team.hpp"
+
 namespace infall {
 namespace {
 
 /// A finer boundary tree gives a thinner halo, but takes longer to send and to test against.
 constexpr int most_boundary_leaves = 8192;
 
-/// A thread for each node of a level.
+/// A thread for each node, after its children.
 template <class Real>
-struct DrawLevel {
+struct DrawNode {
   Walk<Real> walk;
-  int first_node;
   Span leaves;
   Real* accelerations;
   BoundaryNode<Real>* boundary;
 
-  INFALL_FUNCTION void operator()(int i) const {
+  INFALL_FUNCTION void operator()(int node) const {
     Cells<Real> const& tree = walk.targets;
-    int const node = first_node + i;
     Span const children = tree.contents[node];
     Real least = std::numeric_limits<Real>::max();
     for (int child = children.first; child < children.first + children.count; ++child) {
@@ -35,25 +35,15 @@ struct DrawLevel {
     // Rounding must not put a target outside.
     Real const radius = tree.target_radius(node);
     Real const slack = Real(1e-5) * radius + static_cast<Real>(4e-16 * largest(magnitudes(centre)));
+    Triple<Real> const leading = as<Real>(centre);
+    bool const is_leaf = node < leaves.first + leaves.count;
     boundary[node - leaves.first] = {
-        centre,
-        xyz(tree.half[node]) + Triple<Real>{slack, slack, slack},
-        radius,
-        least,
+        join(leading, radius),
+        join(as<Real>(centre - as<double>(leading)), least),
+        join(xyz(tree.half[node]) + Triple<Real>{slack, slack, slack}, walk.wants(node) ? 1 : 0),
         tree.interior(node).least_softening,
         tree.interior(node).most_softening,
-        node < leaves.first + leaves.count ? -1 : children.first - leaves.first,
-        next_after(node),
-        walk.wants(node) ? 1 : 0};
-  }
-
-  [[nodiscard]] INFALL_FUNCTION int next_after(int node) const {
-    Cells<Real> const& tree = walk.targets;
-    for (; node != tree.root(); node = tree.parents[node]) {
-      Span const siblings = tree.contents[tree.parents[node]];
-      if (node + 1 < siblings.first + siblings.count) return node + 1 - leaves.first;
-    }
-    return -1;
+        {children.first - leaves.first, is_leaf ? 0 : children.count}};
   }
 };
 
@@ -68,11 +58,8 @@ BoundaryTree<Real> BoundaryTreeBuilder<Real>::draw(Exec const& exec, Walk<Real> 
   int const count = walk.targets.nodes - leaves.first;
   nodes_.reserve_cleared(exec, count);
   accelerations_.reserve_with_headroom(walk.targets.nodes);
-  for (std::size_t level = 1; level < levels.size(); ++level) {
-    for_each_index(
-        "infall::halo::boundary", exec, levels[level].count,
-        DrawLevel<Real>{walk, levels[level].first, leaves, accelerations_.data(), nodes_.data()});
-  }
+  for_each_in_stages("infall::halo::boundary", exec, std::span(levels).subspan(1),
+                     DrawNode<Real>{walk, leaves, accelerations_.data(), nodes_.data()});
   return {nodes_.data(), count};
 }
 

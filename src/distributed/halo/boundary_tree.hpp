@@ -7,19 +7,19 @@ namespace infall {
 
 /// What a sender must know of the targets in one node.
 template <class Real>
-struct alignas(16) BoundaryNode {
-  Triple<double> centre;
-  Triple<Real> half;
-  Real radius;
-  Real acceleration;  ///< The least that the errors of any of its buckets count against.
+struct BoundaryNode {
+  /// The leading part of its box's centre, and its radius.
+  Quad<Real> centre;
+  /// The trailing part, and the least acceleration that the errors of its buckets count against.
+  Quad<Real> residual;
+  /// Half the box's sides, and 1 if it has targets that want their field.
+  Quad<Real> half;
   Real least_softening;
   Real most_softening;
-  int first_child;  ///< Negative for a leaf.
-  int next;         ///< The first node after all that it holds. Negative at the end.
-  int is_wanted;
+  Span children;  ///< None for a leaf.
 };
 
-/// The upper levels of a tree of targets, for a walk without a stack. The root is last.
+/// The upper levels of a tree of targets. The root is last.
 template <class Real>
 struct BoundaryTree {
   BoundaryNode<Real> const* nodes = nullptr;

@@ -1,6 +1,7 @@
 #include "distributed/halo/opening.hpp"
 
 #include "gravity/walk/acceptance.hpp"
+#include "gravity/walk/traversal.hpp"
 
 namespace infall {
 namespace {
@@ -12,10 +13,11 @@ template <class Real>
 struct Opener {
   using V = lanes::Vec<Real>;
 
-  /// A node for each lane.
-  struct Sources {
-    Quad<V> origin, residual, interior;
-    bool are_buckets;
+  using Stack = TraversalStack<lanes::width>;
+
+  struct Source {
+    Quad<Real> origin, residual, interior;
+    bool is_bucket;
   };
 
   explicit Opener(Pass<Real> const& pass)
@@ -27,50 +29,72 @@ struct Opener {
         degree(pass.multipole_degree),
         resolution(pass.walk.resolution) {}
 
-  /// Goes down the boundary tree wherever a source fails against a node's box.
-  [[nodiscard]] INFALL_FUNCTION lanes::Ballot opened(LetQuery<Real> const& query,
-                                                     Sources const& sources,
-                                                     lanes::Ballot live) const {
-    live &= lanes::ballot(sources.residual.w > V(0));
-    lanes::Ballot undecided = live;
-    for (int place = query.targets.count - 1; place >= 0 && undecided != 0;) {
-      BoundaryNode<Real> const node = query.targets.nodes[place];
-      lanes::Ballot failed = 0;
-      if (node.is_wanted != 0) {
-        failed = undecided & ~(kind.softened ? passing<true>(node, query.shift, sources)
-                                             : passing<false>(node, query.shift, sources));
+  /// Goes down the boundary tree, a node for each lane, wherever the source fails against a box.
+  [[nodiscard]] INFALL_FUNCTION bool opens(LetQuery<Real> const& query, Source source,
+                                           Stack& stack) const {
+    if (source.residual.w == 0) return false;
+    Triple<double> const moved = as<double>(xyz(source.origin)) + query.shift;
+    source.origin = join(as<Real>(moved), source.origin.w);
+    source.residual = source.residual + join(as<Real>(moved - as<double>(xyz(source.origin))), 0);
+
+    BoundaryNode<Real> const* const nodes = query.targets.nodes;
+    int height = 0;
+    for (Span run{query.targets.count - 1, 1};;) {
+      Index const node = min(lanes::index(), Index(run.count - 1)) + run.first;
+      lanes::Ballot const failed = lanes::ballot(lanes::index() < Index(run.count)) &
+                                   (kind.softened ? failing<true>(nodes, node, source)
+                                                  : failing<false>(nodes, node, source));
+      // Siblings are all leaves, or none is.
+      if (failed != 0 && nodes[run.first].children.count == 0) return true;
+      if (run.count > lanes::width) {
+        lanes::for_each_lane(1, [&](int, int) {
+          stack.spans[height] = {run.first + lanes::width, run.count - lanes::width};
+        });
+        ++height;
       }
-      if (node.first_child < 0) undecided &= ~failed;
-      place = failed != 0 && node.first_child >= 0 ? node.first_child : node.next;
+      lanes::for_each_lane(failed, [&](int lane, int rank) {
+        stack.spans[height + rank] = nodes[lanes::at(node, lane)].children;
+      });
+      height += lanes::count(failed);
+      if (height == 0) return false;
+      run = stack.spans[--height];
+      lanes::sync();
     }
-    return live & ~undecided;
   }
 
   template <bool Softened>
-  [[nodiscard]] INFALL_FUNCTION lanes::Ballot passing(BoundaryNode<Real> const& node,
-                                                      Triple<double> const& shift,
-                                                      Sources const& sources) const {
-    TargetCell<Real> target;
-    target.leading = as<Real>(node.centre - shift);
-    target.trailing = as<Real>((node.centre - shift) - as<double>(target.leading));
-    target.least_softening = node.least_softening;
-    target.most_softening = node.most_softening;
-    SourceCell<V> const source =
-        target.look_at(law, sources.origin, sources.residual, sources.interior);
-    V const distance2 =
-        norm2(upper(magnitudes(source.offset) - as<V>(node.half), {V(0), V(0), V(0)}));
+  [[nodiscard]] INFALL_FUNCTION lanes::Ballot failing(BoundaryNode<Real> const* nodes,
+                                                      Index const& node, Source const& own) const {
+    Index const quad = node * int{sizeof(BoundaryNode<Real>) / sizeof(Quad<Real>)};
+    Quad<V> const centre = lanes::load(&nodes->centre, quad);
+    Quad<V> const residual = lanes::load(&nodes->residual, quad);
+    Quad<V> const half = lanes::load(&nodes->half, quad);
+    V const least_softening = lanes::gather(node, [&](int k) { return nodes[k].least_softening; });
+    V const most_softening = lanes::gather(node, [&](int k) { return nodes[k].most_softening; });
+
+    // The mass is in units of each node's acceleration, which makes the allowed error the
+    // tolerance.
+    auto const interior = Interior<Real>::from(own.interior);
+    SourceCell<V> const source{
+        (as<V>(xyz(own.origin)) - xyz(centre)) + (as<V>(xyz(own.residual)) - xyz(residual)),
+        own.origin.w,
+        V(own.residual.w) / residual.w,
+        interior.spread,
+        law.of_pair(V(interior.least_softening), least_softening),
+        law.of_pair(V(interior.most_softening), most_softening),
+        V(0)};
+    V const distance2 = norm2(upper(magnitudes(source.offset) - xyz(half), {V(0), V(0), V(0)}));
 
     lanes::Ballot passed =
-        accepts<Softened>(near, law, missing_degree(degree), near.tolerance * node.acceleration,
-                          Real(0), source, distance2) &
-        is_resolved<Softened>(resolution * node.radius, source, distance2);
-    if (uses_locals && !sources.are_buckets) {
+        accepts<Softened>(near, law, missing_degree(degree), near.tolerance, Real(0), source,
+                          distance2) &
+        is_resolved<Softened>(-lanes::least(-centre.w) * resolution, source, distance2);
+    if (uses_locals && !own.is_bucket) {
       // The largest target that would open the source.
-      V const radius = min(source.radius * Real(1 / opened_size), V(node.radius));
-      passed &= accepts<Softened>(far, law, kind.order, far.tolerance * node.acceleration, radius,
-                                  source, distance2);
+      V const radius = min(source.radius * Real(1 / opened_size), centre.w);
+      passed &= accepts<Softened>(far, law, kind.order, far.tolerance, radius, source, distance2);
     }
-    return passed;
+    return lanes::ballot(half.w > V(0)) & ~passed;
   }
 
   Criterion<Real> far;
@@ -82,72 +106,72 @@ struct Opener {
   Real resolution;
 };
 
-/// A lane group for each parent, with a lane for each child.
+/// A lane group for each child.
 template <class Real>
 struct OpenGeneration {
-  struct Scratch {};
+  using Scratch = typename Opener<Real>::Stack;
   [[maybe_unused]] static constexpr int registers = tuning::registers::halo_opening;
 
   Opener<Real> opener;
   Cells<Real> tree;
   LetQuery<Real> const* queries;
-  Generation parents;
   Generation children;
 
-  INFALL_FUNCTION void operator()(int parent, Scratch& /*scratch*/) const {
-    int const first = parents.sizes[parent];
-    int const count = parents.sizes[parent + 1] - first;
-    Entry const entry = parents.entries[parent];
-    int const first_node = tree.contents[entry.node].first;
-    for (int done = 0; done < count; done += lanes::width) {
-      lanes::Ballot const live = lanes::ballot(lanes::index() < Index(count - done));
-      Index const node = min(lanes::index() + done, Index(count - 1)) + first_node;
-      lanes::Ballot const opened =
-          opener.opened(queries[entry.query],
-                        {lanes::load(tree.origin, node), lanes::load(tree.residual, node),
-                         lanes::load(tree.interiors, node), first_node < tree.buckets},
-                        live);
-      lanes::for_each_lane(live, [&](int lane, int) {
-        int const child = lanes::at(node, lane);
-        children.entries[first + done + lane] = {child, entry.query};
-        children.sizes[first + done + lane] =
-            ((opened >> lane) & 1) != 0 ? tree.contents[child].count : 0;
-      });
-    }
+  INFALL_FUNCTION void operator()(int child, Scratch& stack) const {
+    auto const [node, query] = children.entries[child];
+    bool const is_opened = opener.opens(
+        queries[query],
+        {tree.origin[node], tree.residual[node], tree.interiors[node], node < tree.buckets}, stack);
+    int const size = is_opened ? tree.contents[node].count : 0;
+    lanes::for_each_lane(1, [&](int, int) { children.sizes[child] = size; });
   }
 };
 
-/// For each query, a lane group for the root and one for each batch of leaves.
+void list_children(Exec const& exec, Span const* contents, Generation const& parents,
+                   Generation const& children) {
+  for_each_index(
+      "infall::halo::list_children", exec, parents.count, KOKKOS_LAMBDA(int parent) {
+        int const first = parents.sizes[parent];
+        Entry const entry = parents.entries[parent];
+        int const first_node = contents[entry.node].first;
+        for (int k = 0, count = parents.sizes[parent + 1] - first; k < count; ++k) {
+          children.entries[first + k] = {first_node + k, entry.query};
+        }
+      });
+}
+
+/// For each query, a lane group for each run of leaves.
 template <class Real>
 struct FindNeeds {
-  struct Scratch {};
+  using Scratch = typename Opener<Real>::Stack;
   [[maybe_unused]] static constexpr int registers = tuning::registers::halo_opening;
+  /// A CPU's group stops early, and a GPU needs many.
+  static constexpr int leaves_per_group = device_is_host ? 256 : 1;
 
   Opener<Real> opener;
   LetQuery<Real> const* queries;
   TreeTop<Real> const* tree_tops;
-  int batches;
+  int groups;
   Need* needs;
 
-  INFALL_FUNCTION void operator()(int task, Scratch& /*scratch*/) const {
-    LetQuery<Real> const& query = queries[task / batches];
-    TreeTop<Real> const& tree_top = tree_tops[query.rank];
-    int const batch = task % batches;
-    int const first = batch == 0 ? 0 : tree_top.first_leaf + (batch - 1) * lanes::width;
-    int const count = batch == 0 ? 1 : tree_top.message.shape.uppers - first;
-    if (count <= 0) return;
-    Index const quad =
-        (min(lanes::index(), Index(count - 1)) + first) * tree_top.message.node_quads;
-    Quad<Real> const* const quads = tree_top.message.quads;
-    lanes::Ballot const opened =
-        opener.opened(query,
-                      {lanes::load(quads, quad), lanes::load(quads + 1, quad),
-                       lanes::load(quads + 4, quad), false},
-                      lanes::ballot(lanes::index() < Index(count)));
-    Need& need = needs[task / batches];
-    lanes::for_each_lane(opened != 0 ? 1 : 0, [&](int, int) {
-      Kokkos::atomic_fetch_max(batch == 0 ? &need.tree_top : &need.more, 1);
-    });
+  INFALL_FUNCTION void operator()(int task, Scratch& stack) const {
+    LetQuery<Real> const& query = queries[task / groups];
+    LetMessage<Real> const& message = tree_tops[query.rank].message;
+    auto const opens = [&](int place) {
+      return opener.opens(
+          query, {message.quad(place, 0), message.quad(place, 1), message.quad(place, 4), false},
+          stack);
+    };
+    // Leaves matter only if their root is opened.
+    if (!opens(0)) return;
+    Need& need = needs[task / groups];
+    int const group = task % groups;
+    lanes::for_each_lane(group == 0 ? 1 : 0, [&](int, int) { need.tree_top = 1; });
+    int const first = tree_tops[query.rank].first_leaf + group * leaves_per_group;
+    for (int place = first; place < min(first + leaves_per_group, message.shape.uppers); ++place) {
+      if (!opens(place)) continue;
+      return lanes::for_each_lane(1, [&](int, int) { Kokkos::atomic_fetch_max(&need.more, 1); });
+    }
   }
 };
 
@@ -156,17 +180,19 @@ struct FindNeeds {
 template <class Real>
 void open_generation(Exec const& exec, Pass<Real> const& pass, LetQuery<Real> const* queries,
                      Generation const& parents, Generation const& children) {
+  list_children(exec, pass.walk.sources.contents, parents, children);
   lanes::for_each_group(
-      "infall::halo::open", exec, parents.count,
-      OpenGeneration<Real>{Opener<Real>(pass), pass.walk.sources, queries, parents, children});
+      "infall::halo::open", exec, children.count,
+      OpenGeneration<Real>{Opener<Real>(pass), pass.walk.sources, queries, children});
 }
 
 template <class Real>
 void find_needs(Exec const& exec, Pass<Real> const& pass, LetQuery<Real> const* queries, int count,
                 TreeTop<Real> const* tree_tops, int most_leaves, Need* needs) {
-  int const batches = 1 + (most_leaves + lanes::width - 1) / lanes::width;
-  lanes::for_each_group("infall::halo::needs", exec, count * batches,
-                        FindNeeds<Real>{Opener<Real>(pass), queries, tree_tops, batches, needs});
+  int const groups = 1 + (most_leaves - 1) / FindNeeds<Real>::leaves_per_group;
+  if (count == 0) return;
+  lanes::for_each_group("infall::halo::needs", exec, count * groups,
+                        FindNeeds<Real>{Opener<Real>(pass), queries, tree_tops, groups, needs});
 }
 
 template void open_generation(Exec const&, Pass<float> const&, LetQuery<float> const*,

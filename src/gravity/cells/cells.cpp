@@ -2,8 +2,6 @@
 
 #include <lanes.hpp>
 
-#include "core/lone_team.hpp"
-
 namespace infall {
 namespace {
 
@@ -155,76 +153,137 @@ struct MeasureBucket {
   }
 };
 
-/// Measures a node from its children, a thread for each node.
+/// Measures nodes from their children. A lane group takes a few nodes of a level. Each has a lane
+/// in every slice, and the slices share its children.
 template <class Real>
-struct MeasureNode {
+struct MeasureNodes {
+  using V = Vec<Real>;
+  using Index = Vec<int>;
+  static constexpr int slices = tuning::upward_lanes(lanes::width);
+  static constexpr int nodes_per_group = lanes::width / slices;
+
+  struct Scratch {};
+  [[maybe_unused]] static constexpr int registers = tuning::registers::upward(sizeof(Real), 0);
+
   Cells<Real> cells;
   bool is_refit;
+  Span level;
 
-  INFALL_FUNCTION void operator()(int node) const {
-    int const first = cells.contents[node].first;
-    int const end = first + cells.contents[node].count;
+  struct Child {
+    Index node;
+    Triple<V> offset;  ///< Of its origin.
+    V source_radius;
+    V mass;
+  };
+
+  INFALL_FUNCTION void operator()(int group, Scratch& /*scratch*/) const {
+    int const nodes = min(level.count - group * nodes_per_group, int{nodes_per_group});
+    Index const node =
+        min(lanes::place<slices>(), Index(nodes - 1)) + (level.first + group * nodes_per_group);
+    Index const first = lanes::gather(node, [&](int k) { return cells.contents[k].first; });
+    Index const count = lanes::gather(node, [&](int k) { return cells.contents[k].count; });
+
+    // Slices past the end repeat the last child, without its mass.
+    Triple<V> leading{V(0), V(0), V(0)};
+    Triple<V> trailing = leading;
+    auto const for_each_child = [&](auto const& action) {
+      INFALL_NO_UNROLL
+      for (Index place = lanes::slice<slices>(); lanes::ballot(place < count) != 0;
+           place = place + slices) {
+        Index const child = first + min(place, count - Index(1));
+        Quad<V> const origin = lanes::load(cells.origin, child);
+        Quad<V> const residual = lanes::load(cells.residual, child);
+        action(Child{child, (xyz(origin) - leading) + (xyz(residual) - trailing), origin.w,
+                     select(place < count, residual.w, V(0))});
+      }
+    };
 
     // Offsets from the heaviest child lose least when a light one is far away.
-    int heaviest = first;
-    for (int child = first; child < end; ++child) {
-      if (cells.mass(child) > cells.mass(heaviest)) heaviest = child;
-    }
-    Real mass = 0;
-    Triple<Real> moment{};
-    for (int child = first; child < end; ++child) {
-      mass += cells.mass(child);
-      moment = moment + cells.separation(heaviest, child) * cells.mass(child);
-    }
-    Real const per_mass = mass > 0 ? 1 / mass : 0;
-    Origin<Real> const origin(as<double>(xyz(cells.origin[heaviest])),
-                              xyz(cells.residual[heaviest]) + moment * per_mass);
-    auto const offset_of = [&](int child) {
-      return (xyz(cells.origin[child]) - origin.leading) +
-             (xyz(cells.residual[child]) - origin.trailing);
-    };
-    auto const box_of = [&](int child) {
-      Triple<Real> const centre = offset_of(child) + xyz(cells.centre[child]);
-      return Box<Real>{centre - xyz(cells.half[child]), centre + xyz(cells.half[child])};
-    };
+    Index heaviest = first;
+    V most_mass = Real(0);
+    for_each_child([&](Child const& child) {
+      heaviest = select(child.mass > most_mass, child.node, heaviest);
+      most_mass = max(most_mass, child.mass);
+    });
+    heaviest = least(select(most_mass == most(most_mass), heaviest, first + count));
+    leading = xyz(lanes::load(cells.origin, heaviest));
+    trailing = xyz(lanes::load(cells.residual, heaviest));
 
-    Box<Real> box = box_of(first);
-    for (int child = first + 1; child < end; ++child) box.include(box_of(child));
-    Real const size = max(box.longest_side(), least_radius<Real>);
+    Quad<V> weighted{V(0), V(0), V(0), V(0)};
+    for_each_child([&](Child const& child) {
+      weighted = weighted + join(child.offset * child.mass, child.mass);
+    });
+    V const mass = total(weighted.w);
+    V const per_mass = V(1) / select(mass > V(0), mass, V(1));
+    Triple<V> const base = leading;
+    trailing =
+        trailing + Triple<V>{total(weighted.x), total(weighted.y), total(weighted.z)} * per_mass;
+    leading = base + trailing;
+    trailing = (base - leading) + trailing;
+
+    auto const box_of = [&](Child const& child) {
+      Triple<V> const centre = child.offset + xyz(lanes::load(cells.centre, child.node));
+      Triple<V> const half = xyz(lanes::load(cells.half, child.node));
+      return Box<V>{centre - half, centre + half};
+    };
+    constexpr Real huge = sizeof(Real) == 4 ? 1e38 : 1e308;
+    Box<V> box{{V(huge), V(huge), V(huge)}, {V(-huge), V(-huge), V(-huge)}};
+    for_each_child([&](Child const& child) { box.include(box_of(child)); });
+    box = {{least(box.low.x), least(box.low.y), least(box.low.z)},
+           {most(box.high.x), most(box.high.y), most(box.high.z)}};
+    V const size = max(box.longest_side(), V(least_radius<Real>));
+    V const per_size = V(1) / size;
 
     // A child reaches no further than its sphere does, nor than its box's far corner.
-    auto const corner_distance = [](Box<Real> const& of, Triple<Real> const& from) {
+    auto const corner_distance = [](Box<V> const& of, Triple<V> const& from) {
       return sqrt(norm2(magnitudes(of.centre() - from) + of.half()));
     };
-    Real source_radius = least_radius<Real>;
-    Real target_radius = least_radius<Real>;
-    Real fourth_moment = 0;
-    Interior<Real> interior = cells.interior(first);
-    for (int child = first; child < end; ++child) {
-      Box<Real> const inner = box_of(child);
-      Real const distance = sqrt(norm2(offset_of(child)));
-      Real const child_mass = cells.mass(child);
-      Interior<Real> const child_interior = cells.interior(child);
-      if (child_mass > 0) {
-        source_radius = max(source_radius,
-                            min(distance + cells.source_radius(child), corner_distance(inner, {})));
-        Real const distance2 = (distance / size) * (distance / size);
-        Real const spread2 = (child_interior.spread / size) * (child_interior.spread / size);
-        fourth_moment += child_mass * (distance2 * (distance2 + 3 * spread2) + spread2 * spread2);
-      }
-      Real const reach = sqrt(norm2(inner.centre() - box.centre())) + cells.target_radius(child);
+    V source_radius = least_radius<Real>;
+    V target_radius = least_radius<Real>;
+    V fourth_moment = Real(0);
+    V least_softening = huge;
+    V most_softening = Real(0);
+    for_each_child([&](Child const& child) {
+      Box<V> const inner = box_of(child);
+      auto const interior = Interior<V>::from(lanes::load(cells.interiors, child.node));
+      V const distance = sqrt(norm2(child.offset));
+      V const mass_reach =
+          min(distance + child.source_radius, corner_distance(inner, {V(0), V(0), V(0)}));
+      source_radius = max(source_radius, select(child.mass > V(0), mass_reach, V(0)));
+      V const distance2 = (distance * per_size) * (distance * per_size);
+      V const spread2 = (interior.spread * per_size) * (interior.spread * per_size);
+      fourth_moment +=
+          child.mass * (distance2 * (distance2 + Real(3) * spread2) + spread2 * spread2);
+      V const reach =
+          sqrt(norm2(inner.centre() - box.centre())) + lanes::load(cells.centre, child.node).w;
       target_radius = max(target_radius, min(reach, corner_distance(inner, box.centre())));
-      interior.least_softening = min(interior.least_softening, child_interior.least_softening);
-      interior.most_softening = max(interior.most_softening, child_interior.most_softening);
-    }
-    interior.spread = size * sqrt(sqrt(fourth_moment * per_mass));
+      least_softening = min(least_softening, interior.least_softening);
+      most_softening = max(most_softening, interior.most_softening);
+    });
 
-    cells.origin[node] = join(origin.leading, source_radius);
-    cells.residual[node] = join(origin.trailing, mass);
-    cells.centre[node] = join(box.centre(), target_radius);
-    cells.half[node] = join(box.half(), is_refit ? cells.reference_acceleration(node) : 0);
-    cells.interiors[node] = interior.quad();
+    Quad<V> const quads[] = {join(leading, most(source_radius)), join(trailing, mass),
+                             join(box.centre(), most(target_radius)), join(box.half(), V(0)),
+                             Interior<V>{least(least_softening), most(most_softening),
+                                         size * sqrt(sqrt(total(fourth_moment) * per_mass)), V(0)}
+                                 .quad()};
+    lanes::for_each_lane(lanes::ballot(lanes::index() < Index(nodes)), [&](int lane, int) {
+      int const own = lanes::at(node, lane);
+      cells.origin[own] = lanes::at(quads[0], lane);
+      cells.residual[own] = lanes::at(quads[1], lane);
+      cells.centre[own] = lanes::at(quads[2], lane);
+      cells.half[own] =
+          join(xyz(lanes::at(quads[3], lane)), is_refit ? cells.reference_acceleration(own) : 0);
+      cells.interiors[own] = lanes::at(quads[4], lane);
+    });
   }
+
+  // Over a node's slices.
+  INFALL_FUNCTION static V total(V const& parts) { return lanes::sum_slices<slices>(parts); }
+  template <class T>
+  INFALL_FUNCTION static T least(T const& parts) {
+    return lanes::least_of_slices<slices>(parts);
+  }
+  INFALL_FUNCTION static V most(V const& parts) { return -least(-parts); }
 };
 
 }  // namespace
@@ -235,8 +294,11 @@ void measure_cells(Exec const& exec, Cells<Real> const& cells, std::vector<Span>
   bool const is_refit = refit.has_value();
   lanes::for_each_group("infall::gravity::measure_buckets", exec, cells.buckets,
                         MeasureBucket<Real>{cells, is_refit, refit.value_or(Refit{})});
-  for_each_in_stages("infall::gravity::measure_nodes", exec, std::span(levels).subspan(1),
-                     MeasureNode<Real>{cells, is_refit});
+  for (Span const level : std::span(levels).subspan(1)) {
+    lanes::for_each_group("infall::gravity::measure_nodes", exec,
+                          (level.count - 1) / MeasureNodes<Real>::nodes_per_group + 1,
+                          MeasureNodes<Real>{cells, is_refit, level});
+  }
 }
 
 template void measure_cells(Exec const&, Cells<float> const&, std::vector<Span> const&,

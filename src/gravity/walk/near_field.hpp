@@ -3,6 +3,7 @@
 // Defines near_field and sample_field. Each precision and kind is compiled in a file of its own.
 
 #include <atomic_sum.hpp>
+#include <bit>
 
 #include "gravity/walk/tile_walk.hpp"
 
@@ -13,6 +14,8 @@ template <class Real, bool Softened>
 struct NearField {
   static constexpr int tile_size = tuning::tile_size(lanes::width);
   static constexpr int slices = lanes::width / tile_size;
+  /// Where lanes are sliced anyway, a short tile takes twice the slices and half the time.
+  static constexpr int short_tile = slices > 1 ? tile_size / 2 : 0;
   struct Scratch {
     TileScratch<Real> tile;
     // The bucket's interactions, kept here because the walk has use for all the registers.
@@ -23,26 +26,22 @@ struct NearField {
 
   Walk<Real> walk;
   NearStep<Real> step;
-  bool is_split;
-
-  static constexpr int most_tiles = tuning::bucket_size / tile_size;
+  /// A bucket has 2 to this power of lane groups.
+  int splits;
 
   INFALL_FUNCTION void operator()(int i, Scratch& scratch) const {
-    int const bucket = walk.wanted_bucket(is_split ? i / most_tiles : i);
+    int const bucket = walk.wanted_bucket(i >> splits);
     Span rest = walk.targets.contents[bucket];
-    if (is_split) {
-      int const before = i % most_tiles * tile_size;
-      rest = {rest.first + before, min(rest.count - before, int{tile_size})};
-      if (rest.count <= 0) return;
-    }
+    int const share = tuning::bucket_size >> splits;
+    int const before = (i & ((1 << splits) - 1)) * share;
+    rest = {rest.first + before, min(rest.count - before, share)};
+    if (rest.count <= 0) return;
     if (step.earlier != nullptr && step.lists.blocks != nullptr) {
       ListBlock const& list = step.lists.blocks[bucket];
       if (list.count == ListBlock::finished) return;
       if (list.is_empty()) return write_without_near_field(bucket, rest);
     }
     if (lanes::once([&] { return walk.tally->has_coincident() ? 1 : 0; }) != 0) return;
-    // Where lanes are sliced anyway, a short last tile takes twice the slices and half the time.
-    constexpr int short_tile = slices > 1 ? tile_size / 2 : 0;
     lanes::for_each_lane(1, [&](int, int) { scratch.multipoles = scratch.pairs = 0; });
     INFALL_NO_UNROLL
     for (; rest.count > short_tile; rest = {rest.first + tile_size, rest.count - tile_size}) {
@@ -124,10 +123,15 @@ template <class Real, bool Softened>
 void near_field(Exec const& exec, Walk<Real> const& walk, NearStep<Real> const& step) {
   using Near = NearField<Real, Softened>;
   int const buckets = walk.wanted_buckets();
-  // A bucket's work is noted by one group, so that its sum has an order.
-  bool const is_split = buckets <= tuning::near_field_split_buckets && walk.work == nullptr;
-  lanes::for_each_group("infall::gravity::near_field", exec,
-                        buckets * (is_split ? Near::most_tiles : 1), Near{walk, step, is_split});
+  // Few buckets wait for the slowest tile. But one group notes a bucket's work, in a fixed order.
+  int share = tuning::bucket_size;
+  if (buckets <= tuning::near_field_split_buckets && walk.work == nullptr) {
+    bool const are_fewest = Near::short_tile > 0 && 4 * buckets <= tuning::near_field_split_buckets;
+    share = are_fewest ? Near::short_tile : Near::tile_size;
+  }
+  int const splits = std::countr_zero<unsigned>(tuning::bucket_size / share);
+  lanes::for_each_group("infall::gravity::near_field", exec, buckets << splits,
+                        Near{walk, step, splits});
 }
 
 template <class Real, bool Softened>
