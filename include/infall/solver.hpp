@@ -14,7 +14,7 @@
 
 namespace infall {
 
-enum class Method { automatic, fmm, tree, direct };
+enum class Method { automatic, fmm, tree, direct, mesh };
 enum class Precision { mixed, double_ };
 enum class Kernel { spline, plummer };
 enum class PairSoftening { max, mean };

@@ -6,11 +6,11 @@
 namespace infall {
 namespace {
 
-constexpr std::uint64_t version = 1;
+constexpr std::uint64_t latest_version = 2;
 
-/// In the order in which version 1 stores them. The splitters follow.
+/// In the order in which a version stores them. The splitters follow.
 template <class Visit>
-void for_each_value(Calibration& all, Visit const& visit) {
+void for_each_value(Calibration& all, std::uint64_t version, Visit const& visit) {
   GravityTuning& gravity = all.gravity;
   WalkSettings& walk = gravity.tree.settings;
   auto const each = [&](auto&... values) { (visit(values), ...); };
@@ -24,13 +24,22 @@ void for_each_value(Calibration& all, Visit const& visit) {
                                 &all.ranges.frame.low, &all.ranges.frame.high}) {
     each(point->x, point->y, point->z);
   }
+  if (version < 2) return;
+  MeshTuning& mesh = gravity.mesh;
+  for (int& points : mesh.settings.points) each(points);
+  each(mesh.settings.order, mesh.settings.cutoff, mesh.settings.is_double, mesh.least_acceleration,
+       mesh.caution, mesh.audited_crowding, mesh.audits, mesh.needs_double);
+}
+
+[[noreturn]] void refuse_words() {
+  throw InputError("the solver's saved state is damaged, or is from a later version of Infall");
 }
 
 }  // namespace
 
 std::vector<std::uint64_t> encode(Calibration calibration) {
-  std::vector<std::uint64_t> words{version};
-  for_each_value(calibration, [&]<class T>(T& value) {
+  std::vector<std::uint64_t> words{latest_version};
+  for_each_value(calibration, latest_version, [&]<class T>(T& value) {
     if constexpr (std::is_same_v<T, double>) {
       words.push_back(std::bit_cast<std::uint64_t>(value));
     } else {
@@ -44,11 +53,11 @@ std::vector<std::uint64_t> encode(Calibration calibration) {
 
 Calibration decode(std::span<std::uint64_t const> words) {
   Calibration calibration;
-  if (words.size() < encode(calibration).size() || words.front() != version) {
-    throw InputError("the solver's saved state is damaged, or is from a later version of Infall");
-  }
+  std::uint64_t const version = words.empty() ? 0 : words.front();
+  if (version < 1 || version > latest_version) refuse_words();
   words = words.subspan(1);
-  for_each_value(calibration, [&]<class T>(T& value) {
+  for_each_value(calibration, version, [&]<class T>(T& value) {
+    if (words.empty()) refuse_words();
     if constexpr (std::is_same_v<T, double>) {
       value = std::bit_cast<double>(words.front());
     } else {

@@ -4,6 +4,7 @@
 
 #include "core/region.hpp"
 #include "gravity/accuracy/inaccurate.hpp"
+#include "gravity/mesh/mesh_solver.hpp"
 
 namespace infall {
 namespace {
@@ -33,7 +34,13 @@ Gravity::Gravity(Exec const& exec, SolverOptions options, Scene const& scene, Na
       scene_(scene),
       name_of_(std::move(name_of)),
       needs_double_(options_.precision == Precision::double_),
-      reference_(exec, options_, scene) {}
+      reference_(exec, options_, scene) {
+  if (scene.box && (is_free() || options_.method == Method::mesh)) {
+    mesh_ = std::make_unique<MeshSolver>(exec, options_, scene);
+  }
+}
+
+Gravity::~Gravity() = default;
 
 template <class Real>
 Gravity::Solvers<Real>& Gravity::solvers(TreeTuning const& tuning) {
@@ -103,11 +110,15 @@ bool Gravity::has_vanishing_field() {
 Evaluation Gravity::evaluate(bool review) {
   Region const region("infall::gravity::evaluate");
   Evaluation report;
-  with_tree([](auto& tree) { tree.mark_reordered(); });
+  forget_trees();
   // A simulation asks for a review at once. Any other first call may be the only one.
   bool const is_first = !fields_.field();
   bool const is_direct = prefers_direct_sum(is_first && !review);
   is_field_from_tree_ = false;
+  bool const was_on_mesh = is_field_from_mesh();
+  if (evaluate_on_mesh(review, report)) return report;
+  // The mesh may have left a first estimate, and the tree has yet to be audited.
+  review = review || was_on_mesh || (mesh_ && is_first);
   if (is_direct && (scene_.box || scene_.total_count <= tuning::reference_sum_limit)) {
     evaluate_by_reference(report);
     return report;
@@ -132,6 +143,20 @@ Evaluation Gravity::evaluate(bool review) {
   return report;
 }
 
+bool Gravity::is_field_from_mesh() const { return mesh_ && mesh_->tuning().is_in_use(); }
+
+/// False if the particles are left to the other methods.
+bool Gravity::evaluate_on_mesh(bool review, Evaluation& report) {
+  if (!mesh_) return false;
+  Evaluation found;
+  std::optional<Outcome> const outcome =
+      mesh_->evaluate(review, fields_, found, [&] { solvers_ = {}; });
+  if (!outcome) return false;
+  require_sound(*outcome);
+  report = found;
+  return true;
+}
+
 void Gravity::evaluate_by_reference(Evaluation& report) {
   int const count = scene_.bodies.count;
   require_sound(reference_.evaluate(nullptr, nullptr, count, fields_.open<double>(exec_, count)));
@@ -148,6 +173,8 @@ Evaluation Gravity::evaluate_active(ParticleFlags const& is_active) {
   Evaluation report;
   int const count = scene_.bodies.count;
   KOKKOS_EXPECTS(is_set(is_active) && is_active.extent_int(0) == count)
+  // The mesh costs nearly as much for a few targets as for all.
+  if (is_field_from_mesh()) return evaluate(false);
   int const own = active_rows_.compact(exec_, is_active.data(), count);
   auto const active = scene_.ranks.sum<std::uint64_t>(own);
   with_tree([](auto& tree) { tree.mark_moved(); });
@@ -184,6 +211,10 @@ void Gravity::forget_trees() {
 }
 
 void Gravity::adopt_tree_order(std::function<void(int const* rows)> const& reorder) {
+  if (is_field_from_mesh() && mesh_->rows() != nullptr) {
+    reorder(mesh_->rows());
+    forget_trees();
+  }
   if (!is_field_from_tree_) return;
   with_tree([&](auto& tree) {
     reorder(tree.rows());
@@ -276,8 +307,12 @@ GravityTuning Gravity::tuning() const {
   if (needs_double_ ? wide != nullptr : mixed != nullptr) {
     tree = needs_double_ ? wide->tree.tuning() : mixed->tree.tuning();
   }
-  return {needs_double_, tree, fields_.is_narrow(), is_field_from_tree_,
-          fields_.units().value_or(Units{})};
+  return {needs_double_,
+          tree,
+          fields_.is_narrow(),
+          is_field_from_tree_,
+          fields_.units().value_or(Units{}),
+          mesh_ ? mesh_->tuning() : MeshTuning{}};
 }
 
 void Gravity::restore(GravityTuning const& tuning, Quad<double> const* field) {
@@ -291,6 +326,7 @@ void Gravity::restore(GravityTuning const& tuning, Quad<double> const* field) {
   }
   fields_.close(tuning.field_units);
   fields_.set_rows(exec_, nullptr, count, field);
+  if (mesh_) mesh_ = std::make_unique<MeshSolver>(exec_, options_, scene_, tuning.mesh);
   if (!keeps_precision) return;
 
   if (needs_double_) {

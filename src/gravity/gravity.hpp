@@ -9,9 +9,12 @@
 #include "gravity/direct/direct_solver.hpp"
 #include "gravity/direct/reference_solver.hpp"
 #include "gravity/field_store.hpp"
+#include "gravity/mesh/settings.hpp"
 #include "gravity/tree_solver.hpp"
 
 namespace infall {
+
+class MeshSolver;
 
 /// What Gravity has learnt, besides the field.
 struct GravityTuning {
@@ -20,6 +23,7 @@ struct GravityTuning {
   bool is_field_narrow = false;
   bool is_field_from_tree = false;
   Units field_units;
+  MeshTuning mesh;
 };
 
 /// Self-gravity of the particles in a scene: chooses the method and the precision. Members that
@@ -31,6 +35,9 @@ class Gravity {
 
   /// `scene` must outlive this, and be kept up to date.
   Gravity(Exec const& exec, SolverOptions options, Scene const& scene, NameOf name_of);
+  Gravity(Gravity const&) = delete;
+  Gravity& operator=(Gravity const&) = delete;
+  ~Gravity();
 
   /// With `review`, the solver measures its error and corrects its settings, as it does the first
   /// time.
@@ -40,8 +47,8 @@ class Gravity {
   Evaluation evaluate_active(ParticleFlags const& is_active);
   /// For when the particles have moved, and `field_at` may come before `evaluate`.
   void forget_trees();
-  /// Straight after an `evaluate` by the tree, has `reorder` put the particles in the order of the
-  /// rows that it is given, and builds the tree anew. Otherwise does nothing.
+  /// Straight after an `evaluate` by the tree or the mesh, has `reorder` put the particles in the
+  /// order of the rows that it is given, and builds any tree anew. Otherwise does nothing.
   void adopt_tree_order(std::function<void(int const* rows)> const& reorder);
   /// Builds the tree as `evaluate` left it, if that used one.
   void rebuild_tree();
@@ -89,6 +96,8 @@ class Gravity {
   [[nodiscard]] bool prefers_direct_sum(bool is_single_call) const;
   bool is_direct_sum_accurate();
   bool has_vanishing_field();
+  [[nodiscard]] bool is_field_from_mesh() const;
+  bool evaluate_on_mesh(bool review, Evaluation& report);
   void evaluate_by_reference(Evaluation& report);
   void require_sound(Outcome const& outcome) const;
   std::vector<int> choose_rows(int count, std::size_t samples);
@@ -104,6 +113,7 @@ class Gravity {
   FieldStore fields_;
   bool is_field_from_tree_ = false;
   std::tuple<std::unique_ptr<Solvers<float>>, std::unique_ptr<Solvers<double>>> solvers_;
+  std::unique_ptr<MeshSolver> mesh_;  ///< Null unless the options allow it.
   ReferenceSolver reference_;
   ErrorScaleMaker error_scales_;
   ReducePlan<Sums<1>> sum_;

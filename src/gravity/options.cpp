@@ -26,8 +26,14 @@ void check_accuracy(SolverOptions const& options) {
 }
 
 void check_method(SolverOptions const& options) {
-  if (options.method == Method::direct && (options.theta || options.order)) {
-    throw InputError("--method direct takes neither --theta nor --order; remove one or the other");
+  bool const is_mesh = options.method == Method::mesh;
+  if ((is_mesh || options.method == Method::direct) && (options.theta || options.order)) {
+    throw InputError(
+        fmt::format("--method {} takes neither --theta nor --order; remove one or the other",
+                    is_mesh ? "mesh" : "direct"));
+  }
+  if (is_mesh && !options.box) {
+    throw InputError("--method mesh is for periodic boxes; give --box, or another method");
   }
   bool const is_tree =
       options.method == Method::tree || (options.method == Method::automatic && options.theta);

@@ -18,7 +18,8 @@ template <class Enum>
 inline constexpr std::array<std::string_view, 0> names{};
 
 template <>
-inline constexpr std::array<std::string_view, 4> names<Method>{"auto", "fmm", "tree", "direct"};
+inline constexpr std::array<std::string_view, 5> names<Method>{"auto", "fmm", "tree", "direct",
+                                                               "mesh"};
 template <>
 inline constexpr std::array<std::string_view, 2> names<Precision>{"mixed", "double"};
 template <>

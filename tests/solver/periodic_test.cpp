@@ -52,7 +52,8 @@ TEST_CASE("The direct method in a box is Ewald's sum", "[one-width]") {
 void check_promise_in_box(std::string const& name, Vector3 const& sides, double accuracy,
                           double softening) {
   CAPTURE(name, sides, accuracy, softening);
-  SolverOptions const options{.accuracy = accuracy, .softening = softening, .box = sides};
+  SolverOptions const options{
+      .accuracy = accuracy, .method = Method::fmm, .softening = softening, .box = sides};
   Particles const particles = stretched(make_set(name, 3000), sides);
   Solver solver(options);
   solver.set_particles(particles);
@@ -77,9 +78,11 @@ TEST_CASE("It holds in boxes of other shapes and contents", "[one-width]") {
 
 TEST_CASE("The tree method, double precision and points work in a box", "[one-width]") {
   Particles particles = make_set("uniform", 1000);
-  SolverOptions const options =
-      GENERATE(SolverOptions{.method = Method::tree, .box = unit_box},
-               SolverOptions{.accuracy = 1e-7, .precision = Precision::double_, .box = unit_box});
+  SolverOptions const options = GENERATE(SolverOptions{.method = Method::tree, .box = unit_box},
+                                         SolverOptions{.accuracy = 1e-7,
+                                                       .method = Method::fmm,
+                                                       .precision = Precision::double_,
+                                                       .box = unit_box});
   Solver solver(options);
   solver.set_particles(particles);
   CHECK(periodic_errors_of(solver.forces(), particles, options).p99 <= options.accuracy);
@@ -101,7 +104,9 @@ TEST_CASE("A perfect lattice has no forces", "[one-width]") {
         std::pow(side, -3));
   }
   double largest = 0;
-  Solution const solution = solve(lattice, {.box = unit_box});
+  // The mesh has no Plummer softening, and the tree would lose this field in rounding.
+  Solution const solution =
+      solve(lattice, {.kernel = Kernel::plummer, .softening = 1e-9, .box = unit_box});
   for (Force const& force : solution.forces) largest = std::max(largest, norm(force.acceleration));
   CHECK(largest < 1e-11);
   // The lattice is a box 16 times smaller, less the particle's own images in the large one.
@@ -152,7 +157,10 @@ TEST_CASE("A clustered box meets its published forces, wherever its densest halo
 
   auto const [accuracy, on_corner] =
       GENERATE(table<double, bool>({{1e-3, false}, {1e-3, true}, {1e-5, false}}));
-  SolverOptions const options{.accuracy = accuracy, .softening = 0, .box = unit_box};
+  SolverOptions const options{.accuracy = accuracy,
+                              .method = GENERATE(Method::fmm, Method::mesh),
+                              .softening = 0,
+                              .box = unit_box};
   if (on_corner) {
     std::vector<Force> const first = solve(particles, options).forces;
     Vector3 const deepest =
@@ -179,8 +187,10 @@ TEST_CASE("A nearly uniform box meets the promise", "[data]") {
     exact.push_back({static_cast<std::size_t>(row), {x, y, z}});
   REQUIRE(exact[1].first == 55);
 
-  std::vector<double> const errors =
-      errors_against(solve(particles, {.box = unit_box}).forces, exact);
+  std::vector<double> const errors = errors_against(
+      solve(particles, {.method = GENERATE(Method::automatic, Method::fmm), .box = unit_box})
+          .forces,
+      exact);
   CHECK(errors[errors.size() * 99 / 100] <= 1e-3);
   CHECK(errors.back() < 20e-3);
 }

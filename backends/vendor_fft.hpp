@@ -1,0 +1,40 @@
+#pragma once
+
+// Fourier transforms, from a library that each back end's fft.cpp names.
+
+#include <array>
+#include <cstddef>
+#include <kokkos_compat.hpp>
+#include <memory>
+#include <string>
+
+namespace infall::vendor {
+
+/// Why there are no transforms here, or nothing if there are. The first call may load a library.
+std::string fft_obstacle();
+
+/// Transforms a periodic mesh of floats or doubles in place, without normalising.
+///
+/// The first axis runs fastest, and has an even number of points. Each of its rows has room for two
+/// more, since it becomes the points / 2 + 1 complex amplitudes of the wavenumbers from 0 up. Sides
+/// with no prime factor above 5 are the fastest.
+class RealFft {
+ public:
+  RealFft(Exec const& exec, std::array<int, 3> const& points, int real_bytes);
+  RealFft(RealFft const&) = delete;
+  RealFft& operator=(RealFft const&) = delete;
+  ~RealFft();
+
+  /// The device memory that a transform needs while it runs.
+  [[nodiscard]] std::size_t scratch_bytes() const;
+  /// Enqueues the sums over points of f(x) exp(-i k x).
+  void forward(void* mesh, void* scratch);
+  /// Enqueues the sums over waves of f(k) exp(i k x).
+  void inverse(void* mesh, void* scratch);
+
+ private:
+  struct Plan;
+  std::unique_ptr<Plan> plan_;
+};
+
+}  // namespace infall::vendor

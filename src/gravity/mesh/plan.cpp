@@ -1,0 +1,191 @@
+#include "gravity/mesh/plan.hpp"
+
+#include <mesh_tuning.hpp>
+
+#include "gravity/mesh/transfer.hpp"
+#include "gravity/periodic/images.hpp"
+#include "gravity/softening.hpp"
+
+namespace infall {
+namespace {
+
+/// The meshes that are tried, in points along one mean spacing.
+constexpr double finenesses[] = {1, 1.25, 1.5, 2, 3};
+/// This keeps the memory under 128 bytes a particle, unless the mesh is small anyway.
+constexpr double most_points_per_particle = 4.5;
+constexpr double small_mesh = 1 << 22;
+/// The mesh is indexed by ints.
+constexpr double largest_mesh = 2e9;
+constexpr int least_side = 16;
+constexpr int largest_side = 1 << 16;
+
+/// Over that of floats.
+constexpr double double_cost = 2.5;
+/// Planning the transforms of another mesh can take as long as ten evaluations.
+constexpr double new_mesh_penalty = 1.25;
+
+/// The range of cut-offs, in spacings of the mesh, over which the windows' errors were fitted.
+constexpr double least_ratio = 2;
+constexpr double most_ratio = 16;
+/// Of the shortest side. Under a half, a pair has one image within the cut-off.
+constexpr double longest_cutoff = 0.48;
+
+/// In mean spacings. Wider pencils hold too many sources beyond the cut-off, and narrower ones
+/// spread a tile of targets too far along them.
+constexpr double widest_pencil = 2.8;
+constexpr double particles_per_cell = 2;
+
+/// The median among particles at random, which is Holtsmark's, less a little for a Zel'dovich
+/// start. It is in units of the mean mass over the mean spacing squared.
+constexpr double random_acceleration = 5;
+
+/// The least side from `points` up that transforms quickly.
+int quick_side(double points) {
+  for (int side = std::max(4 * static_cast<int>(std::ceil(points / 4 - 1e-6)), least_side);;
+       side += 4) {
+    int rest = side;
+    for (int const factor : {2, 3, 5}) {
+      while (rest % factor == 0) rest /= factor;
+    }
+    if (rest == 1) return side;
+  }
+}
+
+double point_count(MeshSettings const& settings) {
+  return 1.0 * settings.points[0] * settings.points[1] * settings.points[2];
+}
+
+}  // namespace
+
+MeshPlanner::MeshPlanner(Box<double> const& box, Bodies const& bodies, Census const& census)
+    : sides_(box.high - box.low),
+      count_(bodies.count),
+      spacing_(mean_side(box) / std::cbrt(count_)),
+      unit_acceleration_(bodies.total_mass / count_ / spacing_ / spacing_),
+      support_(spline_support * bodies.most_softening),
+      census_(census) {}
+
+/// At the scale of the mesh, over that of particles at random. It is fitted to cosmological boxes.
+double MeshPlanner::power() const { return 1 + 8 * (census_.crowding - 1); }
+
+double MeshPlanner::likely_acceleration() const {
+  return random_acceleration * unit_acceleration_ * std::pow(power(), 0.75);
+}
+
+double MeshPlanner::mesh_spacing(MeshSettings const& settings) const {
+  auto const [x, y, z] = settings.points;
+  return std::max({sides_.x / x, sides_.y / y, sides_.z / z});
+}
+
+double MeshPlanner::error(MeshSettings const& settings) const {
+  Window const window = window_of(settings.order);
+  double const cutoff = settings.cutoff / spacing_;
+  // The mesh gives each particle a small force on itself. The promise has room for that as one of
+  // the few largest errors, which is what counts for the heaviest.
+  double const heaviest = 0.3 * census_.most_mass / (cutoff * cutoff);
+  double const masses = std::max(census_.rms_mass * std::sqrt(power() / cutoff), heaviest);
+  return unit_acceleration_ * masses * window.error_factor *
+         std::pow(settings.cutoff / mesh_spacing(settings), -window.error_slope);
+}
+
+// The sums round relative to a neighbour's pull, and the coordinates relative to the box.
+bool MeshPlanner::floats_resolve(double error) const {
+  return error > unit_acceleration_ * census_.rms_mass * (2e-6 + 2e-8 * largest(sides_) / spacing_);
+}
+
+bool MeshPlanner::allows(MeshSettings const& settings) const {
+  auto const is_quick = [](int side) { return side < largest_side && side == quick_side(side); };
+  Window const window = settings.is_double ? finest_window : window_of(settings.order);
+  return std::ranges::all_of(settings.points, is_quick) && point_count(settings) <= largest_mesh &&
+         settings.order == window.order &&
+         settings.cutoff >= std::max(least_ratio * mesh_spacing(settings), support_) &&
+         stricter(settings);
+}
+
+Triple<int> MeshPlanner::cells(MeshSettings const& settings) const {
+  double const cutoff = settings.cutoff;
+  double const widest = std::min(widest_pencil * spacing_, widest_cell * mesh_spacing(settings));
+  double const width = cutoff / std::ceil(cutoff / widest);
+  double const length = particles_per_cell * spacing_ * (spacing_ / width) * (spacing_ / width);
+  auto const along = [](double side, double cell, int points) {
+    return std::max(static_cast<int>(side / cell), static_cast<int>(points / widest_cell) + 1);
+  };
+  return {along(sides_.x, cutoff / std::ceil(cutoff / length), settings.points[0]),
+          along(sides_.y, width, settings.points[1]), along(sides_.z, width, settings.points[2])};
+}
+
+double MeshPlanner::cost(MeshSettings const& settings) const {
+  namespace costs = tuning::mesh;
+  Triple<int> const grid = cells(settings);
+  auto const reach = [&](double side, int count) {
+    return 2 * std::ceil(settings.cutoff * count / side) + 1;
+  };
+  double const pencils = reach(sides_.y, grid.y) * reach(sides_.z, grid.z);
+  double const section = sides_.y / grid.y / spacing_ * (sides_.z / grid.z / spacing_);
+  // Beyond the nearest pencils, the stretches shorten as the sphere does.
+  double const searched = pencils * section * (pencils > 9 ? 1.5 : 2) * settings.cutoff / spacing_;
+  // In a clustered box, the excess of neighbours grows about as the 1.2th power of the distance.
+  double const cube = std::pow(Census::cube_side, 3);
+  double const excess = (census_.crowding - 1) * cube * std::pow(searched / cube, 0.4);
+  double const pairs = searched + excess + pencils * (costs::targets(8) + costs::pencil_cost);
+
+  double const per_pair = 1 + 0.06 * (window_of(settings.order).degree - 5);
+  return (settings.is_double ? double_cost : 1) *
+         (costs::sort_cost + per_pair * pairs + costs::stencil_cost * std::pow(settings.order, 3) +
+          costs::point_cost * point_count(settings) / count_);
+}
+
+// The tree works harder for a finer accuracy, and for a field that is weaker than a random one.
+double MeshPlanner::tree_cost(double accuracy, double least_acceleration, bool is_double) const {
+  double const weakness =
+      std::max(4 * random_acceleration * unit_acceleration_ / least_acceleration, 1.0);
+  return (is_double ? double_cost : 1) * tuning::mesh::tree_cost *
+         std::pow(weakness * 1e-3 / accuracy, 0.35);
+}
+
+std::optional<MeshSettings> MeshPlanner::with_cutoff_for(double most_error,
+                                                         MeshSettings settings) const {
+  double const spacing = mesh_spacing(settings);
+  double const longest =
+      std::min(longest_cutoff * std::min({sides_.x, sides_.y, sides_.z}), most_ratio * spacing);
+  settings.cutoff = std::max({settings.cutoff, least_ratio * spacing, support_});
+  // The error falls at least as fast as this power.
+  double const slope = window_of(settings.order).error_slope + 0.5;
+  settings.cutoff *= std::pow(std::max(error(settings) / most_error, 1.0), 1 / slope);
+  if (settings.cutoff > longest) return {};
+  return settings;
+}
+
+std::optional<MeshSettings> MeshPlanner::stricter(MeshSettings const& settings) const {
+  return with_cutoff_for(strictness * error(settings), {settings.points, finest_window.order,
+                                                        settings.cutoff, settings.is_double});
+}
+
+std::optional<MeshSettings> MeshPlanner::cheapest(double most_error, bool is_double,
+                                                  std::array<int, 3> const& points_in_use) const {
+  auto const price = [&](MeshSettings const& settings) {
+    return cost(settings) * (settings.points == points_in_use ? 1 : new_mesh_penalty);
+  };
+  double const most_points =
+      std::clamp(most_points_per_particle * count_, small_mesh, largest_mesh);
+  // Few particles need more points each, or the cut-off would not fit the box.
+  double const coarsest =
+      std::min({spacing_, sides_.x / least_side, sides_.y / least_side, sides_.z / least_side});
+  std::optional<MeshSettings> best;
+  for (double const fineness : finenesses) {
+    Triple<double> const points = sides_ * (fineness / coarsest);
+    MeshSettings mesh{
+        {quick_side(points.x), quick_side(points.y), quick_side(points.z)}, 0, 0, is_double};
+    if (point_count(mesh) > most_points) break;
+    for (Window const& window : windows) {
+      if (is_double && window.order != finest_window.order) continue;
+      mesh.order = window.order;
+      std::optional<MeshSettings> const settings = with_cutoff_for(most_error, mesh);
+      if (settings && allows(*settings) && (!best || price(*settings) < price(*best)))
+        best = settings;
+    }
+  }
+  return best;
+}
+
+}  // namespace infall

@@ -1,0 +1,351 @@
+#include "gravity/mesh/transfer.hpp"
+
+#include <lanes.hpp>
+#include <mesh_tuning.hpp>
+
+#include "gravity/mesh/window.hpp"
+
+namespace infall {
+namespace {
+
+template <class Real>
+using Fixed = std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long long>;
+
+/// Calls `action(k)` for each k below `count`, a lane each.
+template <class Action>
+INFALL_FUNCTION void share_among_lanes(int count, Action const& action) {
+  for (int first = 0; first < count; first += lanes::width) {
+    lanes::for_each_lane(lanes::all, [&](int lane, int) {
+      if (first + lane < count) action(first + lane);
+    });
+  }
+}
+
+/// A block of cells, and the patch of the mesh that its particles touch. A lane group takes one.
+template <class Real>
+struct Patches {
+  static constexpr int capacity = tuning::mesh::patch_points(sizeof(Real));
+  /// In spacings. It covers the difference in rounding between a particle's cell and its point.
+  static constexpr double margin = 1e-6;
+
+  CellGrid<Real> grid;
+  Mesh<Real> mesh;
+  Triple<double> points_per_length;
+  Triple<double> points_per_cell;
+  Triple<int> extent;  ///< In points. Its x is odd, so that rows start in different banks.
+  Triple<int> block;   ///< In cells.
+  Triple<int> blocks;
+
+  Patches(CellGrid<Real> const& cells, Mesh<Real> const& whole, int order)
+      : grid(cells), mesh(whole) {
+    Triple<double> const points = as<double>(mesh.points);
+    points_per_length = {points.x / grid.sides.x, points.y / grid.sides.y, points.z / grid.sides.z};
+    points_per_cell = {points.x / grid.cells.x, points.y / grid.cells.y, points.z / grid.cells.z};
+    auto const covering = [&](double span) {
+      return static_cast<int>(span + 2 * margin) + 1 + order;
+    };
+    block.y = block.z = tuning::mesh::patch_pencils;
+    extent.y = covering(block.y * points_per_cell.y);
+    extent.z = covering(block.z * points_per_cell.z);
+    int const longest = std::min(capacity / (extent.y * extent.z), tuning::mesh::patch_length);
+    extent.x = (longest - 1) | 1;
+    block.x = static_cast<int>((extent.x - order - 3 * margin) / points_per_cell.x);
+    KOKKOS_EXPECTS(block.x > 0)
+    blocks = {(grid.cells.x - 1) / block.x + 1, (grid.cells.y - 1) / block.y + 1,
+              (grid.cells.z - 1) / block.z + 1};
+  }
+
+  [[nodiscard]] int count() const { return blocks.x * blocks.y * blocks.z; }
+  [[nodiscard]] INFALL_FUNCTION int size() const { return extent.x * extent.y * extent.z; }
+
+  struct Patch {
+    Triple<int> first_cell;
+    Triple<int> origin;  ///< Its first point, which may be -1.
+  };
+
+  INFALL_FUNCTION Patch operator[](int number) const {
+    Triple<int> const cell{number % blocks.x * block.x, number / blocks.x % blocks.y * block.y,
+                           number / blocks.x / blocks.y * block.z};
+    auto const point = [](double edge) { return static_cast<int>(edge + (1 - margin)) - 1; };
+    return {cell,
+            {point(cell.x * points_per_cell.x), point(cell.y * points_per_cell.y),
+             point(cell.z * points_per_cell.z)}};
+  }
+
+  /// Calls `action(index in the patch, index in the mesh)`.
+  template <class Action>
+  INFALL_FUNCTION void for_each_point(Patch const& patch, Action const& action) const {
+    Triple<int> const points = mesh.points;
+    Triple<int> const first{(patch.origin.x + points.x) % points.x,
+                            (patch.origin.y + points.y) % points.y,
+                            (patch.origin.z + points.z) % points.z};
+    auto const next = [](int point, int side) { return point + 1 < side ? point + 1 : 0; };
+    share_among_lanes(extent.x, [&](int i) {
+      int const x = (first.x + i) % points.x;
+      for (int k = 0, z = first.z; k < extent.z; ++k, z = next(z, points.z)) {
+        for (int j = 0, y = first.y; j < extent.y; ++j, y = next(y, points.y)) {
+          action((k * extent.y + j) * extent.x + i, mesh.index(x, y, z));
+        }
+      }
+    });
+  }
+
+  /// Calls `action(particle, mass, index of its first point in the patch, offset)`, where the
+  /// offset is the variable of the WindowPolynomials.
+  template <class Action>
+  INFALL_FUNCTION void for_each_particle(Patch const& patch, Action const& action) const {
+    Triple<int> const first = patch.first_cell;
+    Triple<int> const end = lower(first + block, grid.cells);
+    for (int z = first.z; z < end.z; ++z) {
+      for (int y = first.y; y < end.y; ++y) {
+        Span const run = grid.stretch(first.x, end.x, y, z);
+        share_among_lanes(run.count, [&](int k) {
+          Quad<Real> const site = grid.sites[run.first + k];
+          auto const at = grid.position_of(site);
+          Triple<double> const exact{at.x * points_per_length.x, at.y * points_per_length.y,
+                                     at.z * points_per_length.z};
+          Triple<int> const point = as<int>(exact);
+          Triple<int> const own = point - patch.origin;
+          action(run.first + k, site.w, (own.z * extent.y + own.y) * extent.x + own.x,
+                 as<Real>(exact - as<double>(point) - Triple<double>{0.5, 0.5, 0.5}));
+        });
+      }
+    }
+  }
+};
+
+/// A window's weights along one axis, or their slopes.
+template <class Real, int Order, int Derivative = 0>
+struct Weights {
+  static constexpr int row = tuning::mesh::stencil_row(Order);
+  Real at[row];
+
+  INFALL_FUNCTION explicit Weights(Real offset) {
+    constexpr WindowPolynomials<Real, Order, row> polynomials(Derivative);
+    INFALL_ALONG_ROW
+    for (int k = 0; k < row; ++k) {
+      Real sum = polynomials.values[Order - 1 - Derivative][k];
+      INFALL_UNROLL
+      for (int j = Order - 2 - Derivative; j >= 0; --j)
+        sum = sum * offset + polynomials.values[j][k];
+      at[k] = sum;
+    }
+  }
+};
+
+template <class Real, int Order>
+struct Spread {
+  static constexpr int row = Weights<Real, Order>::row;
+  /// Adding this rounds a smaller number to a whole one, which is then in the sum's low bits.
+  static constexpr Real rounder = sizeof(Real) == 4 ? 0x1.8p23 : 0x1.8p52;
+
+  struct Scratch {
+    Fixed<Real> sums[Patches<Real>::capacity + row];
+  };
+  [[maybe_unused]] static constexpr int registers = tuning::mesh::transfer_registers;
+
+  Patches<Real> patches;
+  double quanta_per_mass;
+
+  INFALL_FUNCTION void operator()(int group, Scratch& scratch) const {
+    auto const patch = patches[group];
+    int const row_length = patches.extent.x;
+    int const plane_size = row_length * patches.extent.y;
+    share_among_lanes(patches.size() + row, [&](int k) { scratch.sums[k] = 0; });
+
+    patches.for_each_particle(patch, [&](int, Real mass, int corner, Triple<Real> const& offset) {
+      Weights<Real, Order> const x(offset.x);
+      Weights<Real, Order> const y(offset.y);
+      Weights<Real, Order> const z(offset.z);
+      auto const quanta = static_cast<Fixed<Real>>(mass * quanta_per_mass + 0.5);
+      Fixed<Real> given[row] = {};
+      INFALL_UNROLL
+      for (int k = 0; k < Order; ++k) {
+        Real const in_plane = static_cast<Real>(quanta) * z.at[k];
+        INFALL_UNROLL
+        for (int j = 0; j < Order; ++j) {
+          Real const in_row = in_plane * y.at[j];
+          Fixed<Real>* const sums = scratch.sums + corner + k * plane_size + j * row_length;
+          INFALL_ALONG_ROW
+          for (int i = 0; i < row; ++i) {
+            Fixed<Real> const term = whole(in_row * x.at[i]);
+            add_within_group(sums + i, term);
+            given[i] += term;
+          }
+        }
+      }
+      // Rounding loses the window's faint edges. The middle gets those, to keep long waves exact.
+      Fixed<Real> rest = quanta;
+      INFALL_UNROLL
+      for (int i = 0; i < Order; ++i) rest -= given[i];
+      add_within_group(scratch.sums + corner + Order / 2 * (plane_size + row_length + 1), rest);
+    });
+
+    auto* const sums = reinterpret_cast<Fixed<Real>*>(patches.mesh.values);
+    patches.for_each_point(patch, [&](int own, int point) {
+      if (scratch.sums[own] != 0) add_between_groups(sums + point, scratch.sums[own]);
+    });
+  }
+
+  /// In two's complement, since the window has negative lobes.
+  INFALL_FUNCTION static Fixed<Real> whole(Real value) {
+    constexpr auto zero = std::bit_cast<Fixed<Real>>(rounder);
+    return std::bit_cast<Fixed<Real>>(value + rounder) - zero;
+  }
+};
+
+template <class Real, int Order>
+struct Interpolate {
+  static constexpr int row = Weights<Real, Order>::row;
+
+  struct Scratch {
+    Real potentials[Patches<Real>::capacity + row];
+  };
+  [[maybe_unused]] static constexpr int registers =
+      tuning::mesh::transfer_registers * sizeof(Real) / 4;
+
+  Patches<Real> patches;
+  Real constant_offset;
+  Real offset_per_mass;
+  Quad<Real>* fields;
+
+  INFALL_FUNCTION void operator()(int group, Scratch& scratch) const {
+    auto const patch = patches[group];
+    share_among_lanes(row, [&](int k) { scratch.potentials[patches.size() + k] = 0; });
+    Real const* const values = patches.mesh.values;
+    patches.for_each_point(patch,
+                           [&](int own, int point) { scratch.potentials[own] = values[point]; });
+
+    Triple<Real> const scale = as<Real>(patches.points_per_length);
+    patches.for_each_particle(
+        patch, [&](int particle, Real mass, int corner, Triple<Real> const& offset) {
+          Quad<Real> const sum = weighted_sum(scratch.potentials + corner, offset);
+          fields[particle] = {sum.x * scale.x, sum.y * scale.y, sum.z * scale.z,
+                              sum.w - (constant_offset + offset_per_mass * mass)};
+        });
+  }
+
+  /// Sums over y, then z, and last along the rows.
+  INFALL_FUNCTION Quad<Real> weighted_sum(Real const* corner, Triple<Real> const& offset) const {
+    int const row_length = patches.extent.x;
+    int const plane_size = row_length * patches.extent.y;
+    Weights<Real, Order> const y(offset.y);
+    Weights<Real, Order> const z(offset.z);
+    Weights<Real, Order, 1> const y_slope(offset.y);
+    Weights<Real, Order, 1> const z_slope(offset.z);
+    Real values[row];
+    Real y_slopes[row];
+    Real z_slopes[row];
+    INFALL_ALONG_ROW
+    for (int i = 0; i < row; ++i) {
+      Real value = 0;
+      Real along_y = 0;
+      Real along_z = 0;
+      INFALL_UNROLL
+      for (int k = 0; k < Order; ++k) {
+        Real in_plane = 0;
+        Real slope_in_plane = 0;
+        INFALL_UNROLL
+        for (int j = 0; j < Order; ++j) {
+          Real const potential = corner[k * plane_size + j * row_length + i];
+          in_plane += y.at[j] * potential;
+          slope_in_plane += y_slope.at[j] * potential;
+        }
+        value += z.at[k] * in_plane;
+        along_y += z.at[k] * slope_in_plane;
+        along_z += z_slope.at[k] * in_plane;
+      }
+      values[i] = value;
+      y_slopes[i] = along_y;
+      z_slopes[i] = along_z;
+    }
+
+    Weights<Real, Order> const x(offset.x);
+    Weights<Real, Order, 1> const x_slope(offset.x);
+    Quad<Real> sum{};
+    INFALL_UNROLL
+    for (int i = 0; i < Order; ++i) {
+      sum = sum + Quad<Real>{x_slope.at[i] * values[i], x.at[i] * y_slopes[i],
+                             x.at[i] * z_slopes[i], x.at[i] * values[i]};
+    }
+    return sum;
+  }
+};
+
+/// Calls `action` with the order as a constant.
+template <class Real, class Action>
+void with_order(int order, Action const& action) {
+  if constexpr (sizeof(Real) == 4) {
+    if (order == windows[0].order) return action(std::integral_constant<int, windows[0].order>());
+    if (order == windows[1].order) return action(std::integral_constant<int, windows[1].order>());
+  }
+  KOKKOS_EXPECTS(order == finest_window.order)
+  action(std::integral_constant<int, finest_window.order>());
+}
+
+/// The most steps in the largest mass with which no term outgrows `rounder`, and no sum its type.
+template <class Real>
+double quanta_in_most_mass(Patches<Real> const& patches, int most_in_cell) {
+  // No window is higher, or has a larger integral of its envelope.
+  constexpr double peak = 0.55;
+  constexpr double area = 1.2;
+  // A bound on the sum over a row of cells of the most weight that a point can get from each.
+  auto const row_weight = [](double points_per_cell) { return area / points_per_cell + 2 * peak; };
+  auto const [x, y, z] = patches.points_per_cell;
+  double const most_sum = most_in_cell * row_weight(x) * row_weight(y) * row_weight(z);
+  constexpr double most_term = peak * peak * peak;
+  return std::floor(sizeof(Real) == 4 ? std::min({0x1p22 / most_term, 0x1p24, 0x1p31 / most_sum})
+                                      : std::min(0x1p51 / most_term, 0x1p63 / most_sum));
+}
+
+template <class Real>
+void convert_sums(Exec const& exec, Mesh<Real> const& mesh, Real quantum, Fixed<Real> mean) {
+  Real* const values = mesh.values;
+  for_each_index(
+      "infall::mesh::convert_sums", exec, mesh.size(), KOKKOS_LAMBDA(int k) {
+        auto const sum = std::bit_cast<Fixed<Real>>(values[k]);
+        values[k] =
+            quantum * static_cast<Real>(static_cast<std::make_signed_t<Fixed<Real>>>(sum - mean));
+      });
+}
+
+}  // namespace
+
+template <class Real>
+void spread_masses(Exec const& exec, CellList<Real> const& cells, double most_mass, int order,
+                   Mesh<Real> const& mesh) {
+  CellGrid<Real> const& grid = cells.grid();
+  Patches<Real> const patches(grid, mesh, order);
+  // Equal masses are then not rounded, which would scale them all alike.
+  double const quantum = static_cast<Real>(most_mass) /
+                         std::max(quanta_in_most_mass(patches, cells.most_in_cell()), 1.0);
+  clear(exec, mesh.values, mesh.size());
+  with_order<Real>(order, [&](auto constant) {
+    lanes::for_each_group("infall::mesh::spread", exec, patches.count(),
+                          Spread<Real, decltype(constant)::value>{patches, 1 / quantum});
+  });
+  double const mean =
+      grid.bodies.total_mass * grid.units.mass / mesh.points.x / mesh.points.y / mesh.points.z;
+  convert_sums(exec, mesh, static_cast<Real>(quantum), static_cast<Fixed<Real>>(mean / quantum));
+}
+
+template <class Real>
+void interpolate_field(Exec const& exec, CellGrid<Real> const& grid, int order,
+                       Mesh<Real> const& mesh, PotentialOffset const& offset, Quad<Real>* fields) {
+  Patches<Real> const patches(grid, mesh, order);
+  with_order<Real>(order, [&](auto constant) {
+    lanes::for_each_group(
+        "infall::mesh::interpolate", exec, patches.count(),
+        Interpolate<Real, decltype(constant)::value>{patches, static_cast<Real>(offset.constant),
+                                                     static_cast<Real>(offset.per_mass), fields});
+  });
+}
+
+template void spread_masses(Exec const&, CellList<float> const&, double, int, Mesh<float> const&);
+template void spread_masses(Exec const&, CellList<double> const&, double, int, Mesh<double> const&);
+template void interpolate_field(Exec const&, CellGrid<float> const&, int, Mesh<float> const&,
+                                PotentialOffset const&, Quad<float>*);
+template void interpolate_field(Exec const&, CellGrid<double> const&, int, Mesh<double> const&,
+                                PotentialOffset const&, Quad<double>*);
+
+}  // namespace infall
