@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <kokkos_compat.hpp>
 #include <memory>
 #include <string>
@@ -13,6 +14,10 @@ namespace infall::vendor {
 /// Why there are no transforms here, or nothing if there are. The first call may load a library.
 std::string fft_obstacle();
 
+/// `planes` are the first two and `columns` the third, for a mesh that ranks share. Columns are
+/// complex both before and after.
+enum class FftAxes : std::uint8_t { all, planes, columns };
+
 /// Transforms a periodic mesh of floats or doubles in place, without normalising.
 ///
 /// The first axis runs fastest, and has an even number of points. Each of its rows has room for two
@@ -20,7 +25,7 @@ std::string fft_obstacle();
 /// with no prime factor above 5 are the fastest.
 class RealFft {
  public:
-  RealFft(Exec const& exec, std::array<int, 3> const& points, int real_bytes);
+  RealFft(Exec const& exec, std::array<int, 3> const& points, int real_bytes, FftAxes axes);
   RealFft(RealFft const&) = delete;
   RealFft& operator=(RealFft const&) = delete;
   ~RealFft();

@@ -1,6 +1,6 @@
 #pragma once
 
-// For Ewald's sum on a mesh. Measured on an H100.
+// For Ewald's sum on a mesh. Measured on an H200.
 
 #include <warp_mesh.hpp>
 
@@ -24,6 +24,8 @@ inline constexpr double sort_cost = 66;
 inline constexpr double pencil_cost = 4;     ///< Of each pencil within the cut-off.
 inline constexpr double stencil_cost = 1.3;  ///< Of each point that it is spread to.
 inline constexpr double point_cost = 47;     ///< Of each point of the mesh.
+/// Of sending it and its points between ranks. This one is an estimate, for PCIe.
+inline constexpr double exchange_cost = 3000;
 /// The tree's, in a clustered box at an accuracy of 1e-3.
 inline constexpr double tree_cost = 1800;
 

@@ -33,16 +33,24 @@ struct RealFft::Plan {
   }
 };
 
-RealFft::RealFft(Exec const& exec, std::array<int, 3> const& points, int real_bytes)
+RealFft::RealFft(Exec const& exec, std::array<int, 3> const& points, int real_bytes, FftAxes axes)
     : plan_(std::make_unique<Plan>()) {
   check(hipDeviceGet(&plan_->device, exec.hip_device()));
   plan_->stream = exec.hip_stream();
   plan_->bytes = std::uint64_t{1} * (points[0] + 2) * points[1] * points[2] * real_bytes;
 
   VkFFTConfiguration configuration{};
-  configuration.FFTdim = 3;
-  for (int axis = 0; axis < 3; ++axis) configuration.size[axis] = points[axis];
-  configuration.performR2C = 1;
+  if (axes == FftAxes::columns) {
+    configuration.FFTdim = 2;
+    configuration.size[0] = std::uint64_t{1} * (points[0] / 2 + 1) * points[1];
+    configuration.size[1] = points[2];
+    configuration.omitDimension[0] = 1;
+  } else {
+    configuration.FFTdim = axes == FftAxes::all ? 3 : 2;
+    std::copy_n(points.begin(), configuration.FFTdim, configuration.size);
+    if (axes == FftAxes::planes) configuration.numberBatches = points[2];
+    configuration.performR2C = 1;
+  }
   configuration.doublePrecision = real_bytes == 8 ? 1 : 0;
   configuration.useLUT = 1;  // The hardware's sines are too coarse for a lattice.
   configuration.device = &plan_->device;
@@ -68,7 +76,8 @@ std::string fft_obstacle() { return "this build has no VkFFT; install it, and bu
 
 struct RealFft::Plan {};
 
-RealFft::RealFft(Exec const& /*exec*/, std::array<int, 3> const& /*points*/, int /*real_bytes*/) {
+RealFft::RealFft(Exec const& /*exec*/, std::array<int, 3> const& /*points*/, int /*real_bytes*/,
+                 FftAxes /*axes*/) {
   throw Error(fft_obstacle());
 }
 

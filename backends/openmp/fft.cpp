@@ -70,7 +70,7 @@ class LineTransforms {
 };
 
 template <class Real>
-void transform_mesh(Exec const& exec, std::array<int, 3> const& points, void* mesh,
+void transform_mesh(Exec const& exec, std::array<int, 3> const& points, FftAxes axes, void* mesh,
                     bool is_forward) {
   auto* const waves = static_cast<std::complex<Real>*>(mesh);
   std::ptrdiff_t const row = points[0] / 2 + 1;
@@ -86,13 +86,14 @@ void transform_mesh(Exec const& exec, std::array<int, 3> const& points, void* me
   auto const along_z = [&](LineTransforms<Real>& lines, int y) {
     lines.transform_columns(waves + y * row, points[2], plane);
   };
-  if (!is_forward) for_each_plane(points[1], along_z);
-  for_each_plane(points[2], [&](LineTransforms<Real>& lines, int z) {
+  auto const within_plane = [&](LineTransforms<Real>& lines, int z) {
     if (is_forward) lines.transform_rows(waves + z * plane, points[1]);
     lines.transform_columns(waves + z * plane, points[1], row);
     if (!is_forward) lines.transform_rows(waves + z * plane, points[1]);
-  });
-  if (is_forward) for_each_plane(points[1], along_z);
+  };
+  if (!is_forward && axes != FftAxes::planes) for_each_plane(points[1], along_z);
+  if (axes != FftAxes::columns) for_each_plane(points[2], within_plane);
+  if (is_forward && axes != FftAxes::planes) for_each_plane(points[1], along_z);
 }
 
 }  // namespace
@@ -102,11 +103,12 @@ std::string fft_obstacle() { return {}; }
 struct RealFft::Plan {
   Exec exec;
   std::array<int, 3> points;
+  FftAxes axes;
   decltype(&transform_mesh<float>) transform;
 };
 
-RealFft::RealFft(Exec const& exec, std::array<int, 3> const& points, int real_bytes)
-    : plan_(new Plan{exec, points,
+RealFft::RealFft(Exec const& exec, std::array<int, 3> const& points, int real_bytes, FftAxes axes)
+    : plan_(new Plan{exec, points, axes,
                      real_bytes == 8 ? transform_mesh<double> : transform_mesh<float>}) {}
 
 RealFft::~RealFft() = default;
@@ -114,11 +116,11 @@ RealFft::~RealFft() = default;
 std::size_t RealFft::scratch_bytes() const { return 0; }
 
 void RealFft::forward(void* mesh, void* /*scratch*/) {
-  plan_->transform(plan_->exec, plan_->points, mesh, true);
+  plan_->transform(plan_->exec, plan_->points, plan_->axes, mesh, true);
 }
 
 void RealFft::inverse(void* mesh, void* /*scratch*/) {
-  plan_->transform(plan_->exec, plan_->points, mesh, false);
+  plan_->transform(plan_->exec, plan_->points, plan_->axes, mesh, false);
 }
 
 }  // namespace infall::vendor

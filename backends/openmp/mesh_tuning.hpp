@@ -38,6 +38,7 @@ inline constexpr double sort_cost = 40;
 inline constexpr double pencil_cost = 2;
 inline constexpr double stencil_cost = 0.9;
 inline constexpr double point_cost = 41;
+inline constexpr double exchange_cost = 80;
 inline constexpr double tree_cost = 1600;
 
 }  // namespace infall::tuning::mesh

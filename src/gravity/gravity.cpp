@@ -211,8 +211,8 @@ void Gravity::forget_trees() {
 }
 
 void Gravity::adopt_tree_order(std::function<void(int const* rows)> const& reorder) {
-  if (is_field_from_mesh() && mesh_->rows() != nullptr) {
-    reorder(mesh_->rows());
+  if (std::optional<int const*> const rows = mesh_ ? mesh_->rows() : std::nullopt) {
+    reorder(*rows);
     forget_trees();
   }
   if (!is_field_from_tree_) return;

@@ -42,8 +42,9 @@ TEST_CASE("The tree takes over from the mesh, and a restored domain has the same
   Exec const exec = start_runtime(ranks());
   Particles const start = make_set("uniform", 6000);
   Domain first(exec, ranks(), in_box, own_share(start), true);
+  // Thin slabs, or slow links between GPUs, leave these few particles to the tree.
   Method const even_method = first.evaluate(true).method;
-  CHECK(even_method == (ranks().size() == 1 ? Method::mesh : Method::fmm));
+  if (ranks().size() == 1) CHECK(even_method == Method::mesh);
   first.sort_along_tree();
   check_forces(first, start);
   Domain second(exec, ranks(), in_box, first.save());
@@ -67,6 +68,43 @@ TEST_CASE("The tree takes over from the mesh, and a restored domain has the same
   first.evaluate(false);
   CHECK(first.evaluate(true).method == even_method);
   check_forces(first, start);
+}
+
+TEST_CASE("The ranks share the mesh, even where some have no particles in their planes") {
+  Exec const exec = start_runtime(ranks());
+  Particles all = make_set("uniform", 3000);
+  SolverOptions options{.method = Method::mesh, .box = Vector3{1, 1.2, 0.8}};
+  if (GENERATE(false, true)) {
+    options.accuracy = 2e-5;
+    for (Vector3& position : all.positions) position[2] *= 0.1;
+  }
+  for (std::size_t row = 0; row < all.size(); ++row) {
+    all.masses[row] *= 1 + row % 3;
+    all.softenings.push_back(0.01 * static_cast<double>(row % 4));
+  }
+  Domain domain(exec, ranks(), options, own_share(all), true);
+  CHECK(domain.evaluate(true).audit.has_value());
+  domain.sort_along_tree();
+  Domain restored(exec, ranks(), options, domain.save());
+  CHECK(!domain.evaluate(false).audit.has_value());
+  restored.evaluate(false);
+
+  std::vector<Force> const forces = ranks().concatenate(domain.forces(1));
+  CHECK(std::memcmp(ranks().concatenate(restored.forces(1)).data(), forces.data(),
+                    all.size() * sizeof(Force)) == 0);
+  if (ranks().rank() != 0) return;
+  Errors const errors = periodic_errors_of(forces, all, options);
+  CHECK(errors.p99 <= options.accuracy);
+  CHECK(errors.max < 5 * options.accuracy);
+  CHECK(errors.potential_p99 <= options.accuracy);
+}
+
+TEST_CASE("Ranks name coincident particles in an even box") {
+  Exec const exec = start_runtime(ranks());
+  Particles all = make_set("uniform", 6000);
+  all.positions[5000] = all.positions[7];
+  Domain domain(exec, ranks(), {.box = in_box.box}, own_share(all), true);
+  CHECK_THROWS_WITH(domain.evaluate(false), ContainsSubstring("(row 8) and id 5000"));
 }
 
 TEST_CASE("Sub-steps, rates and points follow a field from the mesh") {

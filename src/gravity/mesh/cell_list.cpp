@@ -6,12 +6,6 @@ namespace {
 /// The widest lane group.
 constexpr int site_padding = 64;
 
-/// Masses that suit those lengths: accelerations are then about 1.
-Units units_for(Box<double> const& box, double total_mass) {
-  return {std::ldexp(1.0, 29 - std::ilogb(box.longest_side())),
-          std::ldexp(1.0, 58 - std::ilogb(total_mass))};
-}
-
 template <class Real>
 struct SiteMaker {
   CellGrid<Real> grid;
@@ -65,19 +59,29 @@ int find_fullest(Exec const& exec, ReducePlan<Fullest>& plan, int const* starts,
 
 template <class Real>
 CellGrid<Real> const& CellList<Real>::build(Exec const& exec, Bodies const& bodies,
-                                            Box<double> const& box, Triple<int> const& cells,
-                                            void* scratch) {
+                                            CellLayout const& layout, void* scratch) {
+  auto const& [box, units, cells, target_layers] = layout;
   int const count = bodies.count;
   int const cell_count = cells.x * cells.y * cells.z;
-  Units const units = units_for(box, bodies.total_mass);
+
   Triple<double> const sides = (box.high - box.low) * units.length;
+  // A slab's count drifts, so a second size gets room to spare.
+  if (count > capacity_ || !sort_) {
+    capacity_ =
+        sort_ ? count + std::min(count / 8, std::numeric_limits<int>::max() - count) : count;
+    sites_.reserve(std::size_t{site_padding} + capacity_);
+    rows_.reserve(capacity_);
+    sort_.emplace(primitives::SortPlan<std::uint32_t, int>::for_double_buffers(
+        capacity_, Execution{.kokkos_instance = &exec}));
+  }
   grid_ = {bodies,
            units,
            sides,
            cells,
            {cells.x / sides.x, cells.y / sides.y, cells.z / sides.z},
-           sites_.reserve(count + site_padding),
-           rows_.reserve(count),
+           target_layers,
+           sites_.data(),
+           rows_.data(),
            starts_.reserve_with_headroom(cell_count + 1)};
 
   std::size_t const stride = stride_for(count);
@@ -85,11 +89,6 @@ CellGrid<Real> const& CellList<Real>::build(Exec const& exec, Bodies const& bodi
   primitives::DoubleBuffer<std::uint32_t> keys{words, words + stride};
   int* const values = static_cast<int*>(scratch) + 2 * stride;
   primitives::DoubleBuffer<int> rows{values, values + stride};
-  if (count > sort_capacity_) {
-    sort_.emplace(primitives::SortPlan<std::uint32_t, int>::for_double_buffers(
-        count, Execution{.kokkos_instance = &exec}));
-    sort_capacity_ = count;
-  }
 
   SiteMaker<Real> const site_of{grid_, box};
   make_keys(exec, site_of, keys.current, rows.current);

@@ -20,6 +20,19 @@ using Coordinate = std::conditional_t<sizeof(Real) == 4, int, double>;
 template <class Real>
 inline constexpr double coordinate_resolution = sizeof(Real) == 4 ? 1 : 0x1p-22;
 
+/// Those lengths, with masses that make the accelerations about 1.
+inline Units cell_units(Box<double> const& box, double total_mass) {
+  return {std::ldexp(1.0, 29 - std::ilogb(box.longest_side())),
+          std::ldexp(1.0, 58 - std::ilogb(total_mass))};
+}
+
+struct CellLayout {
+  Box<double> box;  ///< At most 1.5 times as long as that of the units.
+  Units units;
+  Triple<int> cells;
+  Span target_layers;  ///< Along z. The particles of the others need no field.
+};
+
 /// Particles sorted into cells, as kernels see them, in the solver's units.
 ///
 /// A pencil is a row of cells along x. The cells are numbered pencil by pencil, so any stretch of a
@@ -31,6 +44,7 @@ struct CellGrid {
   Triple<double> sides;
   Triple<int> cells;
   Triple<double> cells_per_length;
+  Span target_layers;
 
   /// The bits of three Coordinates, and the mass. A lane group may read its width past the end.
   Quad<Real>* sites;
@@ -52,6 +66,10 @@ struct CellGrid {
   [[nodiscard]] INFALL_FUNCTION int number_of(int x, int y, int z) const {
     return (z * cells.y + y) * cells.x + x;
   }
+  [[nodiscard]] INFALL_FUNCTION Span targets() const {
+    int const first = starts[number_of(0, 0, target_layers.first)];
+    return {first, starts[number_of(0, 0, target_layers.first + target_layers.count)] - first};
+  }
   /// The particles of a pencil's cells from `begin` up to `end`.
   [[nodiscard]] INFALL_FUNCTION Span stretch(int begin, int end, int y, int z) const {
     int const first = starts[number_of(begin, y, z)];
@@ -66,8 +84,8 @@ class CellList {
   static std::size_t scratch_bytes(int count) { return 4 * sizeof(int) * stride_for(count); }
 
   /// Sorts the particles, which may lie outside the box. The order within a cell is theirs.
-  CellGrid<Real> const& build(Exec const& exec, Bodies const& bodies, Box<double> const& box,
-                              Triple<int> const& cells, void* scratch);
+  CellGrid<Real> const& build(Exec const& exec, Bodies const& bodies, CellLayout const& layout,
+                              void* scratch);
 
   [[nodiscard]] CellGrid<Real> const& grid() const { return grid_; }
   /// The most particles in a cell.
@@ -84,7 +102,7 @@ class CellList {
   CellGrid<Real> grid_{};
   int most_in_cell_ = 0;
   std::optional<primitives::SortPlan<std::uint32_t, int>> sort_;
-  int sort_capacity_ = 0;
+  int capacity_ = 0;
   ReducePlan<Fullest> fullest_;
   Buffer<Quad<Real>> sites_{"infall::mesh::sites"};
   Buffer<int> rows_{"infall::mesh::rows"};

@@ -7,8 +7,8 @@ namespace infall {
 namespace {
 
 CensusTaker::Masses sum_masses(Exec const& exec, ReducePlan<CensusTaker::Masses>& plan,
-                               Bodies const& bodies) {
-  double const per_mean = bodies.count / bodies.total_mass;
+                               Bodies const& bodies, double per_mean) {
+  if (bodies.count == 0) return {};
   return plan.reduce(
       "infall::mesh::sum_masses", exec, bodies.count, KOKKOS_LAMBDA(int row) {
         double const mass = bodies.position_mass[row].w * per_mean;
@@ -38,20 +38,29 @@ double count_pairs(Exec const& exec, ReducePlan<Sums<1>>& plan, Bodies const& bo
 
 }  // namespace
 
-Census CensusTaker::take(Exec const& exec, Bodies const& bodies, Box<double> const& box) {
-  double const count = bodies.count;
+Census CensusTaker::take(Exec const& exec, Scene const& scene) {
+  Bodies const& bodies = scene.bodies;
+  Box<double> const& box = *scene.box;
+  auto const total = static_cast<double>(scene.total_count);
   Triple<double> const sides =
-      (box.high - box.low) * (std::cbrt(count) / mean_side(box) / Census::cube_side);
+      (box.high - box.low) * (std::cbrt(total) / mean_side(box) / Census::cube_side);
   Triple<int> const cubes = upper(as<int>(sides), {1, 1, 1});
   int const cube_count = cubes.x * cubes.y * cubes.z;
-  int const samples = std::max(bodies.count / 64, std::clamp(bodies.count, 1024, 16384));
-  clear(exec, occupancies_.reserve(cube_count), cube_count);
-  double const pairs = count_pairs(exec, pairs_, bodies, box, cubes, samples, occupancies_.data());
-  // Two draws are of the same particle once in `count` times.
-  double const shared = 2 * pairs / samples / (samples - 1) - 1 / count;
 
-  Masses const masses = sum_masses(exec, masses_, bodies);
-  return {std::max(shared * cube_count, 1.0), std::sqrt(masses.squares / count), masses.most};
+  // The chance that two particles share a cube. A rank's lie together, so few cubes span two ranks.
+  double shared = 0;
+  if (double const count = bodies.count; count > 0) {
+    int const samples = std::max(bodies.count / 64, std::clamp(bodies.count, 1024, 16384));
+    clear(exec, occupancies_.reserve(cube_count), cube_count);
+    double const pairs =
+        count_pairs(exec, pairs_, bodies, box, cubes, samples, occupancies_.data());
+    // Two draws are of the same particle once in `count` times.
+    shared = (2 * pairs / samples / (samples - 1) - 1 / count) * (count / total) * (count / total);
+  }
+  Masses const masses =
+      scene.ranks.combine(sum_masses(exec, masses_, bodies, total / bodies.total_mass));
+  return {std::max(scene.ranks.sum(shared) * cube_count, 1.0), std::sqrt(masses.squares / total),
+          masses.most};
 }
 
 }  // namespace infall

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bodies.hpp"
+#include "gravity/scene.hpp"
 #include "primitives/reduce.hpp"
 
 namespace infall {
@@ -18,8 +18,8 @@ struct Census {
 
 class CensusTaker {
  public:
-  /// There must be particles, with some mass. The crowding comes from a sample.
-  Census take(Exec const& exec, Bodies const& bodies, Box<double> const& box);
+  /// Collective. There must be a box, and some mass. The crowding comes from a sample.
+  Census take(Exec const& exec, Scene const& scene);
 
   struct Masses {
     double squares;

@@ -13,8 +13,7 @@ double widest_spacing(Triple<double> const& sides, Triple<int> const& points) {
   return std::max({sides.x / points.x, sides.y / points.y, sides.z / points.z});
 }
 
-/// A thread for each wave of one octant, which also scales its mirror images. It returns their
-/// share of the mean potential that a unit mass has from itself.
+/// A thread for each wave with k_z from 0 up, which also scales its mirror image.
 ///
 /// The factor is the one with the least rms error in the force, where that is the gradient of the
 /// interpolated potential (Ballenegger, Cerda and Holm 2012). The aliases of the smooth part itself
@@ -22,7 +21,8 @@ double widest_spacing(Triple<double> const& sides, Triple<int> const& points) {
 template <class Real>
 struct ScaleWaves {
   Mesh<Real> waves;
-  Triple<int> octant;
+  int first_row;
+  Triple<int> octant;  ///< Of the whole mesh.
   AliasSums const* axes;
   double const* shapes;
   double steps_per_wavenumber;
@@ -30,29 +30,29 @@ struct ScaleWaves {
 
   INFALL_FUNCTION Sums<1> operator()(int wave) const {
     int const i = wave % octant.x;
-    int const j = wave / octant.x % octant.y;
-    int const k = wave / octant.x / octant.y;
+    int const row = wave / octant.x % waves.points.y;
+    int const j = min(first_row + row, 2 * (octant.y - 1) - (first_row + row));
+    int const k = wave / octant.x / waves.points.y;
     AliasSums const x = axes[i];
     AliasSums const y = axes[octant.x + j];
     AliasSums const z = axes[octant.x + octant.y + k];
     double const power = x.power * y.power * z.power;
-    double const factor = wave == 0 ? 0
-                                    : 4 * std::numbers::pi * per_volume * x.own * y.own * z.own *
-                                          shape(sqrt(x.k * x.k + y.k * y.k + z.k * z.k)) /
-                                          (power * power * (x.slope + y.slope + z.slope));
+    double const factor = i + j + k == 0
+                              ? 0
+                              : 4 * std::numbers::pi * per_volume * x.own * y.own * z.own *
+                                    shape(sqrt(x.k * x.k + y.k * y.k + z.k * z.k)) /
+                                    (power * power * (x.slope + y.slope + z.slope));
 
     auto const images = [](int index, int count) {
       return index == 0 || index == count - 1 ? 1 : 2;
     };
-    for (int b = 0; b < images(k, octant.z); ++b) {
-      for (int a = 0; a < images(j, octant.y); ++a) {
-        Real* const amplitude = waves.values + waves.index(2 * i, a == 0 ? j : waves.points.y - j,
-                                                           b == 0 ? k : waves.points.z - k);
-        amplitude[0] *= static_cast<Real>(factor);
-        amplitude[1] *= static_cast<Real>(factor);
-      }
+    for (int image = 0; image < images(k, octant.z); ++image) {
+      Real* const amplitude =
+          waves.values + waves.index(2 * i, row, image == 0 ? k : waves.points.z - k);
+      amplitude[0] *= static_cast<Real>(factor);
+      amplitude[1] *= static_cast<Real>(factor);
     }
-    return {factor * power * images(i, octant.x) * images(j, octant.y) * images(k, octant.z)};
+    return {factor * power * images(i, octant.x) * images(k, octant.z)};
   }
 
   /// The table starts one step below 0.
@@ -69,7 +69,8 @@ struct ScaleWaves {
 
 InfluenceFunction::InfluenceFunction(Exec const& exec, Triple<double> const& sides,
                                      Triple<int> const& points, Window const& window, double cutoff)
-    : cutoff_(cutoff),
+    : points_(points),
+      cutoff_(cutoff),
       volume_(sides.x * sides.y * sides.z),
       splitting_(window, cutoff / widest_spacing(sides, points)),
       steps_per_wavenumber_(cutoff / shape_step) {
@@ -92,19 +93,22 @@ InfluenceFunction::InfluenceFunction(Exec const& exec, Triple<double> const& sid
 }
 
 template <class Real>
-PotentialOffset InfluenceFunction::apply(Exec const& exec, Mesh<Real> const& waves,
-                                         double total_mass) {
-  Triple<int> const octant{waves.points.x / 2 + 1, waves.points.y / 2 + 1, waves.points.z / 2 + 1};
+double InfluenceFunction::apply(Exec const& exec, Mesh<Real> const& waves, int first_row) {
+  Triple<int> const octant{points_.x / 2 + 1, points_.y / 2 + 1, points_.z / 2 + 1};
   Sums<1> const own =
-      own_potential_.reduce("infall::mesh::scale_waves", exec, octant.x * octant.y * octant.z,
-                            ScaleWaves<Real>{waves, octant, axes_.data(), shapes_.data(),
+      own_potential_.reduce("infall::mesh::scale_waves", exec, octant.x * waves.points.y * octant.z,
+                            ScaleWaves<Real>{waves, first_row, octant, axes_.data(), shapes_.data(),
                                              steps_per_wavenumber_, 1 / volume_});
-  // The pairs of a unit mass add this to the mean potential.
-  double const pairs = splitting_.remainder() * cutoff_ * cutoff_ / volume_;
-  return {total_mass * pairs, own.values[0] - pairs};
+  return own.values[0];
 }
 
-template PotentialOffset InfluenceFunction::apply(Exec const&, Mesh<float> const&, double);
-template PotentialOffset InfluenceFunction::apply(Exec const&, Mesh<double> const&, double);
+PotentialOffset InfluenceFunction::offset(double total_mass, double own_potential) const {
+  // The pairs of a unit mass add this to the mean potential.
+  double const pairs = splitting_.remainder() * cutoff_ * cutoff_ / volume_;
+  return {total_mass * pairs, own_potential - pairs};
+}
+
+template double InfluenceFunction::apply(Exec const&, Mesh<float> const&, int);
+template double InfluenceFunction::apply(Exec const&, Mesh<double> const&, int);
 
 }  // namespace infall

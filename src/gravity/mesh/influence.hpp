@@ -14,12 +14,15 @@ class InfluenceFunction {
 
   [[nodiscard]] Splitting const& splitting() const { return splitting_; }
 
-  /// Returns what the potentials must then lose, to have zero mean and leave out each particle's
-  /// own images. Waits for the device.
+  /// `waves` has the whole mesh's rows along y from `first_row`. Returns their share of the mean
+  /// potential that a unit mass has from itself. Waits for the device.
   template <class Real>
-  PotentialOffset apply(Exec const& exec, Mesh<Real> const& waves, double total_mass);
+  double apply(Exec const& exec, Mesh<Real> const& waves, int first_row);
+  /// What the potentials must lose, to have zero mean and leave out each particle's own images.
+  [[nodiscard]] PotentialOffset offset(double total_mass, double own_potential) const;
 
  private:
+  Triple<int> points_;
   double cutoff_;
   double volume_;
   Splitting splitting_;

@@ -43,7 +43,9 @@ MeshSolver::MeshSolver(Exec const& exec, SolverOptions options, Scene const& sce
 
 std::string MeshSolver::obstacle() const {
   Bodies const& bodies = scene_.bodies;
-  if (scene_.ranks.size() > 1) return "runs on one rank only";
+  // Beyond this, the slabs are mostly ghosts.
+  if (scene_.ranks.size() > 1 && scene_.ranks.size() > 0.5 * std::cbrt(scene_.total_count))
+    return "needs more particles for so many ranks";
   if (options_.kernel == Kernel::plummer && bodies.most_softening > 0)
     return "cannot soften by Plummer's kernel, which never ends";
   if (!(bodies.total_mass > 1e-280)) return "needs some mass";
@@ -93,8 +95,8 @@ std::optional<Outcome> MeshSolver::evaluate(bool review, FieldStore& fields, Eva
   if (!was_in_use && !review) return {};
 
   Region const region("infall::mesh::evaluate");
-  Census const census = census_.take(exec_, scene_.bodies, *scene_.box);
-  MeshPlanner const planner(*scene_.box, scene_.bodies, census);
+  Census const census = census_.take(exec_, scene_);
+  MeshPlanner const planner(scene_, census);
   if (!was_in_use) {
     tuning_.caution = 1;
     tuning_.least_acceleration =
@@ -109,8 +111,9 @@ std::optional<Outcome> MeshSolver::evaluate(bool review, FieldStore& fields, Eva
     std::optional<MeshSettings> const best =
         choose(planner, takes_over && last ? 1 / worth_changing : 1);
     if (!best) return give_up(too_fine);
-    if (std::string const reason = vendor::fft_obstacle(); !reason.empty())
-      return give_up("needs Fourier transforms, but " + reason);
+    if (std::string const reason = vendor::fft_obstacle(); scene_.ranks.any(!reason.empty()))
+      return give_up("needs Fourier transforms, but " +
+                     (reason.empty() ? "a rank has none" : reason));
     if (takes_over) release_tree();
     if (takes_over || trial > 0 || !is_still_accurate(planner, census) ||
         planner.cost(*best) < worth_changing * planner.cost(tuning_.settings)) {
@@ -119,7 +122,10 @@ std::optional<Outcome> MeshSolver::evaluate(bool review, FieldStore& fields, Eva
       review = true;
     }
 
-    Outcome const outcome = sum(planner, census, fields, report);
+    Outcome const outcome = sum(planner, census, review, fields, report);
+    // A slab does not know its particles' names.
+    if (outcome.tally.coincident != 0 && scene_.ranks.size() > 1)
+      return give_up("found two unsoftened particles at one position, which the tree can name");
     if (outcome.tally.coincident != 0) return outcome;
     if (!outcome.is_sound()) {
       if (tuning_.settings.is_double) return outcome;
@@ -154,16 +160,19 @@ void MeshSolver::turn_to_double() {
 }
 
 /// With the present settings. Also finds what the field's errors count against.
-Outcome MeshSolver::sum(MeshPlanner const& planner, Census const& census, FieldStore& fields,
-                        Evaluation& report) {
+Outcome MeshSolver::sum(MeshPlanner const& planner, Census const& census, bool review,
+                        FieldStore& fields, Evaluation& report) {
   MeshSettings const& settings = tuning_.settings;
   Bodies const& bodies = scene_.bodies;
+  MeshJob const job{
+      settings, planner.cells(settings),
+      planner.ghost_planes(review ? planner.stricter(settings).value() : settings),
+      census.most_mass * (bodies.total_mass / static_cast<double>(scene_.total_count)),
+      tuning_.least_acceleration};
   auto const in_precision = [&]<class Real>(std::optional<MeshSum<Real>>& used, auto& unused) {
     unused.reset();
     if (!used) used.emplace(exec_, options_, scene_);
-    return used->evaluate(
-        settings, planner.cells(settings), census.most_mass * (bodies.total_mass / bodies.count),
-        tuning_.least_acceleration, fields.open<Real>(exec_, bodies.count), report);
+    return used->evaluate(job, fields.open<Real>(exec_, bodies.count), report);
   };
   Outcome const outcome =
       settings.is_double ? in_precision(wide_, narrow_) : in_precision(narrow_, wide_);
@@ -184,9 +193,10 @@ Audit MeshSolver::audit(MeshPlanner const& planner, FieldStore const& fields) {
                : narrow_->audit(stricter, fields.data<float>(), error_scale_, seed);
 }
 
-int const* MeshSolver::rows() const {
+std::optional<int const*> MeshSolver::rows() const {
   if (wide_) return wide_->rows();
-  return narrow_ ? narrow_->rows() : nullptr;
+  if (narrow_) return narrow_->rows();
+  return {};
 }
 
 }  // namespace infall

@@ -18,9 +18,8 @@ class MeshSolver {
   std::optional<Outcome> evaluate(bool review, FieldStore& fields, Evaluation& report,
                                   std::function<void()> const& release_tree);
 
-  /// The row of each particle in the order of the last evaluation's cells, on the device. Null if
-  /// there was none.
-  [[nodiscard]] int const* rows() const;
+  /// See MeshSum. Nothing unless this has just evaluated.
+  [[nodiscard]] std::optional<int const*> rows() const;
   [[nodiscard]] MeshTuning const& tuning() const { return tuning_; }
 
  private:
@@ -31,7 +30,7 @@ class MeshSolver {
   [[nodiscard]] std::optional<MeshSettings> choose(MeshPlanner const& planner,
                                                    double handicap) const;
   [[nodiscard]] bool is_still_accurate(MeshPlanner const& planner, Census const& census) const;
-  Outcome sum(MeshPlanner const& planner, Census const& census, FieldStore& fields,
+  Outcome sum(MeshPlanner const& planner, Census const& census, bool review, FieldStore& fields,
               Evaluation& report);
   void turn_to_double();
   Audit audit(MeshPlanner const& planner, FieldStore const& fields);

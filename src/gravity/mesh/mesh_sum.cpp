@@ -13,25 +13,88 @@ Triple<int> points_of(MeshSettings const& settings) {
   return {settings.points[0], settings.points[1], settings.points[2]};
 }
 
+/// A slab's cells are about as high as those of the `whole` box.
+CellLayout slab_layout(CellLayout const& whole, Slab const& slab, int whole_planes, int planes,
+                       int ghost_planes) {
+  int const layers =
+      std::max(whole.cells.z * planes / whole_planes, static_cast<int>(planes / widest_cell) + 1);
+  // Rounding can put a particle of its own just outside.
+  int const ghost_layers = static_cast<int>((ghost_planes - 1e-3) * layers / planes);
+  return {slab.box(),
+          whole.units,
+          {whole.cells.x, whole.cells.y, layers},
+          {ghost_layers, layers - 2 * ghost_layers}};
+}
+
+/// The sorted particles of a slab that are no ghosts.
+template <class Real>
+struct OwnParticles {
+  int count;
+  IndexList places;
+  Buffer<Quad<Real>> sites{"infall::mesh::own_sites"};
+  Buffer<int> rows{"infall::mesh::own_rows"};
+  Buffer<int> sampled{"infall::mesh::own_sample"};
+
+  void find(Exec const& exec, Slab const& slab, CellGrid<Real> const& grid) {
+    Buffer<std::uint8_t> by_row("infall::mesh::own_flags");
+    std::uint8_t const* const is_own = by_row.upload(exec, slab.own_flags());
+    std::uint8_t* const flags = places.flags(grid.bodies.count);
+    for_each_index(
+        "infall::mesh::flag_own", exec, grid.bodies.count,
+        KOKKOS_LAMBDA(int i) { flags[i] = is_own[grid.rows[i]]; });
+    count = places.compact(exec, grid.bodies.count);
+    pick(exec, grid.sites, places.indices(), count, sites);
+    pick(exec, grid.rows, places.indices(), count, rows);
+  }
+
+  template <class T>
+  static T* pick(Exec const& exec, T const* values, int const* indices, int size, Buffer<T>& into) {
+    T* const picked = into.reserve(size);
+    for_each_index(
+        "infall::mesh::pick_own", exec, size,
+        KOKKOS_LAMBDA(int k) { picked[k] = values[indices[k]]; });
+    return picked;
+  }
+};
+
 }  // namespace
 
 template <class Real>
 MeshSum<Real>::MeshSum(Exec const& exec, SolverOptions const& options, Scene const& scene)
-    : exec_(exec), law_(softening_law(options, true)), accuracy_(options.accuracy), scene_(scene) {}
+    : exec_(exec), law_(softening_law(options, true)), accuracy_(options.accuracy), scene_(scene) {
+  if (scene.ranks.size() > 1) slab_.emplace(exec, scene);
+}
 
-/// Makes the transforms' plan and the room for them.
+/// Fills the cells, and makes room for their mesh.
 template <class Real>
-void MeshSum<Real>::prepare(MeshSettings const& settings) {
-  if (settings != settings_) influence_.reset();
-  if (!fft_ || settings.points != settings_.points) {
-    Region const region("infall::mesh::plan_transforms");
-    fft_.emplace(exec_, settings.points, int{sizeof(Real)});
+void MeshSum<Real>::sort(MeshJob const& job, Evaluation& report) {
+  Stopwatch watch(exec_);
+  CellLayout layout{*scene_.box, units_, job.cells, {0, job.cells.z}};
+  mesh_.points = points_of(job.settings);
+  if (slab_) {
+    int const whole = mesh_.points.z;
+    slab_->gather(whole, job.ghost_planes);
+    mesh_.points.z =
+        share_of_mesh(whole, scene_.ranks.rank(), scene_.ranks).count + 2 * job.ghost_planes;
+    layout = slab_layout(layout, *slab_, whole, mesh_.points.z, job.ghost_planes);
+    report.exchange.halo_seconds = watch.lap();
   }
-  settings_ = settings;
-  int const count = scene_.bodies.count;
-  mesh_.reserve(Mesh<Real>{points_of(settings), nullptr}.size());
-  scratch_.reserve(std::max({CellList<Real>::scratch_bytes(count), fft_->scratch_bytes(),
-                             count * (sizeof(Quad<Real>) + 1)}));
+  mesh_.values = mesh_values_.reserve(mesh_.size());
+
+  Bodies const& bodies = slab_ ? slab_->bodies() : scene_.bodies;
+  std::size_t const bytes = std::max(CellList<Real>::scratch_bytes(bodies.count),
+                                     bodies.count * (sizeof(Quad<Real>) + 1));
+  cells_.build(exec_, bodies, layout,
+               slab_ ? scratch_.reserve_with_headroom(bytes) : scratch_.reserve(bytes));
+  report.tree_seconds = watch.lap();
+}
+
+template <class Real>
+std::unique_ptr<InfluenceFunction> MeshSum<Real>::influence_for(
+    MeshSettings const& settings) const {
+  return std::make_unique<InfluenceFunction>(
+      exec_, (scene_.box->high - scene_.box->low) * units_.length, points_of(settings),
+      window_of(settings.order), settings.cutoff * units_.length);
 }
 
 template <class Real>
@@ -39,54 +102,49 @@ PairSum<Real> MeshSum<Real>::smooth_field(MeshSettings const& settings,
                                           InfluenceFunction& influence, Evaluation& report) {
   Region const region("infall::mesh::smooth_field");
   Stopwatch watch(exec_);
-  CellGrid<Real> const& grid = cells_.grid();
-  Mesh<Real> const mesh{points_of(settings), mesh_.data()};
-  spread_masses(exec_, cells_, most_mass_, settings.order, mesh);
+  double const total_mass = scene_.bodies.total_mass * units_.mass;
+  auto const [x, y, z] = settings.points;
+  spread_masses(exec_, cells_, {most_mass_, total_mass / x / y / z}, settings.order, mesh_);
   report.upward_seconds = watch.lap();
 
-  fft_->forward(mesh.values, scratch_.data());
   PotentialOffset const offset =
-      influence.apply(exec_, mesh, grid.bodies.total_mass * grid.units.mass);
-  fft_->inverse(mesh.values, scratch_.data());
+      poisson_->solve(mesh_, settings.order, influence, total_mass, scratch_);
   auto* const smooth = static_cast<Quad<Real>*>(scratch_.data());
-  interpolate_field(exec_, grid, settings.order, mesh, offset, smooth);
+  interpolate_field(exec_, cells_.grid(), settings.order, mesh_, offset, smooth);
   report.far_seconds = watch.lap();
-  return {grid,
-          law_,
-          settings.cutoff * grid.units.length,
-          &influence.splitting(),
-          smooth,
-          tally_.reset(exec_)};
+  double const cutoff = settings.cutoff * units_.length;
+  return {cells_.grid(), law_, cutoff, &influence.splitting(), smooth, tally_.reset(exec_)};
 }
 
 template <class Real>
-Outcome MeshSum<Real>::evaluate(MeshSettings const& settings, Triple<int> const& cells,
-                                double most_mass, double least_acceleration, Quad<Real>* fields,
-                                Evaluation& report) {
-  prepare(settings);
-  Stopwatch sorting(exec_);
-  CellGrid<Real> const& grid =
-      cells_.build(exec_, scene_.bodies, *scene_.box, cells, scratch_.data());
-  report.tree_seconds = sorting.lap();
+Outcome MeshSum<Real>::evaluate(MeshJob const& job, Quad<Real>* fields, Evaluation& report) {
+  MeshSettings const& settings = job.settings;
+  units_ = cell_units(*scene_.box, scene_.bodies.total_mass);
+  most_mass_ = job.most_mass * units_.mass;
+  if (settings.points != settings_.points)
+    poisson_.emplace(exec_, scene_.ranks, points_of(settings));
+  if (settings != settings_) influence_ = influence_for(settings);
+  settings_ = settings;
 
-  Units const units = grid.units;
-  most_mass_ = most_mass * units.mass;
-  if (!influence_) {
-    influence_.emplace(exec_, grid.sides, points_of(settings), window_of(settings.order),
-                       settings.cutoff * units.length);
-  }
+  sort(job, report);
   PairSum<Real> const pairs = smooth_field(settings, *influence_, report);
 
-  Region const region("infall::mesh::pairs");
-  Stopwatch pairing(exec_);
+  Region const region("infall::mesh::short_range");
+  Stopwatch watch(exec_);
+  int const count = pairs.grid.bodies.count;
   PairRounding const rounding{rounding_share * accuracy_,
-                              ErrorScale{0, least_acceleration}.in(units).least_acceleration,
+                              ErrorScale{0, job.least_acceleration}.in(units_).least_acceleration,
                               most_mass_};
-  auto* const flags =
-      static_cast<std::uint8_t*>(scratch_.data()) + grid.bodies.count * sizeof(Quad<Real>);
-  add_pairs(exec_, pairs, rounding, flags, fields);
-  Outcome const outcome(scene_.ranks, units, tally_.read(exec_));
-  report.near_seconds = pairing.lap();
+  auto* const flags = static_cast<std::uint8_t*>(scratch_.data()) + count * sizeof(Quad<Real>);
+  add_pairs(exec_, pairs, rounding, flags,
+            slab_ ? slab_fields_.reserve_with_headroom(count) : fields);
+  Tally const tally = tally_.read(exec_);
+  report.near_seconds = watch.lap();
+  if (slab_) {
+    slab_->send_home(slab_fields_.data(), fields);
+    report.exchange.halo_seconds += watch.lap();
+  }
+  Outcome const outcome(scene_.ranks, units_, tally);
   report.pair_interactions = outcome.tally.p2p;
   return outcome;
 }
@@ -96,21 +154,31 @@ Audit MeshSum<Real>::audit(MeshSettings const& stricter, Quad<Real> const* field
                            ErrorScale const& error_scale, std::uint64_t seed) {
   KOKKOS_EXPECTS(stricter.points == settings_.points)
   Region const region("infall::gravity::audit");
-  CellGrid<Real> const& grid = cells_.grid();
-  InfluenceFunction influence(exec_, grid.sides, points_of(stricter), window_of(stricter.order),
-                              stricter.cutoff * grid.units.length);
+  std::unique_ptr<InfluenceFunction> const influence = influence_for(stricter);
   Evaluation unreported;
-  PairSum<Real> const pairs = smooth_field(stricter, influence, unreported);
+  PairSum<Real> const pairs = smooth_field(stricter, *influence, unreported);
 
   // An Auditor reads no more of a tree than this, and of its particles only the masses.
   Cells<Real> targets;
-  targets.bodies = grid.bodies;
-  targets.units = grid.units;
-  targets.rows = grid.rows;
-  targets.particles = grid.sites;
+  targets.bodies = pairs.grid.bodies;
+  targets.units = units_;
+  targets.rows = pairs.grid.rows;
+  targets.particles = pairs.grid.sites;
+  OwnParticles<Real> own{};
+  if (slab_) {
+    own.find(exec_, *slab_, pairs.grid);
+    targets.bodies.count = own.count;
+    targets.rows = own.rows.data();
+    targets.particles = own.sites.data();
+    fields = slab_fields_.data();
+  }
+
   auto const sample = auditor_.draw(exec_, scene_.ranks, targets, seed);
-  add_pairs_in_double(exec_, pairs, sample.particles, sample.count, sample.references);
-  return auditor_.judge(exec_, scene_.ranks, targets, sample, fields, error_scale.in(grid.units),
+  int const* const sorted =
+      slab_ ? own.pick(exec_, own.places.indices(), sample.particles, sample.count, own.sampled)
+            : sample.particles;
+  add_pairs_in_double(exec_, pairs, sorted, sample.count, sample.references);
+  return auditor_.judge(exec_, scene_.ranks, targets, sample, fields, error_scale.in(units_),
                         accuracy_);
 }
 

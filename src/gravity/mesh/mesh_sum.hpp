@@ -1,35 +1,43 @@
 #pragma once
 
-#include <vendor_fft.hpp>
-
 #include "gravity/accuracy/audit.hpp"
-#include "gravity/mesh/influence.hpp"
 #include "gravity/mesh/pairs.hpp"
 #include "gravity/mesh/plan.hpp"
-#include "gravity/scene.hpp"
+#include "gravity/mesh/poisson.hpp"
+#include "gravity/mesh/slab.hpp"
 
 namespace infall {
 
-/// Ewald's sum on a mesh in one precision, with whatever settings it is given. For one rank.
+struct MeshJob {
+  MeshSettings settings;
+  Triple<int> cells;
+  int ghost_planes;  ///< For a Slab. They must also suit any audit that follows.
+  // In the user's units.
+  double most_mass;
+  double least_acceleration;  ///< What rounding errors count against.
+};
+
+/// Ewald's sum on a mesh in one precision, with whatever settings it is given. Members that are not
+/// const are collective.
 template <class Real>
 class MeshSum {
  public:
   MeshSum(Exec const& exec, SolverOptions const& options, Scene const& scene);
 
-  /// Writes `fields` in input order. `cells` is for the CellList. Rounding errors count against
-  /// `least_acceleration`, and `most_mass` is any particle's; both are in the user's units.
-  Outcome evaluate(MeshSettings const& settings, Triple<int> const& cells, double most_mass,
-                   double least_acceleration, Quad<Real>* fields, Evaluation& report);
+  /// Writes `fields` in input order.
+  Outcome evaluate(MeshJob const& job, Quad<Real>* fields, Evaluation& report);
   /// Compares a sample of the `fields` just evaluated with those of `stricter` settings for the
   /// same mesh, whose pairs are summed in double. There is another sample for each `seed`.
   Audit audit(MeshSettings const& stricter, Quad<Real> const* fields, ErrorScale const& error_scale,
               std::uint64_t seed);
 
-  /// The row of each particle in the order of the cells, on the device.
-  [[nodiscard]] int const* rows() const { return cells_.grid().rows; }
+  /// The scene's rows in an order that the next evaluation reads quickly, on the device.
+  [[nodiscard]] int const* rows() const { return slab_ ? slab_->home_rows() : cells_.grid().rows; }
 
  private:
-  void prepare(MeshSettings const& settings);
+  void sort(MeshJob const& job, Evaluation& report);
+  [[nodiscard]] std::unique_ptr<InfluenceFunction> influence_for(
+      MeshSettings const& settings) const;
   PairSum<Real> smooth_field(MeshSettings const& settings, InfluenceFunction& influence,
                              Evaluation& report);
 
@@ -38,12 +46,16 @@ class MeshSum {
   double accuracy_;
   Scene const& scene_;
   MeshSettings settings_;
-  double most_mass_ = 0;  ///< In the solver's units.
+  Units units_;
+  double most_mass_ = 0;  ///< In those units.
 
+  std::optional<Slab> slab_;  ///< On several ranks.
+  Buffer<Quad<Real>> slab_fields_{"infall::mesh::slab_fields"};
   CellList<Real> cells_;
-  std::optional<vendor::RealFft> fft_;
-  std::optional<InfluenceFunction> influence_;
-  Buffer<Real> mesh_{"infall::mesh::mesh"};
+  Mesh<Real> mesh_{};  ///< The whole, or the slab's planes.
+  Buffer<Real> mesh_values_{"infall::mesh::mesh"};
+  std::optional<PoissonSolver<Real>> poisson_;
+  std::unique_ptr<InfluenceFunction> influence_;
   /// Serves the sort, then the transforms, and then holds the smooth field and the pairs' flags.
   Allocation scratch_{"infall::mesh::scratch"};
   TallyKeeper tally_;

@@ -94,9 +94,10 @@ struct TilePairs {
   };
 
   INFALL_FUNCTION void operator()(int group, Scratch& scratch) const {
-    int const end = min((group + 1) * group_size, grid.bodies.count);
+    Span const all = grid.targets();
+    int const end = all.first + min((group + 1) * group_size, all.count);
     Tally::Count pairs = 0;
-    for (int first = group * group_size; first < end;) {
+    for (int first = all.first + group * group_size; first < end;) {
       Triple<int> const cell = grid.cell_at(grid.position(first));
       int const end_x = min(cell.x + longest_tile * neighbourhood.reach_x(), grid.cells.x);
       int const stop = min(end, grid.starts[grid.number_of(end_x, cell.y, cell.z)]);
@@ -342,7 +343,8 @@ struct PairsInDouble {
                                 nearest(raw.z, grid.sides.z)};
     // For a unit mass, since the spline's terms could overflow with these masses.
     Quad<double> pull{};
-    DoublePairs{grid.bodies, grid.bodies, true, law, grid.units, tally}.add(pull, target, source, 1, offset);
+    DoublePairs{grid.bodies, grid.bodies, true, law, grid.units, tally}.add(pull, target, source, 1,
+                                                                            offset);
     add_pull(pull, smooth_pull.remainder(Pull<double>{}, 1.0, norm2(offset)), offset);
     double const mass = body.w * grid.units.mass;
     field = field + join(xyz(pull) * mass, pull.w * mass);
@@ -383,6 +385,7 @@ void sum_tiles(Exec const& exec, PairSum<Real> const& sum, PairRounding const& r
 template <class Real>
 void add_pairs(Exec const& exec, PairSum<Real> const& sum, PairRounding const& rounding,
                std::uint8_t* flags, Quad<Real>* fields) {
+  if (sum.grid.bodies.count == 0) return;
   constexpr int low_degree = sizeof(Real) == 4 ? windows.front().degree : finest_window.degree;
   if (std::ssize(sum.splitting->coefficients()) <= low_degree + 1) {
     sum_tiles<Real, low_degree>(exec, sum, rounding, flags, fields);
@@ -392,6 +395,8 @@ void add_pairs(Exec const& exec, PairSum<Real> const& sum, PairRounding const& r
   PairsInDouble<Real> const exact(sum);
   for_each_index(
       "infall::mesh::close_pairs", exec, sum.grid.bodies.count, KOKKOS_LAMBDA(int particle) {
+        Span const targets = exact.grid.targets();
+        if (particle < targets.first || particle >= targets.first + targets.count) return;
         if (flags[particle] != 0) fields[exact.grid.rows[particle]] = exact.field_of(particle);
       });
 }

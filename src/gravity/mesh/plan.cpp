@@ -14,7 +14,7 @@ constexpr double finenesses[] = {1, 1.25, 1.5, 2, 3};
 /// This keeps the memory under 128 bytes a particle, unless the mesh is small anyway.
 constexpr double most_points_per_particle = 4.5;
 constexpr double small_mesh = 1 << 22;
-/// The mesh is indexed by ints.
+/// A rank's mesh is indexed by ints.
 constexpr double largest_mesh = 2e9;
 constexpr int least_side = 16;
 constexpr int largest_side = 1 << 16;
@@ -57,12 +57,13 @@ double point_count(MeshSettings const& settings) {
 
 }  // namespace
 
-MeshPlanner::MeshPlanner(Box<double> const& box, Bodies const& bodies, Census const& census)
-    : sides_(box.high - box.low),
-      count_(bodies.count),
-      spacing_(mean_side(box) / std::cbrt(count_)),
-      unit_acceleration_(bodies.total_mass / count_ / spacing_ / spacing_),
-      support_(spline_support * bodies.most_softening),
+MeshPlanner::MeshPlanner(Scene const& scene, Census const& census)
+    : sides_(scene.box->high - scene.box->low),
+      count_(static_cast<double>(scene.total_count)),
+      ranks_(scene.ranks.size()),
+      spacing_(mean_side(*scene.box) / std::cbrt(count_)),
+      unit_acceleration_(scene.bodies.total_mass / count_ / spacing_ / spacing_),
+      support_(spline_support * scene.bodies.most_softening),
       census_(census) {}
 
 /// At the scale of the mesh, over that of particles at random. It is fitted to cosmological boxes.
@@ -96,10 +97,22 @@ bool MeshPlanner::floats_resolve(double error) const {
 bool MeshPlanner::allows(MeshSettings const& settings) const {
   auto const is_quick = [](int side) { return side < largest_side && side == quick_side(side); };
   Window const window = settings.is_double ? finest_window : window_of(settings.order);
-  return std::ranges::all_of(settings.points, is_quick) && point_count(settings) <= largest_mesh &&
-         settings.order == window.order &&
-         settings.cutoff >= std::max(least_ratio * mesh_spacing(settings), support_) &&
-         stricter(settings);
+  if (!std::ranges::all_of(settings.points, is_quick) || settings.order != window.order ||
+      !(settings.cutoff >= std::max(least_ratio * mesh_spacing(settings), support_))) {
+    return false;
+  }
+  std::optional<MeshSettings> const audit = stricter(settings);
+  if (!audit) return false;
+  auto const [x, y, z] = settings.points;
+  int const ghosts = 2 * ghost_planes(*audit);
+  return (x + 2.0) * y * (z / ranks_ + 1 + ghosts) <= largest_mesh && ghosts <= z &&
+         ranks_ <= std::min(y, z);
+}
+
+int MeshPlanner::ghost_planes(MeshSettings const& settings) const {
+  if (ranks_ == 1) return 0;
+  return std::max(static_cast<int>(settings.cutoff / sides_.z * settings.points[2]) + 1,
+                  settings.order);
 }
 
 Triple<int> MeshPlanner::cells(MeshSettings const& settings) const {
@@ -130,9 +143,13 @@ double MeshPlanner::cost(MeshSettings const& settings) const {
   double const pairs = searched + excess + pencils * (costs::targets(8) + costs::pencil_cost);
 
   double const per_pair = 1 + 0.06 * (window_of(settings.order).degree - 5);
-  return (settings.is_double ? double_cost : 1) *
-         (costs::sort_cost + per_pair * pairs + costs::stencil_cost * std::pow(settings.order, 3) +
-          costs::point_cost * point_count(settings) / count_);
+  double const alone = costs::sort_cost + per_pair * pairs +
+                       costs::stencil_cost * std::pow(settings.order, 3) +
+                       costs::point_cost * point_count(settings) / count_;
+  // A slab's ghosts take about half the work of its own particles.
+  double const ghosts = 1.0 * ghost_planes(settings) * ranks_ / settings.points[2];
+  return (settings.is_double ? double_cost : 1) * (1 + ghosts) *
+         (alone + (ranks_ > 1 ? costs::exchange_cost : 0));
 }
 
 // The tree works harder for a finer accuracy, and for a field that is weaker than a random one.
@@ -166,8 +183,7 @@ std::optional<MeshSettings> MeshPlanner::cheapest(double most_error, bool is_dou
   auto const price = [&](MeshSettings const& settings) {
     return cost(settings) * (settings.points == points_in_use ? 1 : new_mesh_penalty);
   };
-  double const most_points =
-      std::clamp(most_points_per_particle * count_, small_mesh, largest_mesh);
+  double const most_points = std::max(most_points_per_particle * count_, small_mesh);
   // Few particles need more points each, or the cut-off would not fit the box.
   double const coarsest =
       std::min({spacing_, sides_.x / least_side, sides_.y / least_side, sides_.z / least_side});

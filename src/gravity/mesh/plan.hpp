@@ -11,7 +11,7 @@ namespace infall {
 /// Predicts the error and the cost of the mesh's settings, and chooses among them.
 class MeshPlanner {
  public:
-  MeshPlanner(Box<double> const& box, Bodies const& bodies, Census const& census);
+  MeshPlanner(Scene const& scene, Census const& census);
 
   /// A guess at the median acceleration, for G = 1.
   [[nodiscard]] double likely_acceleration() const;
@@ -34,6 +34,8 @@ class MeshPlanner {
   /// Settings with this share of the error, on the same mesh.
   static constexpr double strictness = 0.1;
   [[nodiscard]] std::optional<MeshSettings> stricter(MeshSettings const& settings) const;
+  /// For a Slab.
+  [[nodiscard]] int ghost_planes(MeshSettings const& settings) const;
   /// For the CellList.
   [[nodiscard]] Triple<int> cells(MeshSettings const& settings) const;
 
@@ -45,6 +47,7 @@ class MeshPlanner {
 
   Triple<double> sides_;
   double count_;
+  int ranks_;
   double spacing_;            ///< The particles' mean one.
   double unit_acceleration_;  ///< Of the mean mass at that distance.
   double support_;            ///< Of the widest softening.

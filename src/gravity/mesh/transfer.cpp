@@ -30,21 +30,26 @@ struct Patches {
 
   CellGrid<Real> grid;
   Mesh<Real> mesh;
+  Span layers;
   Triple<double> points_per_length;
   Triple<double> points_per_cell;
   Triple<int> extent;  ///< In points. Its x is odd, so that rows start in different banks.
   Triple<int> block;   ///< In cells.
   Triple<int> blocks;
 
-  Patches(CellGrid<Real> const& cells, Mesh<Real> const& whole, int order)
-      : grid(cells), mesh(whole) {
+  /// From `first_layer` to the last of the targets.
+  Patches(CellGrid<Real> const& cells, Mesh<Real> const& whole, int order, int first_layer)
+      : grid(cells),
+        mesh(whole),
+        layers{first_layer, cells.target_layers.first + cells.target_layers.count - first_layer} {
     Triple<double> const points = as<double>(mesh.points);
     points_per_length = {points.x / grid.sides.x, points.y / grid.sides.y, points.z / grid.sides.z};
     points_per_cell = {points.x / grid.cells.x, points.y / grid.cells.y, points.z / grid.cells.z};
     auto const covering = [&](double span) {
       return static_cast<int>(span + 2 * margin) + 1 + order;
     };
-    block.y = block.z = tuning::mesh::patch_pencils;
+    block.y = tuning::mesh::patch_pencils;
+    block.z = std::min(tuning::mesh::patch_pencils, layers.count);
     extent.y = covering(block.y * points_per_cell.y);
     extent.z = covering(block.z * points_per_cell.z);
     int const longest = std::min(capacity / (extent.y * extent.z), tuning::mesh::patch_length);
@@ -52,7 +57,7 @@ struct Patches {
     block.x = static_cast<int>((extent.x - order - 3 * margin) / points_per_cell.x);
     KOKKOS_EXPECTS(block.x > 0)
     blocks = {(grid.cells.x - 1) / block.x + 1, (grid.cells.y - 1) / block.y + 1,
-              (grid.cells.z - 1) / block.z + 1};
+              (layers.count - 1) / block.z + 1};
   }
 
   [[nodiscard]] int count() const { return blocks.x * blocks.y * blocks.z; }
@@ -65,7 +70,7 @@ struct Patches {
 
   INFALL_FUNCTION Patch operator[](int number) const {
     Triple<int> const cell{number % blocks.x * block.x, number / blocks.x % blocks.y * block.y,
-                           number / blocks.x / blocks.y * block.z};
+                           layers.first + number / blocks.x / blocks.y * block.z};
     auto const point = [](double edge) { return static_cast<int>(edge + (1 - margin)) - 1; };
     return {cell,
             {point(cell.x * points_per_cell.x), point(cell.y * points_per_cell.y),
@@ -95,7 +100,8 @@ struct Patches {
   template <class Action>
   INFALL_FUNCTION void for_each_particle(Patch const& patch, Action const& action) const {
     Triple<int> const first = patch.first_cell;
-    Triple<int> const end = lower(first + block, grid.cells);
+    Triple<int> const end =
+        lower(first + block, {grid.cells.x, grid.cells.y, layers.first + layers.count});
     for (int z = first.z; z < end.z; ++z) {
       for (int y = first.y; y < end.y; ++y) {
         Span const run = grid.stretch(first.x, end.x, y, z);
@@ -299,40 +305,43 @@ double quanta_in_most_mass(Patches<Real> const& patches, int most_in_cell) {
 }
 
 template <class Real>
-void convert_sums(Exec const& exec, Mesh<Real> const& mesh, Real quantum, Fixed<Real> mean) {
+void convert_sums(Exec const& exec, Mesh<Real> const& mesh, double quantum, double mean) {
+  // In two parts, so that it is the same for all ranks, whatever their quanta.
+  auto const whole_mean = static_cast<Fixed<Real>>(mean / quantum);
+  auto const rest = static_cast<Real>(mean - quantum * static_cast<double>(whole_mean));
+  auto const step = static_cast<Real>(quantum);
   Real* const values = mesh.values;
   for_each_index(
       "infall::mesh::convert_sums", exec, mesh.size(), KOKKOS_LAMBDA(int k) {
         auto const sum = std::bit_cast<Fixed<Real>>(values[k]);
-        values[k] =
-            quantum * static_cast<Real>(static_cast<std::make_signed_t<Fixed<Real>>>(sum - mean));
+        values[k] = step * static_cast<Real>(
+                               static_cast<std::make_signed_t<Fixed<Real>>>(sum - whole_mean)) -
+                    rest;
       });
 }
 
 }  // namespace
 
 template <class Real>
-void spread_masses(Exec const& exec, CellList<Real> const& cells, double most_mass, int order,
-                   Mesh<Real> const& mesh) {
-  CellGrid<Real> const& grid = cells.grid();
-  Patches<Real> const patches(grid, mesh, order);
+void spread_masses(Exec const& exec, CellList<Real> const& cells, MassScales const& masses,
+                   int order, Mesh<Real> const& mesh) {
+  Patches<Real> const patches(cells.grid(), mesh, order, 0);
   // Equal masses are then not rounded, which would scale them all alike.
-  double const quantum = static_cast<Real>(most_mass) /
-                         std::max(quanta_in_most_mass(patches, cells.most_in_cell()), 1.0);
+  double const quantum =
+      static_cast<Real>(masses.most) /
+      std::max(quanta_in_most_mass(patches, std::max(cells.most_in_cell(), 1)), 1.0);
   clear(exec, mesh.values, mesh.size());
   with_order<Real>(order, [&](auto constant) {
     lanes::for_each_group("infall::mesh::spread", exec, patches.count(),
                           Spread<Real, decltype(constant)::value>{patches, 1 / quantum});
   });
-  double const mean =
-      grid.bodies.total_mass * grid.units.mass / mesh.points.x / mesh.points.y / mesh.points.z;
-  convert_sums(exec, mesh, static_cast<Real>(quantum), static_cast<Fixed<Real>>(mean / quantum));
+  convert_sums(exec, mesh, quantum, masses.mean);
 }
 
 template <class Real>
 void interpolate_field(Exec const& exec, CellGrid<Real> const& grid, int order,
                        Mesh<Real> const& mesh, PotentialOffset const& offset, Quad<Real>* fields) {
-  Patches<Real> const patches(grid, mesh, order);
+  Patches<Real> const patches(grid, mesh, order, grid.target_layers.first);
   with_order<Real>(order, [&](auto constant) {
     lanes::for_each_group(
         "infall::mesh::interpolate", exec, patches.count(),
@@ -341,8 +350,10 @@ void interpolate_field(Exec const& exec, CellGrid<Real> const& grid, int order,
   });
 }
 
-template void spread_masses(Exec const&, CellList<float> const&, double, int, Mesh<float> const&);
-template void spread_masses(Exec const&, CellList<double> const&, double, int, Mesh<double> const&);
+template void spread_masses(Exec const&, CellList<float> const&, MassScales const&, int,
+                            Mesh<float> const&);
+template void spread_masses(Exec const&, CellList<double> const&, MassScales const&, int,
+                            Mesh<double> const&);
 template void interpolate_field(Exec const&, CellGrid<float> const&, int, Mesh<float> const&,
                                 PotentialOffset const&, Quad<float>*);
 template void interpolate_field(Exec const&, CellGrid<double> const&, int, Mesh<double> const&,

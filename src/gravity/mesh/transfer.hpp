@@ -22,12 +22,18 @@ struct Mesh {
   }
 };
 
+/// In the solver's units.
+struct MassScales {
+  double most;  ///< Of any particle.
+  double mean;  ///< Of a point of the mesh.
+};
+
 /// Sets the mesh to the masses that the window of this `order` gives its points, less their mean.
-/// They are summed in fixed point, so that the order of the terms does not matter. `most_mass` is
-/// any particle's, in the solver's units.
+/// They are summed in fixed point, so that the order of the terms does not matter. A window reaches
+/// upwards only, so the layers above the targets' are left out.
 template <class Real>
-void spread_masses(Exec const& exec, CellList<Real> const& cells, double most_mass, int order,
-                   Mesh<Real> const& mesh);
+void spread_masses(Exec const& exec, CellList<Real> const& cells, MassScales const& masses,
+                   int order, Mesh<Real> const& mesh);
 
 /// What a particle's potential on the mesh has too much of: `constant + per_mass * mass`.
 struct PotentialOffset {
@@ -35,7 +41,7 @@ struct PotentialOffset {
   double per_mass;
 };
 
-/// Gives each sorted particle the mesh's potential, less the `offset`, and its gradient.
+/// Gives each sorted target the mesh's potential, less the `offset`, and its gradient.
 template <class Real>
 void interpolate_field(Exec const& exec, CellGrid<Real> const& grid, int order,
                        Mesh<Real> const& mesh, PotentialOffset const& offset, Quad<Real>* fields);
