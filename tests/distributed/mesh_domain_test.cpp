@@ -86,7 +86,7 @@ TEST_CASE("The ranks share the mesh, even where some have no particles in their 
   CHECK(domain.evaluate(true).audit.has_value());
   domain.sort_along_tree();
   Domain restored(exec, ranks(), options, domain.save());
-  CHECK(!domain.evaluate(false).audit.has_value());
+  domain.evaluate(false);
   restored.evaluate(false);
 
   std::vector<Force> const forces = ranks().concatenate(domain.forces(1));

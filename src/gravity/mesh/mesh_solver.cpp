@@ -143,7 +143,8 @@ std::optional<Outcome> MeshSolver::evaluate(bool review, FieldStore& fields, Eva
     tuning_.audited_crowding = census.crowding;
     double const predicted = planner.error(tuning_.settings) / allowed_error() / tuning_.caution;
     if (verdict.excess <= 1) {
-      tuning_.caution = std::max(verdict.excess / predicted, 1.0);
+      // Less caution after a failure would only bring back the settings that failed.
+      tuning_.caution = std::max(verdict.excess / predicted, first_failure ? tuning_.caution : 1);
       return outcome;
     }
     tuning_.caution = (1 + 0.1 * trial) * error_slack * std::min(verdict.excess, 10.0) / predicted;
