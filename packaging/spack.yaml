@@ -6,6 +6,7 @@ spack:
     # - "kokkos@4: +openmp +pic cxxstd=20 +cuda +wrapper +cuda_lambda +cuda_constexpr cuda_arch=80"
     # - "kokkos@4: +serial +pic cxxstd=20 +rocm amdgpu_target=gfx90a"
     - kokkos-kernels
+    # For AMD GPUs, add VkFFT's header to CMAKE_PREFIX_PATH. cuFFT comes with CUDA.
     - "cmake@3.25:"
     - ninja
     - mpi

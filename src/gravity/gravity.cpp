@@ -35,9 +35,7 @@ Gravity::Gravity(Exec const& exec, SolverOptions options, Scene const& scene, Na
       name_of_(std::move(name_of)),
       needs_double_(options_.precision == Precision::double_),
       reference_(exec, options_, scene) {
-  if (scene.box && (is_free() || options_.method == Method::mesh)) {
-    mesh_ = std::make_unique<MeshSolver>(exec, options_, scene);
-  }
+  if (scene.box && is_free()) mesh_ = std::make_unique<MeshSolver>(exec, options_, scene);
 }
 
 Gravity::~Gravity() = default;
@@ -85,7 +83,9 @@ Outcome Gravity::in_enough_precision(bool& needs_double, FieldStore& fields, int
 }
 
 bool Gravity::is_free() const {
-  return options_.method == Method::automatic && !options_.theta && !options_.order;
+  // What the mesh does not do, such as the field at other points, is then chosen as usual.
+  bool const is_unbound = options_.method == Method::automatic || options_.method == Method::mesh;
+  return is_unbound && !options_.theta && !options_.order;
 }
 
 bool Gravity::prefers_direct_sum(bool is_single_call) const {
