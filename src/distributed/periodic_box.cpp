@@ -13,6 +13,12 @@ INFALL_FUNCTION double vote_for_centred(double x, double side) {
   return x < 0 ? 1 : (x >= side / 2 ? -1 : 0);
 }
 
+/// `validate` cannot refuse this, since it also sees options that a file's box has yet to join.
+std::optional<Box<double>> no_box(SolverOptions const& options) {
+  if (options.method != Method::mesh) return {};
+  throw InputError("--method mesh is for periodic boxes; give --box, or another method");
+}
+
 std::optional<Box<double>> box_by_votes(Communicator const& ranks, SolverOptions const& options,
                                         double own_votes) {
   auto const [x, y, z] = *options.box;
@@ -42,7 +48,7 @@ std::optional<Box<double>> box_from(SolverOptions const& options, Triple<double>
 
 std::optional<Box<double>> place_box(Communicator const& ranks, SolverOptions const& options,
                                      Particles const& particles) {
-  if (!options.box) return {};
+  if (!options.box) return no_box(options);
   double votes = 0;
   for (Vector3 const& position : particles.positions) {
     for (int axis = 0; axis < 3; ++axis)
@@ -54,7 +60,7 @@ std::optional<Box<double>> place_box(Communicator const& ranks, SolverOptions co
 std::optional<Box<double>> place_box(Exec const& exec, Communicator const& ranks,
                                      SolverOptions const& options,
                                      ArrayParticles const& particles) {
-  if (!options.box) return {};
+  if (!options.box) return no_box(options);
   return box_by_votes(ranks, options, count_votes(exec, particles, *options.box));
 }
 

@@ -72,12 +72,12 @@ std::string obstacle_to(Integrator integrator, SimulationOptions const& options)
                            std::ranges::find(integrators, true, ability)->name);
   };
   SolverOptions const& gravity = options.gravity;
-  bool const has_tree = gravity.method == Method::fmm || gravity.method == Method::tree;
+  bool const is_direct = gravity.method == Method::automatic || gravity.method == Method::direct;
   require(options.cosmology.has_value(), "--comoving", &IntegratorEntry::can_comove);
   require(gravity.box.has_value(), "--box", &IntegratorEntry::uses_solver);
   require(gravity.theta.has_value(), "--theta", &IntegratorEntry::uses_solver);
   require(gravity.order.has_value(), "--order", &IntegratorEntry::uses_solver);
-  require(has_tree, "a --method other than direct", &IntegratorEntry::uses_solver);
+  require(!is_direct, "a --method other than direct", &IntegratorEntry::uses_solver);
   require(bool{options.field_function}, "a field function", &IntegratorEntry::takes_field_function);
   return obstacle;
 }

@@ -32,9 +32,7 @@ void check_method(SolverOptions const& options) {
         fmt::format("--method {} takes neither --theta nor --order; remove one or the other",
                     is_mesh ? "mesh" : "direct"));
   }
-  if (is_mesh && !options.box) {
-    throw InputError("--method mesh is for periodic boxes; give --box, or another method");
-  }
+
   bool const is_tree =
       options.method == Method::tree || (options.method == Method::automatic && options.theta);
   if (options.theta && !(*options.theta > 0 && *options.theta <= 1)) {

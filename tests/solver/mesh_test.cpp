@@ -90,7 +90,8 @@ TEST_CASE("The mesh resolves close pairs, also across a face of the box") {
     if (pair % 2 == 0) first[pair % 3] = 1 - gap / 4;
     particles.positions[5 * pair + 1] = {first[0] + gap, first[1] + 0.5 * gap, first[2] + gap};
   }
-  if (softening > 0) particles.positions[101] = particles.positions[100];
+  // The reference has no answer for these two themselves.
+  if (softening > 0) particles.positions[102] = particles.positions[101];
   check_mesh(particles, {.softening = softening, .box = cube});
 }
 
