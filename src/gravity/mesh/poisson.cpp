@@ -45,13 +45,17 @@ void for_each_run_of(Span wanted, int count, Action const& action) {
 template <class Real>
 vendor::RealFft& PoissonSolver<Real>::transform_of(FftAxes axes, Triple<int> const& points,
                                                    Allocation& scratch) {
-  vendor::RealFft& transform =
-      transforms_
-          .try_emplace({axes, points.z}, exec_, std::array{points.x, points.y, points.z},
-                       int{sizeof(Real)}, axes)
-          .first->second;
-  scratch.reserve(transform.scratch_bytes());
-  return transform;
+  auto made = std::ranges::find_if(transforms_, [&](Transform const& transform) {
+    return transform.axes == axes && transform.planes == points.z;
+  });
+  if (made == transforms_.end()) {
+    std::array const sides{points.x, points.y, points.z};
+    made = transforms_.insert(
+        made,
+        {axes, points.z, std::make_unique<vendor::RealFft>(exec_, sides, int{sizeof(Real)}, axes)});
+  }
+  scratch.reserve(made->plan->scratch_bytes());
+  return *made->plan;
 }
 
 template <class Real>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <vendor_fft.hpp>
 
 #include "core/ranks/transit.hpp"
@@ -24,6 +23,12 @@ class PoissonSolver {
                         double total_mass, Allocation& scratch);
 
  private:
+  struct Transform {
+    vendor::FftAxes axes;
+    int planes;
+    std::unique_ptr<vendor::RealFft> plan;
+  };
+
   vendor::RealFft& transform_of(vendor::FftAxes axes, Triple<int> const& points,
                                 Allocation& scratch);
   void planes_to_columns(Mesh<Real> const& planes, Mesh<Real> const& columns);
@@ -32,8 +37,7 @@ class PoissonSolver {
   Exec exec_;
   Communicator ranks_;
   Triple<int> points_;
-  /// By their axes and their number of planes.
-  std::map<std::pair<vendor::FftAxes, int>, vendor::RealFft> transforms_;
+  std::vector<Transform> transforms_;
   Transit transit_;
   Buffer<Real> columns_{"infall::mesh::columns"};
 };
