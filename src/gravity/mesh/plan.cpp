@@ -105,8 +105,8 @@ bool MeshPlanner::allows(MeshSettings const& settings) const {
   if (!audit) return false;
   auto const [x, y, z] = settings.points;
   int const ghosts = 2 * ghost_planes(*audit);
-  return (x + 2.0) * y * (z / ranks_ + 1 + ghosts) <= largest_mesh && ghosts <= z &&
-         ranks_ <= std::min(y, z);
+  int const most_planes = (z - 1) / ranks_ + 1 + ghosts;
+  return (x + 2.0) * y * most_planes <= largest_mesh && ghosts <= z && ranks_ <= std::min(y, z);
 }
 
 int MeshPlanner::ghost_planes(MeshSettings const& settings) const {

@@ -163,7 +163,7 @@ struct Spread {
       Weights<Real, Order> const x(offset.x);
       Weights<Real, Order> const y(offset.y);
       Weights<Real, Order> const z(offset.z);
-      auto const quanta = static_cast<Fixed<Real>>(mass * quanta_per_mass + 0.5);
+      auto const quanta = static_cast<Fixed<Real>>(std::rint(mass * quanta_per_mass));
       Fixed<Real> given[row] = {};
       INFALL_UNROLL
       for (int k = 0; k < Order; ++k) {
