@@ -95,6 +95,19 @@ TEST_CASE("The mesh resolves close pairs, also across a face of the box") {
   check_mesh(particles, {.softening = softening, .box = cube});
 }
 
+TEST_CASE("The mesh takes a short softening by Plummer's kernel") {
+  Particles particles = jittered_lattice(10, 1);
+  bool const are_equal = GENERATE(true, false);
+  for (std::size_t row = 0; row < particles.size(); ++row) {
+    particles.softenings.push_back(are_equal || row % 3 == 0 ? 1e-4 : 2e-5);
+  }
+  for (int pair = 1; pair <= 12; ++pair) {
+    particles.positions[5 * pair + 1] = particles.positions[5 * pair];
+    particles.positions[5 * pair + 1][pair % 3] += std::pow(3.0, -2 - pair);
+  }
+  check_mesh(particles, {.kernel = Kernel::plummer, .box = cube});
+}
+
 TEST_CASE("The mesh names two unsoftened particles at one point") {
   Particles particles = make_set("uniform", 1000);
   particles.positions[700] = particles.positions[20];

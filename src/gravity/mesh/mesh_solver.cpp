@@ -1,6 +1,7 @@
 #include "gravity/mesh/mesh_solver.hpp"
 
 #include "core/region.hpp"
+#include "gravity/periodic/images.hpp"
 
 namespace infall {
 namespace {
@@ -21,6 +22,14 @@ constexpr int most_trials = 10;
 /// Floats shift the potential energy by up to 2e-6 of itself, and an audit's shifts with it.
 bool asks_for_double(SolverOptions const& options) {
   return options.precision == Precision::double_ || options.accuracy < 5e-5;
+}
+
+/// Beyond any cut-off, Plummer's kernel still shifts all potentials by about 2 pi eps^2 ln(L / d) M
+/// / L^3. An audit would not see that, so it must be under a third of the least that the energy
+/// allows.
+double longest_plummer(Scene const& scene, double accuracy) {
+  double const logarithm = 1 + std::log(static_cast<double>(scene.total_count) + 1) / 3;
+  return mean_side(*scene.box) * std::sqrt(1e-4 * accuracy / logarithm);
 }
 
 /// A failed audit. Both errors are over what the promise allows.
@@ -46,8 +55,9 @@ std::string MeshSolver::obstacle() const {
   // Beyond this, the slabs are mostly ghosts.
   if (scene_.ranks.size() > 1 && scene_.ranks.size() > 0.5 * std::cbrt(scene_.total_count))
     return "needs more particles for so many ranks";
-  if (options_.kernel == Kernel::plummer && bodies.most_softening > 0)
-    return "cannot soften by Plummer's kernel, which never ends";
+  if (options_.kernel == Kernel::plummer &&
+      bodies.most_softening > longest_plummer(scene_, options_.accuracy))
+    return "cannot soften so much by Plummer's kernel, which never ends";
   if (!(bodies.total_mass > 1e-280)) return "needs some mass";
   if (options_.method != Method::mesh && scene_.total_count <= too_few_particles)
     return "is too slow";
@@ -96,7 +106,7 @@ std::optional<Outcome> MeshSolver::evaluate(bool review, FieldStore& fields, Eva
 
   Region const region("infall::mesh::evaluate");
   Census const census = census_.take(exec_, scene_);
-  MeshPlanner const planner(scene_, census);
+  MeshPlanner const planner(scene_, options_, census);
   if (!was_in_use) {
     tuning_.caution = 1;
     tuning_.least_acceleration =

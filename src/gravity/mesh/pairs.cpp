@@ -16,11 +16,14 @@ constexpr int longest_tile = 4;
 template <class Real, int Degree>
 struct SmoothPull {
   Real inverse_cutoff2;
+  Real most_v;
   Real potential[Degree + 1] = {};
   Real force[Degree] = {};
 
-  SmoothPull(Splitting const& splitting, double cutoff)
-      : inverse_cutoff2(static_cast<Real>(1 / (cutoff * cutoff))) {
+  /// The squared distances that it is given will have `added2` added.
+  SmoothPull(Splitting const& splitting, double cutoff, double added2 = 0)
+      : inverse_cutoff2(static_cast<Real>(1 / (cutoff * cutoff))),
+        most_v(static_cast<Real>(1 + added2 / (cutoff * cutoff))) {
     for (int j = 0; double const coefficient : splitting.coefficients()) {
       potential[j] = static_cast<Real>(coefficient / cutoff);
       if (j > 0) force[j - 1] = static_cast<Real>(2 * j * coefficient / std::pow(cutoff, 3));
@@ -31,7 +34,7 @@ struct SmoothPull {
   /// What it leaves of the `whole` pull of a unit mass, times `mass`.
   template <class V>
   INFALL_FUNCTION Pull<V> remainder(Pull<V> const& whole, V const& mass, V const& r2) const {
-    V const v = max(Real(1) - r2 * inverse_cutoff2, V(0));
+    V const v = max(most_v - r2 * inverse_cutoff2, V(0));
     V smooth_potential = potential[Degree];
     V smooth_force = force[Degree - 1];
     INFALL_UNROLL
@@ -78,7 +81,9 @@ struct TilePairs {
   SmoothPull<Real, Degree> smooth_pull;
   SofteningLaw law;
   Real resolution;  ///< About the error of an offset.
-  Real close2;      ///< Pairs that are farther apart are neither softened nor spoilt by rounding.
+  Real plummer2;    ///< The square of Plummer's softening, if all have the same.
+  Real close2;  ///< With that added. Pairs beyond it need no other softening, and are not spoilt by
+                ///< rounding.
   Real most_softening;
   Real tolerance;
   Real least_acceleration;
@@ -224,7 +229,7 @@ struct TilePairs {
     INFALL_UNROLL
     for (int k = 0; k < batch; ++k) {
       sources[k] = source(k);
-      r2[k] = norm2(xyz(sources[k]));
+      r2[k] = norm2(xyz(sources[k]), V(plummer2));
       whole[k] = plummer_pull(V(1), r2[k]);
     }
     static_assert(batch == 2);
@@ -232,7 +237,7 @@ struct TilePairs {
       INFALL_UNROLL
       for (int k = 0; k < batch; ++k) {
         sources[k].w = select(particle(k) == targets.particle, V(0), sources[k].w);
-        whole[k] = close_pull(targets, particle(k), sources[k].w, r2[k]);
+        whole[k] = close_pull(targets, particle(k), sources[k].w, norm2(xyz(sources[k])));
       }
     }
     INFALL_UNROLL
@@ -257,7 +262,9 @@ struct TilePairs {
     // Much less is no softening, as far as these numbers can tell.
     V const inverse_h =
         rsqrt(max(softening * softening, least_r2 * Real(0.01))) * Real(1 / spline_support);
-    Pull<V> const whole = spline_pull(V(1), spline_distance(max(r2, least_r2), inverse_h));
+    Pull<V> const whole = law.is_spline()
+                              ? spline_pull(V(1), spline_distance(max(r2, least_r2), inverse_h))
+                              : plummer_pull(V(1), max(r2 + softening * softening, least_r2));
     // However light the source, only double can tell whether the two are at one point.
     V const unresolved_mass = select(r2 + softening * softening < least_r2, mass, V(0));
     targets.gradient =
@@ -362,15 +369,21 @@ void sum_tiles(Exec const& exec, PairSum<Real> const& sum, PairRounding const& r
   double const softening = grid.bodies.most_softening * grid.units.length;
   double const spoilt = std::cbrt(rounding.most_mass * resolution /
                                   (rounding.tolerance * rounding.least_acceleration));
-  double const close = std::max({spline_support * softening, spoilt, 2 * resolution});
+  bool const is_one_plummer = !sum.law.is_spline() && !grid.bodies.softenings_differ();
+  double const plummer2 = is_one_plummer ? softening * softening : 0;
+  // A particle must also find itself among the close ones.
+  double const softened = sum.law.is_spline() ? spline_support * softening
+                                              : (is_one_plummer ? 0.1 * softening : sum.cutoff);
+  double const close = std::max({softened, spoilt, 2 * resolution});
   lanes::for_each_group("infall::mesh::pairs", exec,
                         (grid.bodies.count - 1) / Kernel::group_size + 1,
                         Kernel{grid,
                                {grid, sum.cutoff},
-                               {*sum.splitting, sum.cutoff},
+                               {*sum.splitting, sum.cutoff, plummer2},
                                sum.law,
                                static_cast<Real>(resolution),
-                               static_cast<Real>(close * close),
+                               static_cast<Real>(plummer2),
+                               static_cast<Real>(close * close + plummer2),
                                static_cast<Real>(softening),
                                static_cast<Real>(rounding.tolerance),
                                static_cast<Real>(rounding.least_acceleration),

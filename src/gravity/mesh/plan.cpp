@@ -57,13 +57,18 @@ double point_count(MeshSettings const& settings) {
 
 }  // namespace
 
-MeshPlanner::MeshPlanner(Scene const& scene, Census const& census)
+MeshPlanner::MeshPlanner(Scene const& scene, SolverOptions const& options, Census const& census)
     : sides_(scene.box->high - scene.box->low),
       count_(static_cast<double>(scene.total_count)),
       ranks_(scene.ranks.size()),
       spacing_(mean_side(*scene.box) / std::cbrt(count_)),
       unit_acceleration_(scene.bodies.total_mass / count_ / spacing_ / spacing_),
-      support_(spline_support * scene.bodies.most_softening),
+      // Beyond it, Plummer's kernel changes a pair's energy by under a third of what the whole may
+      // lose.
+      support_(scene.bodies.most_softening * (options.kernel == Kernel::spline
+                                                  ? spline_support
+                                                  : 4 / std::sqrt(options.accuracy))),
+      plummer_(options.kernel == Kernel::plummer ? scene.bodies.most_softening : 0),
       census_(census) {}
 
 /// At the scale of the mesh, over that of particles at random. It is fitted to cosmological boxes.
@@ -79,6 +84,17 @@ double MeshPlanner::mesh_spacing(MeshSettings const& settings) const {
 }
 
 double MeshPlanner::error(MeshSettings const& settings) const {
+  return std::max(mesh_error(settings), softening_error(settings.cutoff));
+}
+
+/// Twice the rms of what Plummer's kernel takes from the pairs beyond the cut-off, 1.5 eps^2 / r^4
+/// each.
+double MeshPlanner::softening_error(double cutoff) const {
+  return 2 * 2.4 * unit_acceleration_ * census_.rms_mass * std::sqrt(power()) *
+         std::pow(plummer_ / spacing_, 2) * std::pow(cutoff / spacing_, -2.5);
+}
+
+double MeshPlanner::mesh_error(MeshSettings const& settings) const {
   Window const window = window_of(settings.order);
   double const cutoff = settings.cutoff / spacing_;
   // The mesh gives each particle a small force on itself. The promise has room for that as one of
@@ -166,9 +182,10 @@ std::optional<MeshSettings> MeshPlanner::with_cutoff_for(double most_error,
   double const longest =
       std::min(longest_cutoff * std::min({sides_.x, sides_.y, sides_.z}), most_ratio * spacing);
   settings.cutoff = std::max({settings.cutoff, least_ratio * spacing, support_});
-  // The error falls at least as fast as this power.
+  // The errors fall at least as fast as these powers.
   double const slope = window_of(settings.order).error_slope + 0.5;
-  settings.cutoff *= std::pow(std::max(error(settings) / most_error, 1.0), 1 / slope);
+  settings.cutoff *= std::max({1.0, std::pow(mesh_error(settings) / most_error, 1 / slope),
+                               std::pow(softening_error(settings.cutoff) / most_error, 1 / 2.5)});
   if (settings.cutoff > longest) return {};
   return settings;
 }

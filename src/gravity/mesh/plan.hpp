@@ -11,7 +11,7 @@ namespace infall {
 /// Predicts the error and the cost of the mesh's settings, and chooses among them.
 class MeshPlanner {
  public:
-  MeshPlanner(Scene const& scene, Census const& census);
+  MeshPlanner(Scene const& scene, SolverOptions const& options, Census const& census);
 
   /// A guess at the median acceleration, for G = 1.
   [[nodiscard]] double likely_acceleration() const;
@@ -41,6 +41,8 @@ class MeshPlanner {
 
  private:
   [[nodiscard]] double power() const;
+  [[nodiscard]] double mesh_error(MeshSettings const& settings) const;
+  [[nodiscard]] double softening_error(double cutoff) const;
   [[nodiscard]] double mesh_spacing(MeshSettings const& settings) const;
   [[nodiscard]] std::optional<MeshSettings> with_cutoff_for(double most_error,
                                                             MeshSettings settings) const;
@@ -50,7 +52,8 @@ class MeshPlanner {
   int ranks_;
   double spacing_;            ///< The particles' mean one.
   double unit_acceleration_;  ///< Of the mean mass at that distance.
-  double support_;            ///< Of the widest softening.
+  double support_;            ///< The least cut-off for the widest softening.
+  double plummer_;            ///< That softening, if the kernel is Plummer's.
   Census census_;
 };
 
