@@ -31,6 +31,7 @@ inline constexpr int add_box_moments = 32;
 inline constexpr int far_images = 168;
 
 inline constexpr int halo_opening = 128;
+inline constexpr int neighbourhoods = 128;
 
 constexpr int hermite_sum(bool has_snap) { return has_snap ? 168 : 128; }
 inline constexpr int hermite_add_parts = 96;

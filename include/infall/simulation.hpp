@@ -15,8 +15,9 @@
 namespace infall {
 
 /// One step for all, or block steps: each particle halves the big step until it is within
-/// eta sqrt(1.4 softening / |a|), or within eta times its local dynamical time.
-/// `automatic` is the first of those where any particle is softened, and else the second.
+/// eta sqrt(1.4 softening / |a|), or within eta times its local dynamical time. `tidal` is the
+/// first, less the part of a that neighbours share. `automatic` is `dynamical` if no particle is
+/// softened, and else `tidal` in a comoving run and `acceleration` in any other.
 enum class Stepping { fixed, acceleration, dynamical, tidal, automatic };
 
 /// What an escaper's distance is measured from. Without mass, the first is the origin too.
@@ -39,8 +40,8 @@ struct SimulationOptions {
   double start_time = 0;
 
   Stepping stepping = Stepping::automatic;  ///< For leapfrog.
-  /// Unset: 0.1 by acceleration, 0.03 by dynamical time, 0.01 for hermite4 and 0.2 for hermite6.
-  /// Where one mass dominates, the last two are 0.0002 and 0.05.
+  /// Unset: 0.1 by acceleration or tide, 0.03 by dynamical time, 0.01 for hermite4 and 0.2 for
+  /// hermite6. Where one mass dominates, the last two are 0.0002 and 0.05.
   std::optional<double> eta{};
 
   /// Makes positions and softenings comoving, and velocities peculiar (a dx/dt). Times are then
@@ -136,7 +137,8 @@ class Simulation {
   [[nodiscard]] std::uint64_t steps() const;
   [[nodiscard]] std::uint64_t substeps() const;
   [[nodiscard]] std::uint64_t particle_steps() const;
-  /// How often leapfrog has halved an eta that the caller left unset, to keep the energy.
+  /// How often leapfrog has halved an eta that the caller left unset, to keep the energy. It is -1
+  /// while a well-kept energy allows twice the default.
   [[nodiscard]] int eta_halvings() const;
 
   /// Of this object's steps. All are 0 for a Hermite scheme, which has no such phases.

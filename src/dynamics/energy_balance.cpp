@@ -16,6 +16,11 @@ constexpr double least_share = 0.1;
 /// the drift four to eight times.
 constexpr double first_halving_error = 5e-4;
 constexpr int most_halvings = 3;
+/// Steps by acceleration are far shorter than a smooth field needs. Eta is doubled, to about what
+/// ChaNGa and GADGET take, if the first big step errs by less than the first of these, and stays so
+/// until the error passes the second.
+constexpr double doubling_error = 1e-6;
+constexpr double most_error_while_doubled = 4e-6;
 
 double bulk_energy(ConservedSums const& sums) {
   return sums.mass > 0 ? 0.5 * dot(sums.momentum * (1 / sums.mass), sums.momentum) : 0;
@@ -132,6 +137,11 @@ double EnergyBalance::judged_error(ConservedSums const& now) const {
   return options_->field_function ? own_error() : error(now);
 }
 
+void EnergyBalance::allow_longer_steps(bool is_allowed) {
+  allows_longer_steps_ = is_allowed;
+  if (!is_allowed) history_->eta_halvings = std::max(history_->eta_halvings, 0);
+}
+
 void EnergyBalance::adapt_steps(ConservedSums const& now) {
   // With an opening angle, the error may be the forces', which shorter steps would not lessen.
   if (options_->integrator != Integrator::leapfrog || options_->stepping == Stepping::fixed ||
@@ -139,8 +149,13 @@ void EnergyBalance::adapt_steps(ConservedSums const& now) {
     return;
   }
   double const drift = judged_error(now);
-  if (drift <= solver_noise(now)) return;
   int& halvings = history_->eta_halvings;
+  if (allows_longer_steps_ && options_->stepping == Stepping::acceleration &&
+      history_->steps == 1 && drift < doubling_error) {
+    halvings = -1;
+  }
+  if (halvings < 0 && drift > most_error_while_doubled) halvings = 0;
+  if (halvings < 0 || drift <= solver_noise(now)) return;
   while (halvings < most_halvings && drift > std::ldexp(first_halving_error, halvings)) ++halvings;
 }
 

@@ -24,7 +24,10 @@ class EnergyBalance {
                  double end);
 
   [[nodiscard]] double error(ConservedSums const& now) const;
-  /// Shortens the block steps to come if the error has grown, unless the caller chose eta.
+  /// Says whether the error is a fair test of all particles' steps.
+  void allow_longer_steps(bool is_allowed);
+  /// Shortens the block steps to come if the error has grown, and lengthens them if the first big
+  /// step made next to none. Does neither if the caller chose eta.
   void adapt_steps(ConservedSums const& now);
   /// Throws EnergyDrift if the error is past the limit.
   void require_kept(ConservedSums const& now) const;
@@ -43,6 +46,7 @@ class EnergyBalance {
   SimulationOptions const* options_;
   History* history_;
   Background background_;
+  bool allows_longer_steps_ = false;
 };
 
 }  // namespace infall

@@ -1,6 +1,7 @@
 #include "dynamics/method.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/arrays/validate.hpp"
 #include "core/ranks/place.hpp"
@@ -13,23 +14,26 @@ namespace {
 struct Population {
   double mass = 0;
   double heaviest = 0;
+  double lightest = HUGE_VAL;
   bool is_softened = false;  ///< Whether any particle is.
+  bool has_point_masses = false;
 
   void include(Population const& other) {
     mass += other.mass;
     heaviest = std::max(heaviest, other.heaviest);
+    lightest = std::min(lightest, other.lightest);
     is_softened = is_softened || other.is_softened;
+    has_point_masses = has_point_masses || other.has_point_masses;
   }
 };
 
 Population population_of(Particles const& share, SolverOptions const& options,
                          Communicator const& ranks) {
-  Place const place = place_of(share.size(), ranks);
-  ranks.together([&] { validate(share, place.first); });
   Population own;
   for (std::size_t row = 0; row < share.size(); ++row) {
     double const mass = share.masses[row];
-    own.include({mass, mass, softening_in_force(share, options, row) > 0});
+    bool const is_softened = softening_in_force(share, options, row) > 0;
+    own.include({mass, mass, mass, is_softened, !is_softened});
   }
   return ranks.combine(own);
 }
@@ -47,6 +51,8 @@ bool has_dominant_mass(Population const& all, SimulationOptions const& options) 
 
 SimulationOptions with_method_chosen(SimulationOptions options, Particles const& share,
                                      Communicator const& ranks) {
+  Place const place = place_of(share.size(), ranks);
+  ranks.together([&] { validate(share, place.first); });
   Population const all = population_of(share, options.gravity, ranks);
   bool const is_planetary = has_dominant_mass(all, options);
   if (options.integrator == Integrator::automatic) {
@@ -65,6 +71,13 @@ SimulationOptions with_method_chosen(SimulationOptions options, Particles const&
     options.stepping = all.is_softened ? softened : Stepping::dynamical;
   }
   return options;
+}
+
+bool does_energy_see_all(SimulationOptions const& options, Particles const& share,
+                         Communicator const& ranks) {
+  if (options.cosmology || options.field_function || !options.external_fields.empty()) return false;
+  Population const all = population_of(share, options.gravity, ranks);
+  return !all.has_point_masses && 100 * all.lightest > all.heaviest;
 }
 
 }  // namespace infall

@@ -50,6 +50,7 @@ struct Simulation::State {
       throw;
     }
     balance.note_new_particles(scheme ? totals() : ConservedSums{}, started->totals());
+    balance.allow_longer_steps(does_energy_see_all(options, share, ranks));
     scheme = std::move(started);
     history.time_step = options.time_step ? *options.time_step : scheme->choose_step();
   }

@@ -76,10 +76,10 @@ Options options_of(SimulationSettings& s) {
       {"fixed-step", "--fixed-step", &s.fixed_step, "",
        "One step for all particles (default: block steps)"},
       {"step-criterion", "--step-criterion", one_of(s.step_criterion), "",
-       "Choose block steps by acceleration and softening, or by dynamical time (default auto: the "
-       "first if there is softening); fixed is --fixed-step"},
+       "Choose block steps by acceleration and softening, by dynamical time, or by the tide (default "
+       "auto: dynamical for point masses, else tidal if comoving); fixed is --fixed-step"},
       {"eta", "--eta", &s.eta, "ETA",
-       "The accuracy of block steps (default 0.1 by acceleration, 0.03 by dynamical time, 0.01 for "
+       "The accuracy of block steps (default 0.1 by acceleration or tide, 0.03 by dynamical time, 0.01 for "
        "hermite4, 0.2 for hermite6, and less for planets)"},
       {"max-energy-error", "--max-energy-error", &s.max_energy_error, "ERROR",
        "Stop once the energy error is past this (default 0.01 for leapfrog, 1e-4 for Hermite)",

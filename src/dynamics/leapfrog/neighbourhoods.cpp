@@ -18,7 +18,7 @@ struct Survey {
   static constexpr int enough_fresh = 8;
 
   struct Scratch {};
-  [[maybe_unused]] static constexpr int registers = tuning::registers::reference_sum;
+  [[maybe_unused]] static constexpr int registers = tuning::registers::neighbourhoods;
 
   /// The sum of some vectors, and of their squares.
   struct Sums : Quad<V> {

@@ -129,7 +129,9 @@ int Rungs::choose_cap(RungChoice const& choice) {
     counts.heavy += wishes.heavy;
     speed2 += wishes.speed2;
   }
-  SplitCosts costs{tuning::substep_latency * ranks.size(), box && !step_.is_fast};
+  static double const lat = getenv("LAT") ? atof(getenv("LAT")) : 1;
+  SplitCosts costs{lat * tuning::substep_latency * ranks.size(), box && !step_.is_fast};
+  costs.is_on_mesh = costs.is_periodic && !ranks.any(system_->tree_order() != nullptr);
   if (box && counts.from[1] > 0) {
     costs.reach = FastSystem::reach_in_drifts * std::abs(step_.whole.drift) *
                   std::sqrt(speed2 / counts.from[1]) / std::ranges::min(*box);
@@ -138,7 +140,7 @@ int Rungs::choose_cap(RungChoice const& choice) {
   static int const verbose = getenv("VERBOSE") ? 1 : 0;
   int const cap = forced ? deepest_rung : cheapest_cap(counts, costs);
   if (verbose && (step_.depth == 0) && ranks.rank() == 0) {
-    fprintf(stderr, "a %.3f fast %d cap %d reach %.3f:", std::exp(step_.s), step_.is_fast, cap,
+    fprintf(stderr, "a %.3f mesh %d cap %d reach %.3f:", std::exp(step_.s), costs.is_on_mesh, cap,
             costs.reach);
     for (int r = 0; counts.from[r] > 0; ++r) fprintf(stderr, " %.0f", counts.from[r]);
     fprintf(stderr, "\n");

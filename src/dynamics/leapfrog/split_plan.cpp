@@ -1,13 +1,16 @@
 #include "dynamics/leapfrog/split_plan.hpp"
 
 #include <cmath>
+#include <cstdlib>
 
 namespace infall {
 namespace {
 
 // Measured costs for each particle of a system, in units of one particle's force.
-constexpr double refit_cost = 0.08;
-constexpr double images_cost = 0.15;
+double hook(char const* name, double v) { return getenv(name) ? atof(getenv(name)) : v; }
+double const refit_cost = hook("REFIT", 0.08);
+double const images_cost = hook("IMAGES", 0.15);
+double const mesh_cost = hook("MESHC", 0.7);
 constexpr double parting_cost = 0.02;
 /// Near images take about this many times an open sub-step's launches.
 constexpr double periodic_latencies = 2.5;
@@ -32,17 +35,19 @@ int cheapest_cap(RungCounts const& counts, SplitCosts const& costs) {
   for (int outer = deepest - 1; outer >= -1; --outer) {
     bool const is_whole = outer < 0;
     bool const has_images = is_whole && costs.is_periodic;
+    bool const is_on_mesh = is_whole && costs.is_on_mesh;
     double const count = is_whole ? counts.from[0] : counts.from[outer + 1] + counts.heavy;
-    double const substep = costs.latency * (has_images ? periodic_latencies : 1) +
-                           count * (refit_cost + (has_images ? images_cost : 0));
-    // A new system is shared out evenly, but the ranks of this one wait for the busiest.
-    double waiting = 0;
+    double const substep =
+        costs.latency * (has_images ? periodic_latencies : 1) +
+        count * (is_on_mesh ? mesh_cost : refit_cost + (has_images ? images_cost : 0));
+    double forces = 0;
     best.cost = HUGE_VAL;
     for (int cap = std::max(outer + 1, 0); cap <= deepest; ++cap) {
       if (is_whole && cap > 0) {
-        waiting += std::ldexp(counts.at_busiest[cap] - counts.from[cap], cap - 1);
+        // The mesh's cost includes the active ones'. On a tree, the ranks wait for the busiest.
+        forces += std::ldexp((is_on_mesh ? 0 : counts.at_busiest[cap]) - counts.from[cap], cap - 1);
       }
-      double cost = waiting + std::ldexp(substep, cap);
+      double cost = forces + std::ldexp(substep, cap);
       if (cap < deepest) {
         double const reach = std::ldexp(costs.reach, -cap);
         if (reach > longest_reach) continue;

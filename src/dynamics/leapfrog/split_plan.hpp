@@ -23,6 +23,8 @@ struct SplitCosts {
   double latency = 0;
   /// Whether a sub-step of all the particles has periodic images to make.
   bool is_periodic = false;
+  /// Whether it finds all their forces, however few are active, as the mesh does.
+  bool is_on_mesh = false;
   /// The share of a box's side that ghosts would reach in a whole big step. Zero in the open.
   double reach = 0;
 };

@@ -50,9 +50,10 @@ void Progress::log_events(Simulation const& simulation) {
     log_->line("audit at t = {:.6g}: {}", simulation.time(), describe(*evaluation.audit));
   }
   if (int const halvings = simulation.eta_halvings();
-      halvings > std::exchange(eta_halvings_, halvings)) {
-    log_->line("from t = {:.6g}, eta is 1/{} of the default, to keep the energy", simulation.time(),
-               1 << halvings);
+      halvings != std::exchange(eta_halvings_, halvings)) {
+    log_->line("from t = {:.6g}, eta is {} times the default, {}", simulation.time(),
+               std::ldexp(1, -halvings),
+               halvings < 0 ? "since the energy is well kept" : "to keep the energy");
   }
   if (Particles const& gone = simulation.escapers(); gone.size() > 0) {
     log_->line("id {}{} escaped at t = {}", gone.ids.front(),
