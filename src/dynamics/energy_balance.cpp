@@ -15,6 +15,8 @@ constexpr double least_share = 0.1;
 /// Eta is halved when the error passes this, and again each time that it doubles. A halving slows
 /// the drift four to eight times.
 constexpr double first_halving_error = 5e-4;
+/// A comoving run's error is up to 5e-4 at any eta, from summing the expansion's work in big steps.
+constexpr double first_comoving_halving_error = 2e-3;
 constexpr int most_halvings = 3;
 /// Steps by acceleration are far shorter than a smooth field needs. Eta is doubled, to about what
 /// ChaNGa and GADGET take, if the first big step errs by less than the first of these, and stays so
@@ -156,7 +158,8 @@ void EnergyBalance::adapt_steps(ConservedSums const& now) {
   }
   if (halvings < 0 && drift > most_error_while_doubled) halvings = 0;
   if (halvings < 0 || drift <= solver_noise(now)) return;
-  while (halvings < most_halvings && drift > std::ldexp(first_halving_error, halvings)) ++halvings;
+  double const first = options_->cosmology ? first_comoving_halving_error : first_halving_error;
+  while (halvings < most_halvings && drift > std::ldexp(first, halvings)) ++halvings;
 }
 
 void EnergyBalance::require_kept(ConservedSums const& now) const {

@@ -29,6 +29,62 @@ TEST_CASE("Linear growth follows Heath's integral, and Meszaros's solution with 
              WithinRel((0.05 + 2.0 / 27) / (1 + 2.0 / 27), 1e-6));
 }
 
+TEST_CASE("A long wave grows as linear theory says, however long the big steps") {
+  constexpr int side = 16;
+  constexpr double first = 0.02;
+  constexpr double amplitude = 1e-4;
+  Cosmology const universe{0.3, 0.7, 0, 1};
+  Growth const growth = linear_growth(universe, first);
+  auto const wave = [](double q) { return std::sin(2 * pi * q); };
+  auto const place = [](int index) { return (index % side + 0.5) / side; };
+  Particles lattice;
+  for (int row = 0; row < side * side * side; ++row) {
+    double const shift = amplitude * wave(place(row));
+    lattice.positions.push_back({place(row) + shift, place(row / side), place(row / side / side)});
+    lattice.velocities.push_back(
+        {first * hubble_rate(universe, first) * growth.rate * shift, 0, 0});
+    lattice.masses.push_back(3 * 0.3 / (8 * pi) / std::pow(side, 3));
+  }
+  Simulation simulation(lattice, {.gravity = {.softening = 0.01, .box = Vector3{1, 1, 1}},
+                                  .time_step = 1.4,
+                                  .start_time = first,
+                                  .eta = 10,
+                                  .cosmology = universe,
+                                  .max_energy_error = 10});
+  simulation.advance_to(1);
+  CHECK(simulation.substeps() == 3);
+  // A lattice's waves along an axis grow a little faster than a fluid's.
+  CHECK_THAT((simulation.particles().positions[3][0] - place(3)) / wave(place(3)),
+             WithinRel(amplitude / growth.factor, 0.03));
+}
+
+TEST_CASE("A pull that neighbours share does not shorten their tidal steps") {
+  Particles ring{{{0, 0, 0}}, {1}, {{0, 0, 0}}};
+  auto const on_orbit = [](int k, double time) {
+    double const radius = 1 + 1e-3 * (k % 32);
+    double const angle = 1e-3 * (k >> 5) + time * std::pow(radius, -1.5);
+    return Vector3{radius * std::cos(angle), radius * std::sin(angle), 0};
+  };
+  for (int k = 0; k < 1024; ++k) {
+    auto const [x, y, z] = ring.positions.emplace_back(on_orbit(k, 0));
+    double const rate = std::pow(std::hypot(x, y), -1.5);
+    ring.velocities.push_back({-rate * y, rate * x, z});
+    ring.masses.push_back(0);
+  }
+  auto const steps_by = [&](Stepping stepping) {
+    Simulation simulation(ring,
+                          {.gravity = {.softening = 1e-3}, .time_step = 0.5, .stepping = stepping});
+    simulation.advance_to(1);
+    std::vector<Vector3> const x = simulation.particles().positions;
+    double furthest = 0;
+    for (int k = 0; k < 1024; ++k)
+      furthest = std::max(furthest, distance(x[k + 1], on_orbit(k, 1)));
+    CHECK(furthest < 3e-4);
+    return simulation.particle_steps();
+  };
+  CHECK(3 * steps_by(Stepping::tidal) < steps_by(Stepping::acceleration));
+}
+
 TEST_CASE("A free particle slows as 1 / a, and goes as far as the Friedmann equation says") {
   Simulation simulation({{{1, 1, 1}}, {0}, {{3, 0, 0}}},
                         {.gravity = {.box = Vector3{50, 50, 50}},

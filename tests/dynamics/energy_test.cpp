@@ -74,6 +74,32 @@ TEST_CASE("A cold collapse shortens its steps as it begins to lose energy") {
   CHECK(adapting.diagnostics().energy_error < 0.5 * told.diagnostics().energy_error);
 }
 
+TEST_CASE("Steps lengthen only while the energy can vouch for all particles") {
+  Particles sphere = models::generate({"uniform", 300, 1});
+  SimulationOptions options{.gravity = {.softening = 0.05}, .time_step = 1.0 / 64};
+  auto const first_halvings = [&] {
+    Simulation simulation(sphere, options);
+    simulation.step_towards(1);
+    return simulation.eta_halvings();
+  };
+  SECTION("until a collapse begins to lose it") {
+    Simulation simulation(sphere, options);
+    simulation.step_towards(1);
+    CHECK(simulation.eta_halvings() == -1);
+    while (simulation.eta_halvings() < 0 && simulation.time() < 2) simulation.step_towards(2);
+    CHECK(simulation.diagnostics().energy_error < 2e-5);
+    CHECK(simulation.eta_halvings() == 0);
+  }
+  SECTION("not with a tracer") {
+    sphere.masses[0] = 0;
+    CHECK(first_halvings() == 0);
+  }
+  SECTION("not with the caller's eta") {
+    options.eta = 0.1;
+    CHECK(first_halvings() == 0);
+  }
+}
+
 TEST_CASE("A run that goes wrong ends with status 1 and a checkpoint, but no snapshot") {
   ScratchFolder folder;
   Result const made(folder, "ic uniform -n 200 -o cold.hdf5");

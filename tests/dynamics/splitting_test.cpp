@@ -1,12 +1,12 @@
 // The fast particles' own steps between the slow ones' kicks. All of it also runs on several ranks.
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <infall/runtime.hpp>
 #include <infall/simulation.hpp>
 #include <random>
 
-#include "core/arrays/triples.hpp"
 #include "core/ranks/communicator.hpp"
 #include "dynamics/leapfrog/split_plan.hpp"
 #include "dynamics/saved_simulation.hpp"
@@ -15,7 +15,11 @@
 namespace infall::test {
 namespace {
 
-using Vector = Triple<double>;
+using Vector = Eigen::Vector3d;
+
+Vector3 vector3(Vector const& v) { return {v.x(), v.y(), v.z()}; }
+Vector triple(Vector3 const& v) { return {v[0], v[1], v[2]}; }
+double length(Vector const& v) { return v.norm(); }
 
 /// Enough slow particles that parting pays, which a GPU's launches put off.
 int crowd_size() { return hardware().backend == "openmp" ? 2000 : 1 << 21; }
@@ -32,7 +36,8 @@ void add_crowd(Particles& particles, int count, double low, double side, double 
   std::mt19937_64 engine(1);
   std::uniform_real_distribution<double> along(low, low + side);
   for (int k = 0; k < count; ++k) {
-    add(particles, {along(engine), along(engine), along(engine)}, mass / count, {}, side / 1000);
+    add(particles, {along(engine), along(engine), along(engine)}, mass / count, {0, 0, 0},
+        side / 1000);
   }
 }
 
@@ -88,12 +93,17 @@ TEST_CASE("Particles are parted where few are fast, and not where that saves not
   CHECK(cheapest_cap(counts_of({1e4, 10, 10, 10}), {1e5}) == deepest_rung);
   CHECK(cheapest_cap(counts_of({1e7}), {1e5}) == deepest_rung);
   // Ghosts would have to reach across most of the box in a longer step.
-  CHECK(cheapest_cap(counts_of({1e7, 10, 10, 10, 10, 10}), {1e5, true, 0.9}) == 2);
+  CHECK(cheapest_cap(counts_of({1e7, 10, 10, 10, 10, 10}), {1e5, true, false, 0.9}) == 2);
+  CHECK(cheapest_cap(counts_of({1e7, 10, 10, 10, 10, 10}), {1e5, true, false, 0, 3}) == 3);
+  // The mesh finds all forces in every sub-step, so it parts where a tree would not.
+  CHECK(cheapest_cap(counts_of({1e7, 2e6}), {1e5, true, false}) == deepest_rung);
+  CHECK(cheapest_cap(counts_of({1e7, 2e6}), {1e5, true, true}) == 0);
 }
 
 TEST_CASE("Binaries of unlike speed keep their phase as they fall through a field") {
   Stepping const stepping = GENERATE(Stepping::tidal, Stepping::acceleration, Stepping::dynamical);
-  Binary const binaries[] = {{{0.3, 0, 0}, {0, 0.1, 0}, 1e-3, 3}, {{0, 0.2, 0}, {}, 1e-4, 0.7}};
+  Binary const binaries[] = {{{0.3, 0, 0}, {0, 0.1, 0}, 1e-3, 3},
+                             {{0, 0.2, 0}, {0, 0, 0}, 1e-4, 0.7}};
   Particles particles;
   for (Binary const& binary : binaries) binary.add_to(particles);
   add_crowd(particles, crowd_size(), 100, 100, 1e-2);
@@ -121,7 +131,7 @@ TEST_CASE("Binaries of unlike speed keep their phase as they fall through a fiel
 
 TEST_CASE("A heavy body that hardly moves goes with its fast satellites") {
   Particles particles;
-  add(particles, {}, 1, {}, 0.01);
+  add(particles, {0, 0, 0}, 1, {0, 0, 0}, 0.01);
   add(particles, {0.25, 0, 0}, 1e-9, {0, 2, 0}, 0.01);
   add_crowd(particles, crowd_size(), 1000, 1000, 1e-3);
   Simulation simulation = start(particles, {.time_step = 1, .stepping = Stepping::acceleration});
@@ -156,12 +166,9 @@ TEST_CASE("In a box, fast particles feel each other across the faces") {
   CHECK(has_parted(parted));
   CHECK(parted.diagnostics().energy_error < 1e-4);
 
-  // A field function keeps the system whole.
-  SimulationOptions together = options;
-  together.field_function = [](double, auto, auto) {};
-  Simulation whole = start(particles, together);
+  Simulation whole = start(
+      particles, {.gravity = options.gravity, .time_step = 1.0 / 256, .stepping = Stepping::fixed});
   whole.advance_to(1);
-  CHECK(!has_parted(whole));
 
   std::vector<Vector3> const x = positions_of(parted);
   std::vector<Vector3> const y = positions_of(whole);
@@ -172,6 +179,17 @@ TEST_CASE("In a box, fast particles feel each other across the faces") {
     }
   }
   CHECK(furthest < 0.01 * binaries[0].separation);
+}
+
+TEST_CASE(
+    "A box that starts at rest is not parted before its speeds show how far ghosts must reach") {
+  Particles particles;
+  fill_diagonal(particles);
+  particles.velocities.assign(particles.size(), {});
+  Simulation simulation =
+      start(particles, {.gravity = {.box = Vector3{1, 1, 1}}, .time_step = 0.25});
+  simulation.advance_to(0.25);
+  CHECK(!has_parted(simulation));
 }
 
 TEST_CASE("A run that has parted resumes with the same bits") {

@@ -19,7 +19,7 @@ void flag_members(Exec const& exec, ParticleArrays const& arrays, int const* ord
       });
 }
 
-/// Returns the sum of their squared speeds, and their number.
+/// Returns the sums of the squares and the fourth powers of their speeds.
 Sums<2> gather_velocities(Exec const& exec, ReducePlan<Sums<2>>& plan, ParticleArrays const& arrays,
                           int const* order, int const* places, int count, int* rows,
                           Triple<double>* velocities) {
@@ -28,7 +28,7 @@ Sums<2> gather_velocities(Exec const& exec, ReducePlan<Sums<2>>& plan, ParticleA
       "infall::dynamics::gather_fast", exec, count, KOKKOS_LAMBDA(int k) {
         int const row = rows[k] = order != nullptr ? order[places[k]] : places[k];
         Triple<double> const velocity = velocities[k] = arrays.velocity[row];
-        return Sums<2>{norm2(velocity), 1};
+        return Sums<2>{norm2(velocity), norm2(velocity) * norm2(velocity)};
       });
 }
 
@@ -102,9 +102,8 @@ void FastSystem::take(int cap, double drift) {
       ranks().combine(gather_velocities(exec(), speeds_, whole, order, members_.indices(), taken_,
                                         rows_.reserve_with_headroom(taken_), velocities_.data()));
 
-  subsystem_.take(
-      {bodies, whole_->labels(), whole.field}, rows_.data(), taken_,
-      reach_in_drifts * std::abs(drift) * std::sqrt(speeds.values[0] / speeds.values[1]));
+  subsystem_.take({bodies, whole_->labels(), whole.field}, rows_.data(), taken_,
+                  reach(speeds.values[0], speeds.values[1], drift));
   subsystem_.deal(velocities_);
   rungs_.reserve_with_headroom(subsystem_.count() + 1);
   if (auto const& ghosts = subsystem_.ghosts()) cancel_mean_density(*ghosts);

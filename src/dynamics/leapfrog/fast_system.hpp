@@ -10,8 +10,11 @@ namespace infall {
 /// only each other and the external fields.
 class FastSystem final : public SteppedSystem {
  public:
-  /// How far ghosts must reach, in units of the fast particles' rms drift in the step.
-  static constexpr double reach_in_drifts = 6;
+  /// How far ghosts must reach in a step, from the sums of the squares and fourth powers of the
+  /// speeds. A bound pair that is further apart turns by under a third of a radian in that step.
+  static double reach(double speed2, double speed4, double drift) {
+    return speed2 > 0 ? 6 * std::abs(drift) * std::sqrt(speed4 / speed2) : 0;
+  }
 
   /// The `history` keeps what the solver learns, for each size of system.
   FastSystem(SteppedSystem& whole, SolverOptions const& options, History& history);

@@ -41,15 +41,18 @@ void Rungs::note_work(Kick const& kick) {
   field_work_.include(field_work_of(system_->exec(), adding_work_, system_->arrays(), kick));
 }
 
+double Rungs::mean_density() const {
+  auto const [x, y, z] = *options_->gravity.box;
+  return system_->bodies().total_mass / x / y / z;
+}
+
 /// Whether the particles are the matter of a comoving box, and so follow linear theory.
 bool Rungs::holds_mean_density() const {
-  auto const& box = options_->gravity.box;
-  if (!options_->cosmology || !box) return false;
-  double const density = system_->bodies().total_mass / (*box)[0] / (*box)[1] / (*box)[2];
+  if (!options_->cosmology || !options_->gravity.box) return false;
   double const expected = 3 * options_->cosmology->omega_matter *
                           std::pow(options_->cosmology->hubble_constant, 2) /
                           (8 * std::numbers::pi * options_->gravity.gravitational_constant);
-  return std::abs(density - expected) < 0.02 * expected;
+  return std::abs(mean_density() - expected) < 0.02 * expected;
 }
 
 Kick Rungs::advance(double s, double span, Evaluate const& evaluate) {
@@ -119,6 +122,8 @@ int Rungs::choose_cap(RungChoice const& choice) {
   Communicator const& ranks = system_->ranks();
   RungCounts counts;
   double speed2 = 0;
+  double speed4 = 0;
+  double least_speed2 = 0;
   for (Wishes const& wishes : ranks.gather(turns_.count_wishes(system_->exec(), arrays, choice))) {
     double from = 0;
     for (int rung = deepest_rung; rung >= 0; --rung) {
@@ -128,13 +133,23 @@ int Rungs::choose_cap(RungChoice const& choice) {
     }
     counts.heavy += wishes.heavy;
     speed2 += wishes.speed2;
+    speed4 += wishes.speed4;
+    least_speed2 += wishes.least_speed2;
+  }
+  // The speeds of particles that have yet to fall do not say how far ghosts must reach.
+  if (box && speed2 < least_speed2 * background_.expansion(background_.time(step_.s))) {
+    return deepest_rung;
   }
   static double const lat = getenv("LAT") ? atof(getenv("LAT")) : 1;
   SplitCosts costs{lat * tuning::substep_latency * ranks.size(), box && !step_.is_fast};
   costs.is_on_mesh = costs.is_periodic && !ranks.any(system_->tree_order() != nullptr);
-  if (box && counts.from[1] > 0) {
-    costs.reach = FastSystem::reach_in_drifts * std::abs(step_.whole.drift) *
-                  std::sqrt(speed2 / counts.from[1]) / std::ranges::min(*box);
+  if (costs.is_periodic) {
+    // The mean density's own frequency bounds the slow step as an orbit's would, with a margin.
+    double const rate = 4 * std::numbers::pi * arrays.g * mean_density();
+    while (4 * rate * choice.urgency > std::ldexp(1, 2 * costs.least_cap)) ++costs.least_cap;
+  }
+  if (box) {
+    costs.reach = FastSystem::reach(speed2, speed4, step_.whole.drift) / std::ranges::min(*box);
   }
   static int const forced = getenv("NOSPLIT") ? 1 : 0;
   static int const verbose = getenv("VERBOSE") ? 1 : 0;

@@ -68,6 +68,7 @@ class Rungs {
   }
 
   [[nodiscard]] double eta() const { return std::ldexp(first_eta_, -history_->eta_halvings); }
+  [[nodiscard]] double mean_density() const;
   [[nodiscard]] bool holds_mean_density() const;
   Kick take_block_steps(Step const& step, Evaluate const& evaluate);
   int choose_cap(RungChoice const& choice);

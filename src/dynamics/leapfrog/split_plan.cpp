@@ -50,7 +50,7 @@ int cheapest_cap(RungCounts const& counts, SplitCosts const& costs) {
       double cost = forces + std::ldexp(substep, cap);
       if (cap < deepest) {
         double const reach = std::ldexp(costs.reach, -cap);
-        if (reach > longest_reach) continue;
+        if (reach > longest_reach || (is_whole && cap < costs.least_cap)) continue;
         // The fast ones' forces on each other are found again at both ends of each slow step.
         double const fast = (counts.from[cap + 1] + counts.heavy) * std::pow(1 + reach, 3);
         cost +=

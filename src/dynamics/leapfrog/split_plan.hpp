@@ -27,6 +27,8 @@ struct SplitCosts {
   bool is_on_mesh = false;
   /// The share of a box's side that ghosts would reach in a whole big step. Zero in the open.
   double reach = 0;
+  /// On a shallower rung, the slow kicks would be too far apart for the far images' pull.
+  int least_cap = 0;
 };
 
 /// The deepest rung that the system should keep for itself, for the least time in all.

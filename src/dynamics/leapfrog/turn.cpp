@@ -38,11 +38,17 @@ Wishes TurnPlan::count_wishes(Exec const& exec, ParticleArrays const& arrays,
         Wishes own{};
         int const i = choice.pace.row(place);
         if (i >= arrays.count) return own;
-        int const wish = min(choice.of(place, arrays.force_on(i), arrays), choice.last_rung);
+        TotalForce const force = arrays.force_on(i);
+        int const wish = min(choice.of(place, force, arrays), choice.last_rung);
         // Constant indices keep the counts in registers.
         for (int rung = 0; rung <= deepest_rung; ++rung) own.of_rung[rung] = rung == wish ? 1 : 0;
         own.heavy = arrays.position_mass[i].w > choice.heavy_mass ? 1 : 0;
-        own.speed2 = wish > 0 ? norm2(arrays.velocity[i]) : 0;
+        if (wish == 0) return own;
+        double const softening = choice.pace.bodies.softening(i);
+        own.speed2 = norm2(arrays.velocity[i]);
+        own.speed4 = own.speed2 * own.speed2;
+        own.least_speed2 =
+            length(xyz(force.own)) * (softening > 0 ? softening : choice.pace.spacing);
         return own;
       });
 }

@@ -55,12 +55,17 @@ struct Census {
 struct Wishes {
   int of_rung[deepest_rung + 1];
   int heavy;
-  double speed2;  ///< Summed over those that want more than the first.
+  // Summed over those that want more than the first.
+  double speed2;
+  double speed4;
+  double least_speed2;  ///< What an orbit as small as the softening would have.
 
   INFALL_FUNCTION void include(Wishes const& other) {
     for (int rung = 0; rung <= deepest_rung; ++rung) of_rung[rung] += other.of_rung[rung];
     heavy += other.heavy;
     speed2 += other.speed2;
+    speed4 += other.speed4;
+    least_speed2 += other.least_speed2;
   }
 };
 
