@@ -89,9 +89,9 @@ double points_error() {
   return force_error(solver.forces_at(points), exact);
 }
 
-double periodic_error(Method method, std::size_t count) {
+double periodic_error(Method method, std::size_t count, double accuracy = 1e-4) {
   Particles const particles = models::benchmark_set("uniform", count);
-  SolverOptions const options{.accuracy = 1e-4, .method = method, .box = Vector3{1, 1, 1}};
+  SolverOptions const options{.accuracy = accuracy, .method = method, .box = Vector3{1, 1, 1}};
   std::vector<std::size_t> rows(64);
   std::iota(rows.begin(), rows.end(), 0);
   Solver solver(options);
@@ -155,6 +155,9 @@ Checks gravity_checks() {
        {"very close pairs", 1e-6, close_pairs_error},
        {"field at other points", 1e-4, points_error},
        {"periodic box", 1e-4, [] { return periodic_error(Method::fmm, 4000); }},
+       // These take the mesh wherever it has an FFT library.
+       {"even box", 1e-3, [] { return periodic_error(Method::automatic, 4000, 5e-4); }},
+       {"even box, double", 2e-5, [] { return periodic_error(Method::automatic, 4000, 1e-5); }},
        {"periodic box, Ewald sum", 1e-9, [] { return periodic_error(Method::direct, 200); }},
        {"GRAPE sums and neighbours", 2e-6,
         [] { return worse(sums_error(acceleration, single), sums_error(jerk, single)); }}});

@@ -62,7 +62,7 @@ void check_promise_in_box(std::string const& name, Vector3 const& sides, double 
   CHECK(errors.p99 <= accuracy);
   CHECK(errors.max < 20 * accuracy);
   CHECK(errors.potential_p99 <= accuracy);
-  CHECK(solver.check(300).p99 <= accuracy);
+  CHECK(solver.check(particles.size()).p99 <= accuracy);
 }
 
 TEST_CASE("The promise holds in a box") {

@@ -13,7 +13,7 @@ namespace {
 /// after as all are active.
 constexpr std::uint64_t substeps_per_review = 64;
 /// In ln a. The first forces of a nearly uniform start say little about what is to come.
-constexpr double comoving_step = 1.0 / 64;
+constexpr double comoving_step = 1.0 / 32;
 
 void add_phases(PhaseSeconds& phases, Evaluation const& evaluation) {
   phases.tree += evaluation.tree_seconds;
@@ -54,7 +54,7 @@ class Leapfrog final : public Scheme {
   double choose_step() override {
     double const step = round_step(rungs_.natural_step(background_.coordinate(history_.time)));
     if (!options_.cosmology) return step;
-    return options_.stepping == Stepping::fixed ? std::min(step, comoving_step) : comoving_step;
+    return options_.stepping == Stepping::fixed ? std::min(step, comoving_step / 2) : comoving_step;
   }
 
   FieldWork step_to(double end) override {

@@ -17,15 +17,9 @@ Pace Pacer::pace(ParticleFlags const& is_active) {
   Bodies const& bodies = system_->bodies();
   double spacing = 0.1 / std::cbrt(static_cast<double>(system_->total_count()));
   for (double const side : box_.value_or(Vector3{1, 1, 1})) spacing *= std::cbrt(side);
-  static double const kappa = getenv("KAPPA") ? atof(getenv("KAPPA")) : 1;
-  Pace found{bodies,
-             dynamical_rates(is_active),
-             stepping_ == Stepping::dynamical,
-             spacing,
-             box_.has_value(),
-             nullptr,
-             nullptr,
-             kappa};
+  Pace found{bodies,  dynamical_rates(is_active), stepping_ == Stepping::dynamical,
+             spacing, box_.has_value(),           nullptr,
+             nullptr};
   if (stepping_ != Stepping::tidal || bodies.count < Neighbourhood::size) return found;
 
   ParticleArrays const arrays = system_->arrays();

@@ -23,7 +23,6 @@ struct Pace {
   /// Both are null unless the criterion is tidal.
   int const* order;
   Neighbourhood const* neighbourhoods;
-  double kappa;
 
   [[nodiscard]] INFALL_FUNCTION int row(int place) const {
     return order != nullptr ? order[place] : place;
@@ -48,7 +47,7 @@ struct Pace {
     double const bending = min(0.25 * length(force.external.acceleration), 30 * own);
     if (neighbourhoods != nullptr && softening > 0) {
       own = g * tidal_pull(xyz(arrays.field[i]), neighbourhoods[place / Neighbourhood::size],
-                           1.4 * softening, kappa);
+                           1.4 * softening);
     }
     // Equal eta then resolves an orbit about as well as the dynamical criterion does.
     return max(scale > 0 ? max(own, bending) / (1.4 * scale) : 0, 10 * orbit);
@@ -57,16 +56,18 @@ struct Pace {
   /// What takes the acceleration's place in the tidal criterion. A pull that neighbours share moves
   /// them all alike, so only the difference from their mean counts.
   INFALL_FUNCTION static double tidal_pull(Triple<double> const& acceleration,
-                                           Neighbourhood const& around, double scale,
-                                           double kappa) {
+                                           Neighbourhood const& around, double scale) {
     // Neighbours on other rungs still stray under the pull that they share.
     constexpr double least_share = 1.0 / 64;
+    // Neighbours that are further apart than the softening may yet pass close by.
+    constexpr double least_closeness = 1.0 / 8;
     double const shared = length(around.mean);
     double const whole = max(length(acceleration), shared + around.spread);
     double const apart = max(length(acceleration - around.mean), around.spread);
     // Among neighbours that are closer than the softening, this makes the rate the tide itself.
     if (apart * scale >= whole * around.radius) return whole;
-    return min(max(apart * max(scale / around.radius, 1.0 / kappa), least_share * shared), whole);
+    return min(max(apart * max(scale / around.radius, least_closeness), least_share * shared),
+               whole);
   }
 };
 
