@@ -187,7 +187,7 @@ TEST_CASE(
   fill_diagonal(particles);
   particles.velocities.assign(particles.size(), {});
   Simulation simulation =
-      start(particles, {.gravity = {.box = Vector3{1, 1, 1}}, .time_step = 0.25});
+      start(particles, {.gravity = {.box = Vector3{1, 1, 1}}, .time_step = 0.25, .eta = 0.03});
   simulation.advance_to(0.25);
   CHECK(!has_parted(simulation));
 }

@@ -140,8 +140,7 @@ int Rungs::choose_cap(RungChoice const& choice) {
   if (box && speed2 < least_speed2 * background_.expansion(background_.time(step_.s))) {
     return deepest_rung;
   }
-  static double const lat = getenv("LAT") ? atof(getenv("LAT")) : 1;
-  SplitCosts costs{lat * tuning::substep_latency * ranks.size(), box && !step_.is_fast};
+  SplitCosts costs{tuning::substep_latency * ranks.size(), box && !step_.is_fast};
   costs.is_on_mesh = costs.is_periodic && !ranks.any(system_->tree_order() != nullptr);
   if (costs.is_periodic) {
     // The mean density's own frequency bounds the slow step as an orbit's would, with a margin.
@@ -151,16 +150,7 @@ int Rungs::choose_cap(RungChoice const& choice) {
   if (box) {
     costs.reach = FastSystem::reach(speed2, speed4, step_.whole.drift) / std::ranges::min(*box);
   }
-  static int const forced = getenv("NOSPLIT") ? 1 : 0;
-  static int const verbose = getenv("VERBOSE") ? 1 : 0;
-  int const cap = forced ? deepest_rung : cheapest_cap(counts, costs);
-  if (verbose && (step_.depth == 0) && ranks.rank() == 0) {
-    fprintf(stderr, "a %.3f mesh %d cap %d reach %.3f:", std::exp(step_.s), costs.is_on_mesh, cap,
-            costs.reach);
-    for (int r = 0; counts.from[r] > 0; ++r) fprintf(stderr, " %.0f", counts.from[r]);
-    fprintf(stderr, "\n");
-  }
-  return cap;
+  return cheapest_cap(counts, costs);
 }
 
 /// Of the step on `rung` that starts or ends on a tick.

@@ -1,16 +1,14 @@
 #include "dynamics/leapfrog/split_plan.hpp"
 
 #include <cmath>
-#include <cstdlib>
 
 namespace infall {
 namespace {
 
-// Measured costs for each particle of a system, in units of one particle's force.
-double hook(char const* name, double v) { return getenv(name) ? atof(getenv(name)) : v; }
-double const refit_cost = hook("REFIT", 0.08);
-double const images_cost = hook("IMAGES", 0.15);
-double const mesh_cost = hook("MESHC", 0.7);
+// Rough costs for each particle of a system, in units of one particle's force.
+constexpr double refit_cost = 0.08;
+constexpr double images_cost = 0.15;
+constexpr double mesh_cost = 0.7;
 constexpr double parting_cost = 0.02;
 /// Near images take about this many times an open sub-step's launches.
 constexpr double periodic_latencies = 2.5;
