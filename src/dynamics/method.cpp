@@ -76,6 +76,8 @@ SimulationOptions with_method_chosen(SimulationOptions options, Particles const&
 bool does_energy_see_all(SimulationOptions const& options, Particles const& share,
                          Communicator const& ranks) {
   if (options.cosmology || options.field_function || !options.external_fields.empty()) return false;
+  // The orbits of a few bodies must keep their phases too, which the energy does not show.
+  if (place_of(share.size(), ranks).total < 1000) return false;
   Population const all = population_of(share, options.gravity, ranks);
   return !all.has_point_masses && 100 * all.lightest > all.heaviest;
 }

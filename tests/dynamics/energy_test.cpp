@@ -75,7 +75,7 @@ TEST_CASE("A cold collapse shortens its steps as it begins to lose energy") {
 }
 
 TEST_CASE("Steps lengthen only while the energy can vouch for all particles") {
-  Particles sphere = models::generate({"uniform", 300, 1});
+  Particles sphere = models::generate({"uniform", 1000, 1});
   SimulationOptions options{.gravity = {.softening = 0.05}, .time_step = 1.0 / 64};
   auto const first_halvings = [&] {
     Simulation simulation(sphere, options);
