@@ -58,7 +58,7 @@ struct Pace {
   INFALL_FUNCTION static double tidal_pull(Triple<double> const& acceleration,
                                            Neighbourhood const& around, double scale) {
     // Neighbours on other rungs still stray under the pull that they share.
-    constexpr double least_share = 1.0 / 64;
+    constexpr double least_of_shared = 1.0 / 64;
     // Neighbours that are further apart than the softening may yet pass close by.
     constexpr double least_closeness = 1.0 / 8;
     double const shared = length(around.mean);
@@ -66,7 +66,7 @@ struct Pace {
     double const apart = max(length(acceleration - around.mean), around.spread);
     // Among neighbours that are closer than the softening, this makes the rate the tide itself.
     if (apart * scale >= whole * around.radius) return whole;
-    return min(max(apart * max(scale / around.radius, least_closeness), least_share * shared),
+    return min(max(apart * max(scale / around.radius, least_closeness), least_of_shared * shared),
                whole);
   }
 };
