@@ -1,8 +1,10 @@
 #include "cli/commands.hpp"
 
 #include <malloc.h>
+#include <sys/mman.h>
 
 #include <cstddef>
+#include <cstdlib>
 #include <memory>
 #include <new>
 
@@ -52,6 +54,12 @@ void keep_freed_memory() {
   mallopt(M_TRIM_THRESHOLD, -1);
   // So that the thread which reads the input has no heap of its own.
   mallopt(M_ARENA_MAX, 1);
+  // Small pages would take longer to fault in than to fill. Those that are never used cost nothing.
+  constexpr std::size_t heap = std::size_t{2} << 30;
+  if (void* const start = std::aligned_alloc(std::size_t{2} << 20, heap)) {
+    madvise(start, heap, MADV_HUGEPAGE);
+    std::free(start);
+  }
 #endif
 }
 

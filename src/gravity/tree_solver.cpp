@@ -77,7 +77,10 @@ Outcome TreeSolver<Real>::evaluate_active(std::uint8_t const* is_active, std::ui
   clock_.start(Phase::tree);
   served_ += active;
   Selection selection;
-  if (static_cast<double>(served_) > served_per_build * static_cast<double>(scene_.total_count)) {
+  // A small tree's build is mostly launches, which more sub-steps must share.
+  auto const count = static_cast<double>(scene_.total_count);
+  if (static_cast<double>(served_) >
+      std::max(served_per_build * count, std::min(tuning::substep_latency, 3 * count))) {
     build(false, 0, units);
     selection = sources_.select(exec_, is_active);
   } else {

@@ -10,6 +10,11 @@
 #include "io/refuse.hpp"
 
 namespace infall::io {
+namespace {
+
+constexpr off_t large_write = 1 << 19;
+
+}  // namespace
 
 SharedFile::SharedFile(std::filesystem::path const& path, Communicator const& ranks)
     : path_(path), ranks_(ranks) {
@@ -33,6 +38,8 @@ SharedFile::~SharedFile() {
 }
 
 void SharedFile::write_at(std::uint64_t offset, std::string_view bytes) {
+  auto const first = static_cast<off_t>(offset);
+  auto const size = static_cast<off_t>(bytes.size());
   while (!bytes.empty()) {
     ssize_t const done =
         pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
@@ -41,6 +48,8 @@ void SharedFile::write_at(std::uint64_t offset, std::string_view bytes) {
     bytes.remove_prefix(done);
     offset += done;
   }
+  // The disk then works while the next piece is made, and `close` has little left to wait for.
+  if (size >= large_write) sync_file_range(descriptor_, first, size, SYNC_FILE_RANGE_WRITE);
 }
 
 void SharedFile::close() {
