@@ -7,7 +7,7 @@
 #include <infall/simulation.hpp>
 #include <random>
 
-#include "core/ranks/communicator.hpp"
+#include "distributed/ranks.hpp"
 #include "dynamics/leapfrog/split_plan.hpp"
 #include "dynamics/saved_simulation.hpp"
 #include "support/catch.hpp"
@@ -61,7 +61,7 @@ struct Binary {
 };
 
 Simulation start(Particles const& all, SimulationOptions const& options) {
-  Communicator const& ranks = Communicator::world();
+  Communicator const& ranks = test::ranks();
   auto const [first, count] = share_of(all.size(), ranks.rank(), ranks.size());
   Particles own;
   for (std::size_t row = first; row < first + count; ++row) {
@@ -72,7 +72,7 @@ Simulation start(Particles const& all, SimulationOptions const& options) {
 }
 
 std::vector<Vector3> positions_of(Simulation const& simulation) {
-  return Communicator::world().concatenate(simulation.particles().positions);
+  return ranks().concatenate(simulation.particles().positions);
 }
 
 bool has_parted(Simulation const& simulation) {
@@ -108,10 +108,12 @@ TEST_CASE("Binaries of unlike speed keep their phase as they fall through a fiel
   for (Binary const& binary : binaries) binary.add_to(particles);
   add_crowd(particles, crowd_size(), 100, 100, 1e-2);
   Vector3 const pull{0, 0, -1e-5};
+  // Among distant neighbours, tidal steps are up to sqrt(8) times as long as those by acceleration.
+  double const eta = stepping == Stepping::tidal ? 0.02 / std::sqrt(8) : 0.02;
   Simulation simulation =
       start(particles, {.time_step = 1,
                         .stepping = stepping,
-                        .eta = 0.02,
+                        .eta = eta,
                         .external_fields = {{.profile = Profile::uniform, .acceleration = pull}}});
   simulation.advance_to(2);
   CHECK(has_parted(simulation));
@@ -200,7 +202,7 @@ TEST_CASE("A run that has parted resumes with the same bits") {
   Simulation unbroken = start(particles, options);
   unbroken.advance_to(0.25);
   REQUIRE(has_parted(unbroken));
-  Simulation resumed(Communicator::world(), unbroken.save(), unbroken.options());
+  Simulation resumed(ranks(), unbroken.save(), unbroken.options());
   unbroken.advance_to(0.75);
   resumed.advance_to(0.75);
   CHECK((positions_of(resumed) == positions_of(unbroken)));
