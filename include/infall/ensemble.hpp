@@ -10,7 +10,16 @@
 
 namespace infall {
 
-enum class EnsembleIntegrator { hermite, hermite_adaptive, rkck, wh, verlet, midpoint, gauss };
+enum class EnsembleIntegrator {
+  hermite,
+  hermite_adaptive,
+  rkck,
+  wh,
+  verlet,
+  midpoint,
+  gauss,
+  regularised
+};
 
 /// What a monitor does when its condition becomes true.
 enum class Response { ignore, log, stop, both };

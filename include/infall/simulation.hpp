@@ -98,6 +98,22 @@ struct PhaseSeconds {
   double exchange = 0;  ///< Between ranks, and of the nearest periodic images.
 };
 
+/// In a Hermite run of point masses, stars with a column of this name merge when they touch.
+inline constexpr char const* radius_column = "Radius";
+
+/// Two stars that touched. The heavier goes on, with their mass, momentum and volume.
+struct Merger {
+  double time;
+  std::uint64_t id;
+  std::uint64_t lost_id;
+  double lost_mass;
+  // Of the star that they make.
+  double mass;
+  Vector3 position;
+  Vector3 velocity;
+  double energy;  ///< What the merger took from the total.
+};
+
 /// A rank's part of a checkpoint. Only the program `infall` can use one.
 struct SavedSimulation;
 
@@ -126,6 +142,10 @@ class Simulation {
   /// they are numbered on from the largest. An id that is absent is an InputError.
   void add(Particles const& particles);
   void remove(std::span<std::uint64_t const> ids);
+  /// Likewise gives the particles new values, in the order of `particles()`. An empty span leaves
+  /// them as they are.
+  void update(std::span<double const> masses, std::span<Vector3 const> velocities = {},
+              std::span<double const> radii = {});
   /// Where a step towards `time` would end. Here `time` may be infinite.
   [[nodiscard]] double next_time(double time) const;
 
@@ -155,6 +175,8 @@ class Simulation {
   [[nodiscard]] std::vector<Force> forces() const;
   /// The positions, masses, velocities and ids of those that the last step removed.
   [[nodiscard]] Particles const& escapers() const;
+  /// Those of the last step, in order of time.
+  [[nodiscard]] std::vector<Merger> const& mergers() const;
 
   [[nodiscard]] SavedSimulation save() const;
 

@@ -2,7 +2,9 @@ infall_host_sources(background.cpp membership.cpp method.cpp options.cpp leapfro
 infall_device_sources(
   energy_balance.cpp simulation.cpp
   fields/given_field.cpp
-  hermite/blocks.cpp hermite/cluster.cpp hermite/hermite_scheme.cpp
+  hermite/blocks.cpp hermite/cluster.cpp hermite/hermite_scheme.cpp hermite/loans.cpp
+  hermite/groups/groups.cpp hermite/groups/real_stars.cpp hermite/groups/regrouping.cpp
+  hermite/groups/upkeep.cpp
   hermite/sum/derivative_sum.cpp hermite/sum/neighbour_lists.cpp hermite/sum/summation.cpp
   leapfrog/escapers.cpp leapfrog/fast_system.cpp leapfrog/leapfrog.cpp leapfrog/leapfrog_scheme.cpp
   leapfrog/pace.cpp leapfrog/rungs.cpp leapfrog/system.cpp leapfrog/turn.cpp)

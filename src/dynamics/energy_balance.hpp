@@ -16,6 +16,7 @@ class EnergyBalance {
   EnergyBalance(SimulationOptions const& options, History& history)
       : options_(&options), history_(&history), background_(options.cosmology) {}
 
+  void note_merger(Merger const& merger) { history_->first_energy -= merger.energy; }
   // Each takes the totals before and after a change.
   void note_new_particles(ConservedSums const& before, ConservedSums const& after);
   void note_escapers(ConservedSums const& before, ConservedSums const& after);

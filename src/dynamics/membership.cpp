@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <infall/error.hpp>
+#include <infall/simulation.hpp>
 
 namespace infall {
 namespace {
@@ -82,6 +83,27 @@ Particles without_ids(Communicator const& ranks, Particles share,
     for (std::size_t const row : kept_rows) column.push_back(all[row]);
   });
   return kept;
+}
+
+Particles with_values(Communicator const& ranks, Particles share, std::span<double const> masses,
+                      std::span<Vector3 const> velocities, std::span<double const> radii) {
+  fill_columns(share, 0);
+  auto const is_given = [&](char const* name, std::size_t count) {
+    if (!ranks.any(count > 0)) return false;
+    ranks.together([&] {
+      if (count == share.size()) return;
+      throw InputError(fmt::format("there are {} {} for {} particles", count, name, share.size()));
+    });
+    return true;
+  };
+  if (is_given("masses", masses.size())) share.masses.assign(masses.begin(), masses.end());
+  if (is_given("velocities", velocities.size())) {
+    share.velocities.assign(velocities.begin(), velocities.end());
+  }
+  if (is_given("radii", radii.size())) {
+    share.columns[radius_column].assign(radii.begin(), radii.end());
+  }
+  return share;
 }
 
 }  // namespace infall

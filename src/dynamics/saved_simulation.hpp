@@ -34,7 +34,14 @@ struct History {
   std::vector<std::uint64_t> last_fast_reviews{};
 };
 
-/// What a Hermite integrator keeps of a particle besides. The external fields are included.
+/// A regularised group. Its numbers are places in the order of all ranks' particles.
+struct SavedGroup {
+  std::vector<int> members;
+  std::vector<int> perturbers;  ///< Any one member stands for another group.
+};
+
+/// What a Hermite integrator keeps of a particle besides. The external fields are included. Each
+/// member of a group has those of its centre of mass.
 struct SavedDerivatives {
   Vector3 acceleration;
   Vector3 jerk;
@@ -52,6 +59,7 @@ struct SavedSimulation {
   std::vector<std::uint8_t> types;
   std::vector<SavedDerivatives> derivatives{};  ///< Empty for leapfrog.
   decltype(Particles::columns) columns{};
+  std::vector<SavedGroup> groups{};  ///< The same on all ranks.
 };
 
 }  // namespace infall

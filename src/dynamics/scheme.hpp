@@ -36,6 +36,8 @@ class Scheme {
   [[nodiscard]] virtual double choose_step() = 0;
   /// Takes one big step, from the history's time. Returns what the external fields did in it.
   virtual FieldWork step_to(double end) = 0;
+  /// Those of the last step, once. The step's FieldWork leaves out their energy.
+  virtual std::vector<Merger> take_mergers() { return {}; }
   /// Removes the particles further than `radius` from `centre`, and returns those of all ranks in
   /// input order.
   virtual Particles remove_outside(Triple<double> const& centre, double radius) = 0;

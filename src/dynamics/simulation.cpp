@@ -95,7 +95,12 @@ struct Simulation::State {
     is_in_step = true;
     Scheme& stepped = entered();
     Region const region("infall::dynamics::step");
-    FieldWork const work = stepped.step_to(end);
+    FieldWork work = stepped.step_to(end);
+    mergers = stepped.take_mergers();
+    for (Merger const& merger : mergers) {
+      balance.note_merger(merger);
+      work.energy -= merger.energy;
+    }
     balance.note_step(before, totals(), work, end);
     history.time = end;
     ++history.steps;
@@ -123,6 +128,7 @@ struct Simulation::State {
   EnergyBalance balance{options, history};
   std::unique_ptr<Scheme> scheme;
   Particles escapers;
+  std::vector<Merger> mergers;
   bool is_in_step = false;
 };
 
@@ -165,6 +171,12 @@ void Simulation::add(Particles const& particles) {
 void Simulation::remove(std::span<std::uint64_t const> ids) {
   state_->check_is_whole();
   state_->start_with(without_ids(state_->ranks, particles(), ids));
+}
+
+void Simulation::update(std::span<double const> masses, std::span<Vector3 const> velocities,
+                        std::span<double const> radii) {
+  state_->check_is_whole();
+  state_->start_with(with_values(state_->ranks, particles(), masses, velocities, radii));
 }
 
 double Simulation::next_time(double time) const {
@@ -212,6 +224,8 @@ Particles Simulation::particles() const { return state_->entered().particles(); 
 std::vector<Force> Simulation::forces() const { return state_->entered().forces(); }
 
 Particles const& Simulation::escapers() const { return state_->escapers; }
+
+std::vector<Merger> const& Simulation::mergers() const { return state_->mergers; }
 
 SavedSimulation Simulation::save() const { return state_->entered().save(); }
 

@@ -91,6 +91,9 @@ void validate(EnsembleOptions const& options) {
         "--tolerance is under 1e-17, far below rounding; give the square root of Swarm-NG's "
         "error_tolerance");
   }
+  if (method == regularised && options.speed_of_light) {
+    throw InputError("--integrator regularised is Newtonian; for --speed-of-light, give another");
+  }
   if (options.gauss_stages < 1 || options.gauss_stages > 6) {
     throw InputError(fmt::format("--stages is {}; give 1 to 6", options.gauss_stages));
   }

@@ -6,79 +6,7 @@
 namespace infall::hermite {
 namespace {
 
-constexpr std::uint64_t whole_step = std::uint64_t{1} << Blocks::deepest_level;
-
-/// The first level from `least` on whose step is within `wish`, or the one past the deepest.
-INFALL_FUNCTION std::uint8_t level_for(double wish, double span, int least) {
-  int level = least;
-  double step = abs(span) / static_cast<double>(std::uint64_t{1} << least);
-  for (; level <= Blocks::deepest_level && !(step <= wish); ++level) step *= 0.5;
-  return static_cast<std::uint8_t>(level);
-}
-
-/// Makes the records of this rank's sources and of the active stars, and lists the latter.
-struct Predict {
-  Star const* stars;
-  std::uint8_t const* levels;
-  int count;
-  int source_count;
-  Span sources;
-  Records records;
-  Records target_records;
-  Vector frame_velocity;
-  double now;
-  double span;
-  int active_level;
-  int* active;  ///< Null if all are.
-  unsigned* counter;
-  unsigned listed;
-
-  INFALL_FUNCTION void operator()(int i) const {
-    if (i >= source_count && i < source_count + tile_size) records.write_blank(i);
-    if (i >= count) return;
-    bool const is_active = active == nullptr || levels[i] >= active_level;
-    if (!is_active && (i < sources.first || i >= sources.first + sources.count)) return;
-    Motion const& motion = stars[i].motion;
-    Kinematics body = motion.after((now - motion.time) * span, records.derivative);
-    body.velocity = body.velocity - frame_velocity;
-    if (i < source_count) records.write(i, body, motion.mass, i);
-    if (is_active && source_count < count) target_records.write(i, body, motion.mass, i);
-    // A target's sums do not depend on its place in the list.
-    if (is_active && active != nullptr) active[Kokkos::atomic_fetch_add(counter, 1U) - listed] = i;
-  }
-};
-
-struct Correct {
-  Corrector corrector;
-  Star* stars;
-  std::uint8_t* levels;
-  int const* active;
-  Total const* totals;
-  double now;
-  double span;
-  int active_level;
-  std::uint8_t* new_levels;
-
-  INFALL_FUNCTION void operator()(int k) const {
-    int const i = active != nullptr ? active[k] : k;
-    Star star = stars[i];
-    corrector.correct(star, totals[k], (now - star.motion.time) * span);
-    star.motion.time = now;
-    stars[i] = star;
-    new_levels[k] = levels[i] = level_for(star.wish, span, active_level);
-  }
-};
-
-struct Refresh {
-  Corrector corrector;
-  Star* stars;
-  Total const* totals;
-
-  INFALL_FUNCTION void operator()(int i) const {
-    corrector.refresh(stars[i], totals[i]);
-    stars[i].motion.time = 0;
-  }
-};
+constexpr std::uint64_t whole_step = std::uint64_t{1} << deepest_level;
 
 }  // namespace
 
@@ -104,15 +32,19 @@ Blocks::Blocks(Exec const& exec, Communicator ranks, SimulationOptions const& op
                 .softening2 = softening2_,
                 .masses = nullptr};
   counter_.upload(exec, {listed_});
+  found_counter_.upload(exec, found_);
 }
 
-void Blocks::load(std::vector<Star> const& stars) {
+void Blocks::load(Start const& start) {
+  std::span<Star const> const stars = start.stars;
+  auto const is_dormant = [&](int i) { return !start.is_dormant.empty() && start.is_dormant[i]; };
   count_ = static_cast<int>(stars.size());
   double mass = 0;
   Vector momentum{};
-  for (Star const& star : stars) {
-    mass += star.motion.mass;
-    momentum = momentum + star.motion.velocity * star.motion.mass;
+  for (int i = 0; i < count_; ++i) {
+    if (is_dormant(i)) continue;
+    mass += stars[i].motion.mass;
+    momentum = momentum + stars[i].motion.velocity * stars[i].motion.mass;
   }
   corrector_.total_mass = mass;
   // Floats then spend no digits on a cluster's own motion.
@@ -131,42 +63,88 @@ void Blocks::load(std::vector<Star> const& stars) {
   for (int i = 0; i < count_; ++i) {
     if (stars[i].motion.mass == 0) order_.push_back(i);
   }
+
+  time_ = {0, start.span, 0};
+  tick_ = milestone_ = blocks_taken_ = star_steps_ = 0;
+  approach_speed_ = start.approach_speed;
+  population_ = {};
+  own_levels_.assign(count_, dormant);
+  held_.clear();
+  places_.assign(count_, -1);
+  slots_.resize(count_);
   loaded_.clear();
   std::vector<double> masses;
-  for (int const i : order_) {
-    loaded_.push_back(stars[i]);
-    loaded_.back().field_kick = {};
-    masses.push_back(stars[i].motion.mass);
+  std::vector<Watch> watches;
+  for (int slot = 0; slot < count_; ++slot) {
+    int const i = order_[slot];
+    slots_[i] = slot;
+    Star& star = loaded_.emplace_back(stars[i]);
+    star.field_kick = {};
+    // A checkpoint does not have it.
+    star.nearest = -1;
+    masses.push_back(star.motion.mass);
+    watches.push_back(start.watches.empty() ? Watch{} : start.watches[i]);
+    if (!is_dormant(i)) set_level(slot, start.span == 0 ? 0 : level_for(star.wish, start.span, 0));
   }
+  if (count_ == 0) return;
   stars_.upload(site_.exec, loaded_);
+  levels_.upload(site_.exec, own_levels_);
+  watches_.upload(site_.exec, watches);
   masses_.upload(site_.exec, masses);
   corrector_.masses = masses_.data();
 
   records_.data = record_bytes_.reserve(records_.bytes(source_count_ + hermite::tile_size));
   target_records_ = records_;
   if (source_count_ < count_) target_records_.data = target_bytes_.reserve(records_.bytes(count_));
+  is_close_.reserve(stars.size());
   active_.reserve(stars.size());
   totals_.reserve(stars.size());
-  new_levels_.reserve(stars.size());
+  reports_.reserve(stars.size());
 }
 
 void Blocks::unload(std::vector<Star>& stars) {
+  if (count_ == 0) return;
+  give_back();
   stars_.download(site_.exec, loaded_);
-  for (std::size_t k = 0; k < loaded_.size(); ++k) {
-    Star& star = stars[order_[k]] = loaded_[k];
+  for (int slot = 0; slot < count_; ++slot) {
+    Star& star = stars[order_[slot]] = loaded_[slot];
+    star.motion.time = 0;
+    if (own_levels_[slot] == dormant) star.wish = HUGE_VAL;
     if (star.nearest >= 0) star.nearest = order_[star.nearest];
   }
 }
 
+void Blocks::set_level(int slot, Level level) {
+  Level const old = std::exchange(own_levels_[slot], level);
+  if (old != dormant) --population_[old];
+  if (level != dormant) ++population_[level];
+  if (places_[slot] >= 0) held_[places_[slot]].level = level;
+}
+
+Blocks::Next Blocks::next_block() {
+  if (tick_ == whole_step || count_ == 0) return Next::end;
+  int deepest = deepest_level + 1;
+  while (population_[deepest] == 0) --deepest;
+  bool const is_crawling = ++blocks_taken_ % patience == 0 &&
+                           tick_ - std::exchange(milestone_, tick_) < whole_step >> 10;
+  if (deepest > deepest_level || is_crawling) return Next::stall;
+  tick_ += whole_step >> deepest;
+  time_.now = static_cast<double>(tick_) / whole_step;
+  time_.level = deepest_level - std::countr_zero(tick_);
+  return Next::block;
+}
+
 /// Returns the list of the active stars, or null if all are.
-int const* Blocks::start_sums(double now, double span, int active_level, int active) {
+int const* Blocks::start_sums(int active_level, int active, bool seeks_pairs) {
+  give_back();
   int* const list = active < count_ ? active_.data() : nullptr;
   Span const sources = hermite::own_slots(source_count_, ranks_);
-  site_.for_each("infall::hermite::predict",
-                 site_.is_host ? count_ : hermite::tiles_of(count_) * hermite::tile_size,
-                 Predict{stars_.data(), levels_.data(), count_, source_count_, sources, records_,
-                         target_records_, frame_velocity_, now, span, active_level, list,
-                         counter_.data(), listed_});
+  site_.for_each(
+      "infall::hermite::predict",
+      site_.is_host ? count_ : hermite::tiles_of(count_) * hermite::tile_size,
+      Predict{stars_.data(), levels_.data(), count_, source_count_, sources, records_,
+              target_records_, frame_velocity_, time_, active_level, list, counter_.data(), listed_,
+              corrector_.g, seeks_pairs ? is_close_.data() : nullptr});
   if (list != nullptr) listed_ += active;
   bool const is_shared = ranks_.size() > 1;
   if (is_shared && list != nullptr) {
@@ -181,63 +159,67 @@ int const* Blocks::start_sums(double now, double span, int active_level, int act
   return list;
 }
 
-void Blocks::refresh_loaded() {
-  auto const start = std::chrono::steady_clock::now();
-  start_sums(0, 0, 0, count_);
-  site_.for_each("infall::hermite::refresh", count_,
-                 Refresh{corrector_, stars_.data(), totals_.data()});
+std::span<Report const> Blocks::correct(int active_level, int active, bool wants_alerts) {
+  int const* const list = start_sums(active_level, active, wants_alerts);
+  site_.for_each("infall::hermite::correct", active,
+                 Correct{corrector_, stars_.data(), levels_.data(), list, totals_.data(), time_,
+                         reports_.data(), wants_alerts ? is_close_.data() : nullptr,
+                         watches_.data(), approach_speed_});
   site_.wait();
+  std::span<Report const> const reports(reports_.data(), active);
+  for (Report const& report : reports) set_level(report.star, report.level);
+  star_steps_ += active;
+  return reports;
+}
+
+std::span<Report const> Blocks::step() {
+  int const active = std::reduce(population_.begin() + time_.level, population_.end());
+  alerts_.clear();
+  // Softened stars need no regularisation.
+  for (Report report : correct(time_.level, active, softening2_ == 0)) {
+    if (!report.is_close && !report.is_watched && !report.intrudes) continue;
+    report.star = order_[report.star];
+    if (report.nearest >= 0) report.nearest = order_[report.nearest];
+    alerts_.push_back(report);
+  }
+  std::ranges::sort(alerts_, {}, &Report::star);
+  return alerts_;
+}
+
+void Blocks::catch_up(std::span<int const> stars) {
+  borrow(stars);
+  int active = 0;
+  for (int const star : stars) {
+    Loan& held = loan(star);
+    if (held.star.motion.time != time_.now && std::exchange(held.level, summoned) != summoned) {
+      ++active;
+    }
+  }
+  if (active > 0) correct(summoned, active, false);
+}
+
+void Blocks::refresh(int active_level, int active) {
+  int const* const list = start_sums(active_level, active, false);
+  site_.for_each("infall::hermite::refresh", active,
+                 Refresh{corrector_, stars_.data(), list, totals_.data()});
+  site_.wait();
+}
+
+void Blocks::refresh(std::span<int const> stars) {
+  borrow(stars);
+  int active = 0;
+  for (int const star : stars) active += std::exchange(loan(star).level, summoned) != summoned;
+  if (active > 0) refresh(summoned, active);
+  // A loan has the host's level, and so puts the device's right again.
+  borrow(stars);
+}
+
+void Blocks::refresh() {
+  if (count_ == 0) return;
+  auto const start = std::chrono::steady_clock::now();
+  refresh(0, std::reduce(population_.begin(), population_.end()));
   refresh_seconds_ =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-void Blocks::refresh(std::vector<Star>& stars) {
-  if (stars.empty()) return;
-  load(stars);
-  refresh_loaded();
-  unload(stars);
-}
-
-Blocks::Outcome Blocks::advance(std::vector<Star>& stars, double span) {
-  Outcome outcome;
-  if (stars.empty()) return outcome;
-  load(stars);
-  std::array<int, deepest_level + 2> population{};
-  std::vector<std::uint8_t> levels(stars.size());
-  for (std::size_t i = 0; i < stars.size(); ++i) {
-    levels[i] = level_for(loaded_[i].wish, span, 0);
-    ++population[levels[i]];
-  }
-  levels_.upload(site_.exec, levels);
-
-  for (std::uint64_t tick = 0, milestone = 0; tick < whole_step;) {
-    int deepest = deepest_level + 1;
-    while (population[deepest] == 0) --deepest;
-    bool const is_crawling = ++outcome.blocks % patience == 0 &&
-                             tick - std::exchange(milestone, tick) < whole_step >> 10;
-    if (deepest > deepest_level || is_crawling) {
-      outcome.stalled_at = static_cast<double>(tick) / whole_step;
-      break;
-    }
-    tick += whole_step >> deepest;
-    double const now = static_cast<double>(tick) / whole_step;
-    int const active_level = deepest_level - std::countr_zero(tick);
-    int active = 0;
-    for (int level = active_level; level <= deepest; ++level) {
-      active += std::exchange(population[level], 0);
-    }
-
-    int const* const list = start_sums(now, span, active_level, active);
-    site_.for_each("infall::hermite::correct", active,
-                   Correct{corrector_, stars_.data(), levels_.data(), list, totals_.data(), now,
-                           span, active_level, new_levels_.data()});
-    site_.wait();
-    for (std::uint8_t const level : std::span(new_levels_.data(), active)) ++population[level];
-    outcome.star_steps += active;
-  }
-  if (!outcome.stalled_at) refresh_loaded();
-  unload(stars);
-  return outcome;
 }
 
 }  // namespace infall::hermite

@@ -37,6 +37,22 @@ double common_softening(Communicator const& ranks, SolverOptions const& options,
   return most;
 }
 
+bool are_sound(std::span<SavedGroup const> groups, std::span<Star const> stars) {
+  std::vector<bool> is_member(stars.size());
+  auto const exists = [&](int star) { return star >= 0 && star < std::ssize(stars); };
+  return std::ranges::all_of(groups, [&](SavedGroup const& group) {
+    double mass = 0;
+    for (int const star : group.members) {
+      if (!exists(star) || is_member[star]) return false;
+      is_member[star] = true;
+      mass += stars[star].motion.mass;
+    }
+    return mass > 0 && group.members.size() >= 2 &&
+           group.members.size() <= few_body::most_members &&
+           std::ranges::all_of(group.perturbers, exists);
+  });
+}
+
 }  // namespace
 
 Cluster::Cluster(Communicator const& ranks, SimulationOptions const& options,
@@ -68,9 +84,17 @@ Cluster::Cluster(Communicator const& ranks, SimulationOptions const& options,
   stars_ = ranks.concatenate(stars_);
   identities_ = ranks.concatenate(identities_);
   for (auto const& [name, values] : share.columns) columns_[name] = ranks.concatenate(values);
+  if (!has_radii()) return;
+  shows_ids_ = true;
+  std::vector<double> const& radii = columns_.at(radius_column);
+  auto const bad = std::ranges::find_if(radii, [](double r) { return !(r >= 0 && r < HUGE_VAL); });
+  if (bad != radii.end()) {
+    throw InputError("the radius of the particle with " + name_of(bad - radii.begin()) +
+                     " is negative or not finite");
+  }
 }
 
-Cluster::Cluster(Communicator const& ranks, SavedSimulation const& saved) {
+Cluster::Cluster(Communicator const& ranks, SavedSimulation const& saved) : groups_(saved.groups) {
   SavedDomain const& domain = saved.domain;
   if (ranks.any(saved.derivatives.size() != saved.types.size()) || domain.calibration.size() != 1) {
     throw InputError("the saved state is not that of a Hermite integrator");
@@ -103,6 +127,7 @@ Cluster::Cluster(Communicator const& ranks, SavedSimulation const& saved) {
   stars_ = ranks.concatenate(stars_);
   identities_ = ranks.concatenate(identities_);
   for (auto const& [name, values] : saved.columns) columns_[name] = ranks.concatenate(values);
+  if (!are_sound(groups_, stars_)) throw InputError("the saved groups are not of the saved stars");
 }
 
 std::string Cluster::name_of(std::size_t star) const {
@@ -148,7 +173,7 @@ Particles Cluster::particles() const {
 
 SavedSimulation Cluster::save(History const& history) const {
   auto const [first, count] = own_stars();
-  SavedSimulation saved{history, {}, {}, {}, {}, own_columns()};
+  SavedSimulation saved{history, {}, {}, {}, {}, own_columns(), groups_};
   SavedDomain& domain = saved.domain;
   domain.calibration = {input_rows_};
   domain.softenings.assign(count, softening_);
@@ -167,26 +192,78 @@ SavedSimulation Cluster::save(History const& history) const {
   return saved;
 }
 
+void Cluster::copy_to(StarSet& set) const {
+  set.stars = stars_;
+  set.groups = groups_;
+  if (has_radii()) set.radii = columns_.at(radius_column);
+}
+
+std::vector<Merger> Cluster::take(StarSet& set, std::span<Collision const> collisions) {
+  stars_.swap(set.stars);
+  groups_.swap(set.groups);
+  std::vector<Merger> mergers;
+  if (collisions.empty()) return mergers;
+  columns_.at(radius_column).swap(set.radii);
+  std::vector<bool> leaves(stars_.size());
+  for (Collision const& collision : collisions) {
+    Merger& merger = mergers.emplace_back(collision.merger);
+    merger.id = identities_[collision.star].id;
+    merger.lost_id = identities_[collision.lost_star].id;
+    leaves[collision.lost_star] = true;
+  }
+  remove(leaves);
+  std::ranges::stable_sort(mergers, {}, [](Merger const& merger) { return std::abs(merger.time); });
+  return mergers;
+}
+
 Particles Cluster::remove_outside(Vector const& centre, double radius) {
-  Particles removed;
-  std::size_t kept = 0;
+  std::vector<bool> leaves(stars_.size());
   for (std::size_t i = 0; i < stars_.size(); ++i) {
-    Motion const& motion = stars_[i].motion;
-    if (norm2(motion.position - centre) > radius * radius) {
-      removed.positions.push_back(vector3(motion.position));
-      removed.masses.push_back(motion.mass);
-      removed.velocities.push_back(vector3(motion.velocity));
-      removed.ids.push_back(identities_[i].id);
-    } else {
-      stars_[kept] = stars_[i];
-      for (auto& column : columns_) column.second[kept] = column.second[i];
-      identities_[kept++] = identities_[i];
+    leaves[i] = norm2(stars_[i].motion.position - centre) > radius * radius;
+  }
+  for (SavedGroup const& group : groups_) {
+    double mass = 0;
+    Vector moment{};
+    for (int const i : group.members) {
+      mass += stars_[i].motion.mass;
+      moment = moment + (stars_[i].motion.position - centre) * stars_[i].motion.mass;
     }
+    for (int const i : group.members) leaves[i] = length(moment) > mass * radius;
+  }
+  Particles removed;
+  for (std::size_t i = 0; i < stars_.size(); ++i) {
+    if (!leaves[i]) continue;
+    Motion const& motion = stars_[i].motion;
+    removed.positions.push_back(vector3(motion.position));
+    removed.masses.push_back(motion.mass);
+    removed.velocities.push_back(vector3(motion.velocity));
+    removed.ids.push_back(identities_[i].id);
+  }
+  if (removed.size() > 0) remove(leaves);
+  return removed;
+}
+
+/// No group may be left with only some of its members.
+void Cluster::remove(std::vector<bool> const& leaves) {
+  std::vector<int> places(stars_.size());
+  int kept = 0;
+  for (std::size_t i = 0; i < stars_.size(); ++i) {
+    if (leaves[i]) continue;
+    stars_[kept] = stars_[i];
+    for (auto& column : columns_) column.second[kept] = column.second[i];
+    identities_[kept] = identities_[i];
+    places[i] = kept++;
   }
   stars_.resize(kept);
   identities_.resize(kept);
   for (auto& column : columns_) column.second.resize(kept);
-  return removed;
+  for (SavedGroup& group : groups_) {
+    for (std::vector<int>* list : {&group.members, &group.perturbers}) {
+      std::erase_if(*list, [&](int star) { return leaves[star]; });
+      for (int& star : *list) star = places[star];
+    }
+  }
+  std::erase_if(groups_, [](SavedGroup const& group) { return group.members.empty(); });
 }
 
 }  // namespace infall::hermite

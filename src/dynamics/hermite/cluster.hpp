@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/ranks/communicator.hpp"
-#include "dynamics/hermite/corrector.hpp"
+#include "dynamics/hermite/groups/groups.hpp"
 #include "dynamics/saved_simulation.hpp"
 
 namespace infall::hermite {
@@ -29,6 +29,12 @@ class Cluster {
   [[nodiscard]] Particles particles() const;
   [[nodiscard]] SavedSimulation save(History const& history) const;
 
+  /// A copy, for a step to work on.
+  void copy_to(StarSet& set) const;
+  /// Takes what the step has made of it, and drops the stars that others have swallowed. Returns
+  /// the mergers, with their times from the start of the step.
+  std::vector<Merger> take(StarSet& set, std::span<Collision const> collisions);
+  /// A group goes or stays with its centre.
   Particles remove_outside(Vector const& centre, double radius);
 
  private:
@@ -40,8 +46,13 @@ class Cluster {
 
   /// This rank's part of the named columns.
   [[nodiscard]] decltype(Particles::columns) own_columns() const;
+  [[nodiscard]] bool has_radii() const {
+    return softening_ == 0 && columns_.contains(radius_column);
+  }
+  void remove(std::vector<bool> const& leaves);
 
   std::vector<Star> stars_;
+  std::vector<SavedGroup> groups_;
   decltype(Particles::columns) columns_;
   std::vector<Identity> identities_;
   double softening_ = 0;

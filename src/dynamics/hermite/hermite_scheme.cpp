@@ -6,6 +6,7 @@
 #include "dynamics/breakdown.hpp"
 #include "dynamics/hermite/blocks.hpp"
 #include "dynamics/hermite/cluster.hpp"
+#include "dynamics/hermite/groups/regrouping.hpp"
 #include "dynamics/hermite/sum/derivative_sum.hpp"
 #include "dynamics/scheme.hpp"
 #include "gravity/accuracy/percentiles.hpp"
@@ -25,10 +26,9 @@ class Hermite final : public Scheme {
                        " are at the same place; give --softening, or move one");
     }
     // The snap needs the accelerations.
-    if (is_sixth_order()) refresh();
-    // With no higher derivatives yet, first steps are a sixteenth of what the criteria might allow.
-    double const fraction = (is_sixth_order() ? blocks_.eta() : std::sqrt(blocks_.eta())) / 16;
-    for (Star& star : cluster_.stars()) star.wish = fraction * time_scale(star);
+    if (blocks_.is_sixth_order()) refresh();
+    for (Star& star : cluster_.stars()) star.wish = blocks_.first_step(time_scale(star, stars()));
+    if (cluster_.softening() == 0) find_groups();
   }
 
   Hermite(SchemeContext const& context, SavedSimulation const& saved)
@@ -41,27 +41,20 @@ class Hermite final : public Scheme {
   [[nodiscard]] Evaluation const& last_evaluation() const override { return evaluation_; }
 
   double choose_step() override {
-    double sum_of_logs = 0;
-    double counted = 0;
-    for (Star const& star : stars()) {
-      double const time = time_scale(star);
-      if (!std::isnormal(time)) continue;
-      sum_of_logs += std::log(time);
-      ++counted;
-    }
-    return round_step(0.5 * std::exp(sum_of_logs / counted));
+    if (!suitable_step_) refresh();
+    return *suitable_step_;
   }
 
   FieldWork step_to(double end) override {
     History& history = context_.history;
-    double const span = end - history.time;
-    // So that a step that fails leaves the stars as they were.
-    moved_ = stars();
-    auto const [blocks, star_steps, stalled_at] = blocks_.advance(moved_, span);
-    if (stalled_at) throw Stall(describe_stall(history.time + *stalled_at * span));
-    cluster_.stars().swap(moved_);
-    history.substeps += blocks;
-    history.particle_steps += star_steps;
+    Groups groups = load(end - history.time);
+    take_blocks(groups);
+    groups.finish();
+    mergers_ = cluster_.take(moved_, groups.collisions());
+    for (Merger& merger : mergers_) merger.time += history.time;
+    suitable_step_.reset();
+    history.substeps += blocks_.blocks_taken();
+    history.particle_steps += blocks_.star_steps();
     double const external_before = totals_.external;
     add_up();
     // The fields are static, so their work is the potential energy that they have lost.
@@ -69,6 +62,8 @@ class Hermite final : public Scheme {
     for (Star const& star : stars()) work.include({star.field_kick * star.motion.mass, 0});
     return work;
   }
+
+  std::vector<Merger> take_mergers() override { return std::exchange(mergers_, {}); }
 
   Particles remove_outside(Vector const& centre, double radius) override {
     Particles escapers = cluster_.remove_outside(centre, radius);
@@ -105,7 +100,9 @@ class Hermite final : public Scheme {
     std::vector<Force> forces(own);
     for (std::size_t k = 0; k < own; ++k) {
       Star const& star = stars()[first + k];
-      forces[k] = {vector3(star.motion.acceleration), g() * star.own.w + field_at(star).potential};
+      ExternalPull const field = field_at(star);
+      forces[k] = {vector3(xyz(star.own) * g() + field.acceleration),
+                   g() * star.own.w + field.potential};
     }
     return forces;
   }
@@ -115,16 +112,45 @@ class Hermite final : public Scheme {
  private:
   [[nodiscard]] std::vector<Star> const& stars() const { return cluster_.stars(); }
   [[nodiscard]] double g() const { return context_.options.gravity.gravitational_constant; }
-  [[nodiscard]] bool is_sixth_order() const {
-    return context_.options.integrator == Integrator::hermite6;
-  }
   [[nodiscard]] ExternalPull field_at(Star const& star) const {
-    return total_pull(sources_.data(), static_cast<int>(sources_.size()), star.motion.position, {});
+    return ExternalFields{sources_}.at(star.motion.position);
+  }
+
+  /// Works on a copy, so that a step that fails leaves the stars as they were.
+  Groups load(double span) {
+    cluster_.copy_to(moved_);
+    return {blocks_, moved_, g(), {sources_}, span};
+  }
+
+  void take_blocks(Groups& groups) try {
+    Regrouping regrouping(blocks_, groups);
+    for (Blocks::Next next{}; (next = blocks_.next_block()) != Blocks::Next::end;) {
+      if (next == Blocks::Next::stall) throw Stall(describe_stall());
+      std::vector<int> due = groups.advance_due();
+      regrouping.review(std::move(due), blocks_.step());
+    }
+  } catch (GroupFailure const& failure) {
+    throw Stall(at_block_time() + "no step is short enough for the group of " +
+                cluster_.name_of(failure.first) + " and " + cluster_.name_of(failure.second) +
+                "; give --softening");
   }
 
   void refresh() {
-    blocks_.refresh(cluster_.stars());
+    Groups groups = load(0);
+    settle(groups);
+  }
+
+  void find_groups() {
+    Groups groups = load(0);
+    if (Regrouping(blocks_, groups).begin(stars())) settle(groups);
+  }
+
+  /// Renews the forces where the stars stand.
+  void settle(Groups& groups) {
+    groups.finish();
+    cluster_.take(moved_, {});
     add_up();
+    suitable_step_ = suitable_step(groups);
   }
 
   void add_up() {
@@ -141,35 +167,52 @@ class Hermite final : public Scheme {
     evaluation_.device_bytes = device_bytes_held();
   }
 
-  /// The inverse square of the time in which a star passes its nearest neighbour, or falls to it.
   [[nodiscard]] double encounter_rate(Star const& star, std::vector<Star> const& all) const {
     if (star.nearest < 0) return 0;
-    Motion const& other = all[star.nearest].motion;
-    double const r2 = star.nearest2 + cluster_.softening() * cluster_.softening();
-    return std::max(g() * (star.motion.mass + other.mass) / std::sqrt(r2),
-                    norm2(star.motion.velocity - other.velocity)) /
-           r2;
+    return hermite::encounter_rate(star, body_of(all, star.nearest), g(), cluster_.softening());
   }
 
-  /// The time in which a star's acceleration changes. |a| / |jerk| alone fails where either is 0.
-  [[nodiscard]] double time_scale(Star const& star) const {
-    double const orbit =
-        1 / std::sqrt(std::max(encounter_rate(star, stars()), field_at(star).rate));
-    double const change = length(star.motion.acceleration) / length(star.motion.jerk);
-    return change < orbit ? std::max(change, orbit / 64) : orbit;
+  [[nodiscard]] double time_scale(Star const& star, std::vector<Star> const& all) const {
+    return hermite::time_scale(star, std::max(encounter_rate(star, all), field_at(star).rate));
   }
 
-  [[nodiscard]] std::string describe_stall(double time) const {
-    auto const pace = [](Star const& star) { return std::isnan(star.wish) ? 0 : star.wish; };
-    auto const fastest =
-        std::min_element(moved_.begin(), moved_.end(),
-                         [&](Star const& a, Star const& b) { return pace(a) < pace(b); });
-    auto const index = static_cast<int>(fastest - moved_.begin());
+  /// From the bodies that the block steps see, or from a lone group's own crossing time.
+  [[nodiscard]] double suitable_step(Groups const& groups) const {
+    double sum_of_logs = 0;
+    double counted = 0;
+    for (int i = 0; i < std::ssize(stars()); ++i) {
+      if (groups.is_dormant(i)) continue;
+      Star const& body = groups.bodies()[i];
+      double time = time_scale(body, groups.bodies());
+      if (!std::isnormal(time) && groups.at(i) != nullptr) {
+        few_body::Hierarchy const shape = few_body::hierarchy_of(groups.at(i)->members);
+        double const width = shape.most_width < HUGE_VAL ? shape.most_width : shape.width;
+        time = width * std::sqrt(width / shape.mass);
+      }
+      if (!std::isnormal(time)) continue;
+      sum_of_logs += std::log(time);
+      ++counted;
+    }
+    return round_step(0.5 * std::exp(sum_of_logs / counted));
+  }
+
+  [[nodiscard]] std::string at_block_time() const {
     std::ostringstream text;
     text.precision(7);
-    text << "at time " << time << ", ";
+    text << "at time " << context_.history.time + blocks_.time().now * blocks_.time().span << ", ";
+    return text.str();
+  }
+
+  [[nodiscard]] std::string describe_stall() {
+    std::vector<Star>& bodies = moved_.stars;
+    blocks_.unload(bodies);
+    auto const pace = [](Star const& star) { return std::isnan(star.wish) ? 0 : star.wish; };
+    auto const fastest = std::ranges::min_element(bodies, {}, pace);
+    auto const index = static_cast<int>(fastest - bodies.begin());
+    std::ostringstream text;
+    text << at_block_time();
     text.precision(3);
-    if (fastest->nearest < 0 || field_at(*fastest).rate > encounter_rate(*fastest, moved_)) {
+    if (fastest->nearest < 0 || field_at(*fastest).rate > encounter_rate(*fastest, bodies)) {
       text << "the particle with " << cluster_.name_of(index) << " needs steps of "
            << pace(*fastest) << ", which are too short for --dt; give a shorter --dt";
     } else {
@@ -186,7 +229,9 @@ class Hermite final : public Scheme {
   Blocks blocks_{start_runtime(context_.ranks), context_.ranks, context_.options,
                  cluster_.softening(), cluster_.input_rows()};
   std::vector<ExternalSource> sources_ = external_sources(context_.options);
-  std::vector<Star> moved_;
+  StarSet moved_;
+  std::vector<Merger> mergers_;
+  std::optional<double> suitable_step_;
   ConservedSums totals_{};
   Evaluation evaluation_;
 };

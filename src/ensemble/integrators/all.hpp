@@ -18,11 +18,13 @@
 #include "ensemble/integrators/gauss.hpp"
 #include "ensemble/integrators/hermite.hpp"
 #include "ensemble/integrators/midpoint.hpp"
+#include "ensemble/integrators/regularised.hpp"
 #include "ensemble/integrators/verlet.hpp"
 #include "ensemble/integrators/wisdom_holman.hpp"
 
 namespace infall::ensemble {
 
-using Integrators = std::tuple<Hermite, CashKarp, WisdomHolman, Verlet, Midpoint, Gauss>;
+using Integrators =
+    std::tuple<Hermite, CashKarp, WisdomHolman, Verlet, Midpoint, Gauss, Regularised>;
 
 }  // namespace infall::ensemble

@@ -3,8 +3,8 @@
 #include <infall/ensemble.hpp>
 #include <vector>
 
-#include "ensemble/integrators/kepler.hpp"
 #include "ensemble/kernels/forces.hpp"
+#include "few_body/kepler.hpp"
 
 namespace infall::ensemble {
 
@@ -86,7 +86,7 @@ struct WisdomHolman {
       Triple<N> v = now.v[k] + now.a[k] * half;
       plunges = plunges ||
                 (crew.is_planet(k) && is_plunge(mu, value_of(x), value_of(v), value_of(jump), h));
-      kepler::drift(mu, h, crew.is_star(k), x, v);
+      few_body::Kepler<Lanes>::drift(mu, h, crew.is_star(k), x, v);
       next.x[k] = choose(crew.is_star(k), next.x[0], x);
       next.v[k] = choose(crew.is_star(k), next.v[0], v);
     });

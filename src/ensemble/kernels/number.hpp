@@ -90,6 +90,23 @@ INFALL_FUNCTION T choose(Condition condition, T const& if_true,
   return each_part(pick, if_true, if_false);
 }
 
+/// These numbers, as few_body/lanes.hpp asks for them.
+struct Lanes {
+  using Real = doubles::Real;
+  using Flag = doubles::Flag;
+
+  static INFALL_FUNCTION bool any(Flag flag) { return doubles::any(flag); }
+  template <class Condition, class T>
+  static INFALL_FUNCTION T choose(Condition condition, T const& if_true,
+                                  std::type_identity_t<T> const& if_false) {
+    return ensemble::choose(condition, if_true, if_false);
+  }
+  template <class T>
+  static INFALL_FUNCTION auto value_of(T const& number) {
+    return ensemble::value_of(number);
+  }
+};
+
 INFALL_FUNCTION Real one_if(Flag flag) { return choose(flag, Real(1.0), 0.0); }
 
 template <class N>

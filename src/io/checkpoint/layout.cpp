@@ -17,6 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(History, start_time, time, time_
                                                 energy_scale, escaped_energy, expansion_work,
                                                 own_energy_drift, own_energy_scale, eta_halvings,
                                                 fast_calibrations, last_fast_reviews)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SavedGroup, members, perturbers)
 namespace io {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, settings, input_mark, snapshots, last_snapshot_time)
 }
@@ -50,7 +51,8 @@ void take_description(Json const& description, Header& header) {
   description.at("history").get_to(saved.history);
   description.at("calibration").get_to(saved.domain.calibration);
   header.stride.has_derivatives = description.at("derivatives");
-  // Version 2 has no named columns.
+  // Version 2 has no groups and no named columns.
+  if (description.contains("groups")) description["groups"].get_to(saved.groups);
   for (Json const& name : description.value("columns", Json::array())) saved.columns[name] = {};
   header.stride.columns = saved.columns.size();
 }
@@ -69,6 +71,7 @@ std::string encode_header(Checkpoint const& checkpoint, std::vector<std::uint64_
     description["history"] = checkpoint.simulation->history;
     description["calibration"] = checkpoint.simulation->domain.calibration;
     description["derivatives"] = stride.has_derivatives;
+    description["groups"] = checkpoint.simulation->groups;
     description["columns"] = Json::array();
     for (auto const& column : checkpoint.simulation->columns)
       description["columns"].push_back(column.first);

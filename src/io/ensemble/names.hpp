@@ -8,8 +8,8 @@
 namespace infall::io {
 
 template <>
-inline constexpr std::array<std::string_view, 7> names<EnsembleIntegrator>{
-    "hermite", "hermite-adaptive", "rkck", "wh", "verlet", "midpoint", "gauss"};
+inline constexpr std::array<std::string_view, 8> names<EnsembleIntegrator>{
+    "hermite", "hermite-adaptive", "rkck", "wh", "verlet", "midpoint", "gauss", "regularised"};
 template <>
 inline constexpr std::array<std::string_view, 4> names<Response>{"ignore", "log", "stop", "both"};
 template <>

@@ -10,8 +10,9 @@ EnsembleOptions ensemble_options_from(EnsembleSettings const& settings) {
   EnsembleOptions options;
   options.integrator = settings.integrator.value_or(options.integrator);
   options.mapping = settings.mapping.value_or(options.mapping);
-  if (settings.step_tolerance && options.integrator != Kind::rkck) {
-    io::refuse("--tolerance is for --integrator rkck");
+  if (settings.step_tolerance && options.integrator != Kind::rkck &&
+      options.integrator != Kind::regularised) {
+    io::refuse("--tolerance is for --integrator rkck and regularised");
   }
   if (settings.stages && options.integrator != Kind::gauss) {
     io::refuse("--stages is for --integrator gauss");

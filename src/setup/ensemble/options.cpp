@@ -32,7 +32,7 @@ Options options_of(EnsembleSettings& s) {
       {"eta", "--eta", &s.eta, "ETA",
        "The step over the shortest time scale, for hermite-adaptive (default 0.005) and verlet"},
       {"tolerance", "--tolerance", &s.step_tolerance, "E",
-       "The relative error of a step of rkck (default 1e-13)"},
+       "The relative error of a step of rkck or regularised (default 1e-13)"},
       {"stages", "--stages", &s.stages, "S",
        "The stages of gauss, from 1 to 6 (default), which is half its order"},
       {"max-energy-error", "--max-energy-error", &s.max_energy_error, "E",

@@ -1,0 +1,158 @@
+// The members of Groups that go from real stars to bodies at the start of a big step, and back at
+// its end.
+
+#include "dynamics/hermite/groups/groups.hpp"
+
+namespace infall::hermite {
+namespace {
+
+/// The acceleration and potential, for G = 1, of a mass that lies `d` away.
+Quad<double> field_of(double mass, Vector const& d) {
+  if (mass == 0) return {};
+  double const inverse = rsqrt(norm2(d));
+  return join(d * (mass * inverse * inverse * inverse), -mass * inverse);
+}
+
+/// Twice the highest speed about the centre of mass, which no two bodies pass each other at.
+double approach_speed(std::span<Star const> bodies, std::span<std::uint8_t const> is_dormant) {
+  double mass = 0;
+  Vector momentum{};
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (is_dormant[i] != 0) continue;
+    mass += bodies[i].motion.mass;
+    momentum = momentum + bodies[i].motion.velocity * bodies[i].motion.mass;
+  }
+  double most2 = 0;
+  for (std::size_t i = 0; i < bodies.size() && mass > 0; ++i) {
+    if (is_dormant[i] != 0) continue;
+    most2 = std::max(most2, norm2(bodies[i].motion.velocity - momentum * (1 / mass)));
+  }
+  return 2 * std::sqrt(most2);
+}
+
+}  // namespace
+
+Groups::Groups(Blocks& blocks, StarSet& set, double g, ExternalFields fields, double span)
+    : blocks_(&blocks),
+      set_(&set),
+      g_(g),
+      fields_(fields),
+      limits_(GroupLimits::of(blocks.eta(), blocks.is_sixth_order())),
+      bodies_(set.stars),
+      is_dormant_(set.stars.size()),
+      groups_(set.stars.size()) {
+  for (Star const& star : set.stars) heaviest_ = std::max(heaviest_, star.motion.mass);
+  for (double const radius : set.radii) largest_radius_ = std::max(largest_radius_, radius);
+  load_groups();
+
+  std::vector<Watch> watches(bodies_.size());
+  for (int star = 0; star < std::ssize(bodies_); ++star) {
+    if (is_dormant(star)) continue;
+    watches[star] = watch_for(body_of(bodies_, star));
+    Subsystem* const group = at(star);
+    if (group == nullptr) continue;
+    set_awake(*group, !group->members.is_safe_pair() || !group->members.orbit(0, 1).is_bound() ||
+                          !group->perturbers.empty() ||
+                          fields_.at(group->centre.position).rate > watches[star].rate);
+  }
+  blocks.load({bodies_, is_dormant_, watches, span,
+               has_radii() ? approach_speed(bodies_, is_dormant_) : 0});
+}
+
+void Groups::load_groups() {
+  std::vector<int> centres(bodies_.size());
+  std::iota(centres.begin(), centres.end(), 0);
+  for (SavedGroup const& saved : set_->groups) {
+    few_body::Group members;
+    for (int const star : saved.members) {
+      Motion const& motion = set_->stars[star].motion;
+      add_member(members, star, motion.position, motion.velocity);
+    }
+    Body const body = make_body(members, {});
+    Motion& centre = bodies_[body.star].motion;
+    centre.mass = body.mass;
+    centre.position = body.position;
+    centre.velocity = body.velocity;
+    for (int const star : saved.members) centres[star] = body.star;
+  }
+  for (SavedGroup const& saved : set_->groups) {
+    Subsystem& group = *at(centres[saved.members.front()]);
+    for (int const star : saved.perturbers) {
+      group.perturbers.push_back(group.link_to(body_of(bodies_, centres[star])));
+    }
+    std::ranges::sort(group.perturbers, {}, &Subsystem::Link::star);
+  }
+}
+
+void Groups::finish() {
+  for (auto const& group : groups_) {
+    if (group) advance(*group);
+  }
+  blocks_->refresh();
+  blocks_->unload(bodies_);
+
+  for (int const star : awake_) add_back_reaction(*at(star));
+  set_->groups.clear();
+  for (int star = 0; star < std::ssize(bodies_); ++star) {
+    if (is_dormant(star) || at(star) != nullptr) continue;
+    set_->stars[star] = bodies_[star];
+  }
+  for (auto const& group : groups_) {
+    if (group) resolve(*group);
+  }
+}
+
+/// Gives the perturbers the field of the members, in place of their centre's.
+void Groups::add_back_reaction(Subsystem const& group) {
+  few_body::Group const& members = group.members;
+  Motion const& centre = bodies_[group.centre.star].motion;
+  for (Subsystem::Link const& link : group.perturbers) {
+    Star& body = bodies_[link.star];
+    Vector const d = centre.position - body.motion.position;
+    Quad<double> more = field_of(-centre.mass, d);
+    for (int k = 0; k < members.count; ++k) {
+      more = more + field_of(members.mass[k] / g_, d + members.phase.x[k]);
+    }
+    body.own = body.own + more;
+  }
+}
+
+/// Puts the members in the set, with their own forces and the centre's derivatives.
+void Groups::resolve(Subsystem const& group) {
+  Star const& centre = bodies_[group.centre.star];
+  few_body::Group const& members = group.members;
+  few_body::Group placed = members;
+  few_body::round_about(centre.motion.position, placed);
+  for (int k = 0; k < members.count; ++k) {
+    Vector const& x = members.phase.x[k];
+    Quad<double> own = centre.own + Quad<double>{0, 0, 0, -dot(xyz(centre.own), x)};
+    for (Subsystem::Link const& link : group.perturbers) {
+      Motion const& body = bodies_[link.star].motion;
+      Vector const d = body.position - centre.motion.position;
+      Quad<double> less = field_of(-body.mass, d);
+      less.w -= dot(xyz(less), x);
+      own = own + (field_of(body.mass, d - x) + less);
+    }
+    for (int other = 0; other < members.count; ++other) {
+      if (other == k) continue;
+      own = own + field_of(set_->stars[members.labels[other]].motion.mass,
+                           placed.phase.x[other] - placed.phase.x[k]);
+    }
+    Star& star = set_->stars[members.labels[k]];
+    double const mass = star.motion.mass;
+    star = centre;
+    star.own = own;
+    star.motion.mass = mass;
+    star.motion.position = placed.phase.x[k];
+    star.motion.velocity = centre.motion.velocity + placed.phase.v[k];
+  }
+
+  if (members.count == 1) return;
+  SavedGroup& saved = set_->groups.emplace_back();
+  saved.members.assign(members.labels, members.labels + members.count);
+  for (Subsystem::Link const& link : group.perturbers) {
+    saved.perturbers.push_back(at(link.star) ? at(link.star)->members.labels[0] : link.star);
+  }
+}
+
+}  // namespace infall::hermite

@@ -1,0 +1,213 @@
+#include "dynamics/hermite/groups/regrouping.hpp"
+
+namespace infall::hermite {
+namespace {
+
+constexpr unsigned all_members = ~0U;
+/// Of their room, new groups take up at most the first share, and those that have grown the second.
+constexpr double forming_share = 0.5;
+constexpr double growing_share = 0.8;
+
+/// A pair, or a few stars without a sun among them. All their encounters then share one accuracy,
+/// far beyond the block steps', which a chaotic system needs.
+bool is_multiple_star(std::vector<Star> const& stars) {
+  if (stars.size() < 2 || stars.size() > few_body::most_members) return false;
+  std::vector<double> masses;
+  masses.reserve(stars.size());
+  for (Star const& star : stars) masses.push_back(star.motion.mass);
+  std::ranges::sort(masses, std::greater{});
+  return masses[0] > 0 && (stars.size() == 2 || masses[1] >= 0.01 * masses[0]);
+}
+
+}  // namespace
+
+bool Regrouping::begin(std::vector<Star> const& stars) {
+  std::vector<int> all(stars.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<Report> alerts;
+  if (!is_multiple_star(stars) || !try_to_join(all, forming_share, false)) {
+    for (int const i : all) {
+      if (stars[i].nearest < 0) continue;
+      Motion const& own = stars[i].motion;
+      Motion const& other = stars[stars[i].nearest].motion;
+      if (may_form_group({own.position, own.velocity, own.acceleration}, own.mass,
+                         {other.position, other.velocity, other.acceleration}, other.mass,
+                         groups_->g(), 1)) {
+        alerts.push_back({i, stars[i].nearest, 0, true, false, false});
+      }
+    }
+  }
+  join_close_pairs(alerts);
+  bool const has_groups = !made_.empty();
+  restart();
+  return has_groups;
+}
+
+void Regrouping::review(std::vector<int> due, std::span<Report const> alerts) {
+  if (due.empty() && alerts.empty()) return;
+  std::vector<int> surprised;
+  for (Report const& alert : alerts) {
+    Subsystem const* const own = groups_->at(alert.star);
+    if (alert.is_watched &&
+        (groups_->has_radii() || (own != nullptr && blocks_->time().now >= own->surveyed_until))) {
+      due.push_back(alert.star);
+    }
+    Subsystem* const other = alert.intrudes ? groups_->at(alert.nearest) : nullptr;
+    if (other == nullptr || other->lists(alert.star)) continue;
+    other->surveyed_until = 0;
+    surprised.push_back(alert.nearest);
+    due.push_back(alert.nearest);
+  }
+  groups_->catch_up(surprised);
+  std::ranges::sort(due);
+  due.erase(std::unique(due.begin(), due.end()), due.end());
+
+  for (Change const& change : look_after(due)) apply(change);
+  join_close_pairs(alerts);
+  restart();
+}
+
+void Regrouping::apply(Change const& change) {
+  if (changed_.contains(change.star)) return;
+  bool const has_other = change.other >= 0 && !changed_.contains(change.other);
+  Subsystem const* const group = groups_->at(change.star);
+  if (group == nullptr) {
+    // However crowded they are, since the group's first act is to merge them.
+    if (has_other) try_to_join({change.star, change.other}, HUGE_VAL, false);
+    return;
+  }
+  if (has_other && try_to_join({change.star, change.other}, growing_share, true)) return;
+  few_body::Hierarchy const shape = few_body::hierarchy_of(group->members);
+  Probe const probe{blocks_->body(change.star), shape.width / groups_->limits().strong, 0};
+  rearrange(std::span(&change.star, 1), group->members.count > 1 ? shape.first_part : all_members,
+            blocks_->survey({probe}).front());
+}
+
+/// The closest first. Each body gets one try.
+void Regrouping::join_close_pairs(std::span<Report const> alerts) {
+  std::vector<int> wanted;
+  for (Report const& alert : alerts) {
+    if (!alert.is_close || changed_.contains(alert.star) || changed_.contains(alert.nearest))
+      continue;
+    wanted.insert(wanted.end(), {alert.star, alert.nearest});
+  }
+  blocks_->borrow(wanted);
+  std::vector<std::tuple<double, int, int, bool>> pairs;
+  for (std::size_t k = 0; k < wanted.size(); k += 2) {
+    few_body::Conic const orbit = orbit_of(blocks_->body(wanted[k]), blocks_->body(wanted[k + 1]));
+    if (!are_close(orbit, blocks_->time().direction())) continue;
+    // A pair that would hold up the whole run may take in the bodies that crowd it.
+    bool const is_hard = orbit.period() < 0.01 * std::abs(blocks_->time().span);
+    pairs.emplace_back(orbit.distance(), wanted[k], wanted[k + 1], is_hard);
+  }
+  std::ranges::sort(pairs);
+  std::set<int> tried;
+  for (auto const& [distance, first, second, is_hard] : pairs) {
+    auto const is_taken = [&](int star) { return tried.contains(star) || changed_.contains(star); };
+    if (is_taken(first) || is_taken(second)) continue;
+    tried.insert({first, second});
+    try_to_join({first, second}, forming_share, is_hard);
+  }
+}
+
+bool Regrouping::try_to_join(std::vector<int> bodies, double share, bool may_grow) {
+  constexpr std::size_t most_to_grow_from = 3;
+  Body const first = blocks_->body(bodies.front());
+  Body centre{first.star, 0, {}, {}};
+  int members = 0;
+  double width = 0;
+  double parts_width = 0;
+  double extent = 0;
+  for (int const star : bodies) {
+    Body const body = blocks_->body(star);
+    centre.mass += body.mass;
+    centre.position = centre.position + (body.position - first.position) * body.mass;
+    centre.velocity = centre.velocity + body.velocity * body.mass;
+    members += groups_->members_of(star);
+    if (groups_->at(star) != nullptr) parts_width += groups_->at(star)->width;
+    extent = std::max(extent, groups_->extent_of(star));
+    for (int const other : bodies) {
+      width = std::max(width, length(blocks_->body(other).position - body.position));
+    }
+  }
+  if (members > few_body::most_members) return false;
+  centre.position = first.position + centre.position * (1 / centre.mass);
+  centre.velocity = centre.velocity * (1 / centre.mass);
+  width += parts_width;
+  extent += width;
+
+  double const radius = width / groups_->limits().strong / std::min(share, 1.0);
+  std::vector<Body> neighbours =
+      blocks_->survey({{centre, std::max(radius, contact_radius(extent)), 0}}).front();
+  std::erase_if(neighbours,
+                [&](Body const& body) { return std::ranges::count(bodies, body.star); });
+  Room const room = room_for(centre, neighbours);
+  bool const is_clear = std::ranges::all_of(neighbours, [&](Body const& body) {
+    return !groups_->has_radii() ||
+           share * length(body.position - centre.position) > extent + groups_->extent_of(body.star);
+  });
+  if (width < share * room.width && is_clear) {
+    std::erase_if(neighbours, [&](Body const& body) {
+      double const ratio =
+          width / groups_->limits().strong / length(body.position - centre.position);
+      return few_body::tidal_weight(body.mass, centre.mass) * ratio * ratio * ratio < 1;
+    });
+    rearrange(bodies, all_members, neighbours);
+    return true;
+  }
+  if (!may_grow || bodies.size() > most_to_grow_from || !room.intruder ||
+      changed_.contains(room.intruder->star) ||
+      !are_close(orbit_of(centre, *room.intruder), blocks_->time().direction())) {
+    return false;
+  }
+  bodies.push_back(room.intruder->star);
+  return try_to_join(std::move(bodies), share, true);
+}
+
+void Regrouping::rearrange(std::span<int const> bodies, unsigned first_part,
+                           std::span<Body const> neighbours) {
+  std::vector<int> stars;
+  stars.reserve(neighbours.size());
+  for (Body const& body : neighbours) stars.push_back(body.star);
+  std::vector<int> const made = groups_->rearrange(bodies, first_part, stars);
+  changed_.insert(bodies.begin(), bodies.end());
+  changed_.insert(made.begin(), made.end());
+  made_.insert(made.begin(), made.end());
+  disturbed_.insert(stars.begin(), stars.end());
+}
+
+/// Gives the new bodies and their neighbours the forces that they have from now on.
+void Regrouping::restart() {
+  if (made_.empty()) return;
+  std::vector<int> const made(made_.begin(), made_.end());
+  std::vector<int> stars = made;
+  for (int const star : disturbed_) {
+    if (!changed_.contains(star)) stars.push_back(star);
+  }
+  changed_.clear();
+  made_.clear();
+  disturbed_.clear();
+  blocks_->refresh(stars);
+  // The snap needs the accelerations.
+  if (blocks_->is_sixth_order()) blocks_->refresh(stars);
+
+  std::vector<int> wanted;
+  for (int const star : made) {
+    if (blocks_->nearest_of(star) >= 0) wanted.push_back(blocks_->nearest_of(star));
+  }
+  blocks_->borrow(wanted);
+  wanted.clear();
+  for (int const star : made) {
+    Star const body = blocks_->star(star);
+    int const nearest = blocks_->nearest_of(star);
+    double const rate =
+        std::max(groups_->fields().at(body.motion.position).rate,
+                 nearest < 0 ? 0 : encounter_rate(body, blocks_->body(nearest), groups_->g(), 0));
+    blocks_->limit_step(star, blocks_->first_step(time_scale(body, rate)));
+    if (groups_->at(star) != nullptr || groups_->has_radii()) wanted.push_back(star);
+  }
+  // Any that cannot stay as they are change after their first step, which is short.
+  look_after(wanted);
+}
+
+}  // namespace infall::hermite

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "dynamics/hermite/groups/groups.hpp"
+
+namespace infall::hermite {
+
+/// Forms, grows and splits groups, keeps their lists of perturbers, and brings stars that touch
+/// into one.
+class Regrouping {
+ public:
+  /// Both must outlive this.
+  Regrouping(Blocks& blocks, Groups& groups) : blocks_(&blocks), groups_(&groups) {}
+
+  /// Finds the groups among stars that have none, and have their forces. Returns whether there are
+  /// any.
+  bool begin(std::vector<Star> const& stars);
+  /// After a block, with the groups that were due in it.
+  void review(std::vector<int> due, std::span<Report const> alerts);
+
+ private:
+  /// What a body's surroundings leave it.
+  struct Room {
+    double clearance = HUGE_VAL;  ///< The least distance, with heavy bodies counted as nearer.
+    double width = HUGE_VAL;      ///< The most that a group may have.
+    std::optional<Body> intruder{};
+  };
+  struct Contact {
+    double time = HUGE_VAL;  ///< As Conic::time_before.
+    int star = -1;
+  };
+  /// A group that is to split, unless it can take in `other`; or a star that touches `other`.
+  struct Change {
+    int star;
+    int other;
+  };
+
+  [[nodiscard]] few_body::Conic orbit_of(Body const& body, Body const& other) const;
+  [[nodiscard]] Room room_for(Body const& body, std::span<Body const> neighbours) const;
+  [[nodiscard]] Contact next_contact(Body const& body, double extent,
+                                     std::span<Body const> neighbours) const;
+  [[nodiscard]] double contact_radius(double extent) const;
+
+  std::vector<Change> look_after(std::span<int const> stars);
+  [[nodiscard]] double plan_width(Subsystem const& group, few_body::Hierarchy const& shape);
+  void choose_perturbers(Subsystem& group, std::span<Body const> neighbours, double horizon);
+  std::optional<Change> look_after(Subsystem& group, std::span<Body const> neighbours);
+
+  void apply(Change const& change);
+  void join_close_pairs(std::span<Report const> alerts);
+  /// Succeeds if they are no wider than this share of their room. May add those bound to them.
+  bool try_to_join(std::vector<int> bodies, double share, bool may_grow);
+  void rearrange(std::span<int const> bodies, unsigned first_part,
+                 std::span<Body const> neighbours);
+  void restart();
+
+  Blocks* blocks_;
+  Groups* groups_;
+  // Of the present block: the bodies that are gone or new, the new ones, and their neighbours.
+  std::set<int> changed_;
+  std::set<int> made_;
+  std::set<int> disturbed_;
+};
+
+}  // namespace infall::hermite

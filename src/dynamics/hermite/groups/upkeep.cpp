@@ -1,0 +1,215 @@
+// The members of Regrouping that look after a body whose step has ended: its perturbers, its next
+// step, and whether it can go on as it is.
+
+#include "dynamics/hermite/groups/regrouping.hpp"
+
+namespace infall::hermite {
+namespace {
+
+/// A list of perturbers is made to last this many steps.
+constexpr double steps_ahead = 4;
+/// A group that is not confined may widen by this factor in a step.
+constexpr double widening = 1.5;
+
+/// At which a body of the least tidal weight would disturb as much.
+double weighted_distance(Vector const& x, double mass, double group_mass) {
+  double const weight = few_body::tidal_weight(mass, group_mass);
+  return std::sqrt(norm2(x)) / (weight > 1 ? std::cbrt(weight) : 1);
+}
+
+/// Whether its parts are leaving each other, too fast to be worth a group.
+bool has_parted(few_body::Hierarchy const& shape, GroupLimits const& limits, double direction) {
+  return speed_ratio(shape.orbit) > 8 && !shape.orbit.is_closing(direction) &&
+         shape.parts_width < limits.strong * shape.orbit.distance();
+}
+
+}  // namespace
+
+few_body::Conic Regrouping::orbit_of(Body const& body, Body const& other) const {
+  return {groups_->g() * (body.mass + other.mass), other.position - body.position,
+          other.velocity - body.velocity};
+}
+
+Regrouping::Room Regrouping::room_for(Body const& body, std::span<Body const> neighbours) const {
+  Room room;
+  if (groups_->fields().exists()) {
+    double const rate = groups_->fields().at(body.position).rate;
+    room.clearance = std::cbrt(groups_->g() * body.mass / (2 * rate));
+  }
+  std::vector<double> distances;
+  distances.reserve(neighbours.size());
+  for (Body const& other : neighbours) {
+    distances.push_back(weighted_distance(other.position - body.position, other.mass, body.mass));
+    if (distances.back() >= room.clearance) continue;
+    room.clearance = distances.back();
+    room.intruder = other;
+  }
+  room.width = groups_->limits().broken * room.clearance;
+  if (distances.size() > GroupLimits::most_perturbers) {
+    auto const first_left_out = distances.begin() + GroupLimits::most_perturbers;
+    std::ranges::nth_element(distances, first_left_out);
+    room.width = std::min(room.width, groups_->limits().strong * *first_left_out);
+  }
+  return room;
+}
+
+double Regrouping::contact_radius(double extent) const {
+  return groups_->has_radii() ? 2 * (extent + groups_->largest_radius()) : 0;
+}
+
+Regrouping::Contact Regrouping::next_contact(Body const& body, double extent,
+                                             std::span<Body const> neighbours) const {
+  Contact next;
+  if (!groups_->has_radii()) return next;
+  bool const is_single = groups_->at(body.star) == nullptr;
+  for (Body const& other : neighbours) {
+    // A group looks out for itself.
+    if (body.mass + other.mass == 0 || (is_single && groups_->at(other.star))) continue;
+    double const time =
+        orbit_of(body, other)
+            .time_before(extent + groups_->extent_of(other.star), blocks_->time().direction());
+    if (time < next.time) next = {time, other.star};
+  }
+  return next;
+}
+
+/// All that the group can ever reach, if its nearest neighbour leaves room for that.
+double Regrouping::plan_width(Subsystem const& group, few_body::Hierarchy const& shape) {
+  GroupLimits const& limits = groups_->limits();
+  double const nearest = std::sqrt(blocks_->star(group.centre.star).nearest2);
+  double const loose = std::max(widening * shape.width, limits.coupled * nearest);
+  return shape.most_width <= std::max(loose, limits.broken * nearest) ? shape.most_width : loose;
+}
+
+std::vector<Regrouping::Change> Regrouping::look_after(std::span<int const> stars) {
+  BlockTime const time = blocks_->time();
+  std::vector<int> wanted(stars.begin(), stars.end());
+  for (int const star : stars) {
+    if (groups_->at(star) == nullptr) continue;
+    for (Subsystem::Link const& link : groups_->at(star)->perturbers) wanted.push_back(link.star);
+  }
+  blocks_->borrow(wanted);
+
+  std::vector<Change> changes;
+  auto const note = [&](std::optional<Change> const& change) {
+    if (change) changes.push_back(*change);
+  };
+  std::vector<Probe> probes;
+  std::vector<Body> listed;
+  for (int const star : stars) {
+    double const step = std::min(blocks_->star(star).wish, std::abs(time.span));
+    Subsystem* const group = groups_->at(star);
+    if (group == nullptr) {
+      probes.push_back(
+          {blocks_->body(star), contact_radius(groups_->extent_of(star)), time.direction() * step});
+      continue;
+    }
+    groups_->advance(*group);
+    group->centre = blocks_->body(star);
+    if (group->members.count == 1) {
+      changes.push_back({star, -1});
+      continue;
+    }
+    few_body::Hierarchy const shape = few_body::hierarchy_of(group->members);
+    group->width = plan_width(*group, shape);
+    if (time.now < group->surveyed_until && group->width <= group->surveyed_width &&
+        !groups_->has_radii()) {
+      listed.clear();
+      for (Subsystem::Link const& link : group->perturbers) {
+        listed.push_back(blocks_->body(link.star));
+      }
+      note(look_after(*group, listed));
+      continue;
+    }
+    group->surveyed_width = group->width * (group->width < shape.most_width ? 1.3 : 1.02);
+    group->surveyed_until =
+        time.span == 0 ? 0 : time.now + steps_ahead * step / std::abs(time.span);
+    probes.push_back({group->centre,
+                      std::max(group->surveyed_width / groups_->limits().coupled,
+                               contact_radius(groups_->extent_of(star))),
+                      time.direction() * steps_ahead * step});
+  }
+
+  std::vector<std::vector<Body>> const found = blocks_->survey(probes);
+  wanted.clear();
+  for (Probe const& probe : probes) wanted.push_back(probe.body.star);
+  blocks_->borrow(wanted);
+  for (std::size_t k = 0; k < probes.size(); ++k) {
+    Body const& body = probes[k].body;
+    if (Subsystem* const group = groups_->at(body.star)) {
+      choose_perturbers(*group, found[k], probes[k].horizon);
+      note(look_after(*group, found[k]));
+      continue;
+    }
+    Contact const contact = next_contact(body, groups_->extent_of(body.star), found[k]);
+    if (contact.time == 0) changes.push_back({body.star, contact.star});
+    if (contact.time > 0) blocks_->limit_step(body.star, contact.time);
+    blocks_->set_watch(body.star, groups_->watch_for(body));
+  }
+  return changes;
+}
+
+/// Those that will come nearest within the horizon.
+void Regrouping::choose_perturbers(Subsystem& group, std::span<Body const> neighbours,
+                                   double horizon) {
+  std::vector<std::pair<double, Subsystem::Link>> chosen;
+  for (Body const& body : neighbours) {
+    Subsystem::Link const link = group.link_to(body);
+    Vector const path = link.v * horizon;
+    double const closing = -dot(link.x, path);
+    double const share = closing > 0 ? std::min(closing / norm2(path), 1.0) : 0;
+    double const distance = weighted_distance(link.x + path * share, body.mass, group.centre.mass);
+    if (groups_->limits().coupled * distance < group.surveyed_width) {
+      chosen.emplace_back(distance, link);
+    }
+  }
+  if (chosen.size() > GroupLimits::most_perturbers) {
+    std::ranges::nth_element(
+        chosen, chosen.begin() + GroupLimits::most_perturbers, {},
+        [](auto const& entry) { return std::pair(entry.first, entry.second.star); });
+    chosen.resize(GroupLimits::most_perturbers);
+    std::ranges::sort(chosen, {}, [](auto const& entry) { return entry.second.star; });
+  }
+  std::vector<Subsystem::Link> const old = std::exchange(group.perturbers, {});
+  for (auto const& [distance, link] : chosen) {
+    // A path goes on from where it ended, since a jump would change the energy.
+    auto const known = std::ranges::lower_bound(old, link.star, {}, &Subsystem::Link::star);
+    group.perturbers.push_back(known != old.end() && known->star == link.star ? *known : link);
+  }
+}
+
+std::optional<Regrouping::Change> Regrouping::look_after(Subsystem& group,
+                                                         std::span<Body const> neighbours) {
+  GroupLimits const& limits = groups_->limits();
+  int const star = group.centre.star;
+  few_body::Hierarchy const shape = few_body::hierarchy_of(group.members);
+  Room const room = room_for(group.centre, neighbours);
+  if (group.width > room.width) {
+    group.width =
+        std::min(group.width, std::max(widening * shape.width, limits.coupled * room.clearance));
+  }
+  bool const is_confined = group.width >= shape.most_width;
+  if (!is_confined) blocks_->limit_step(star, shape.time_to_widen(group.width));
+  Contact const contact = next_contact(group.centre, groups_->extent_of(star), neighbours);
+  if (contact.time > 0) blocks_->limit_step(star, contact.time);
+
+  bool const is_perturbed =
+      !group.perturbers.empty() || group.width > limits.coupled * room.clearance;
+  groups_->set_awake(group, is_perturbed || !is_confined || !group.members.is_safe_pair());
+  blocks_->set_watch(star, groups_->watch_for(group.centre));
+
+  double const direction = blocks_->time().direction();
+  if (shape.width > room.width) {
+    bool const may_join =
+        room.intruder && (orbit_of(group.centre, *room.intruder).is_closing(direction) ||
+                          orbit_of(group.centre, *room.intruder).is_bound());
+    return Change{star, may_join ? room.intruder->star : -1};
+  }
+  bool const is_alone = blocks_->nearest_of(star) < 0;
+  if (contact.time == 0 || (!is_alone && has_parted(shape, limits, direction))) {
+    return Change{star, -1};
+  }
+  return std::nullopt;
+}
+
+}  // namespace infall::hermite
