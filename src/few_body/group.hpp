@@ -92,6 +92,13 @@ struct Group {
     return sum;
   }
 
+  /// About the centre, times G.
+  [[nodiscard]] INFALL_FUNCTION double inertia() const {
+    double sum = 0;
+    for (int k = 0; k < count; ++k) sum += mass[k] * norm2(phase.x[k]);
+    return sum;
+  }
+
   struct Contact {
     double time = HUGE_VAL;  ///< As Conic::time_before.
     int first = 0;

@@ -28,7 +28,17 @@ Body Groups::make_body(few_body::Group members, Body const& origin) {
   auto& group = groups_[body.star] = std::make_unique<Subsystem>(Subsystem{members, body});
   few_body::Hierarchy const shape = few_body::hierarchy_of(members);
   group->width = shape.most_width < HUGE_VAL ? shape.most_width : shape.width;
+  group->coupled = coupled_for(*group, shape);
   return body;
+}
+
+double Groups::coupled_for(double inertia, double width) const {
+  return limits_.coupled_for(g_ * mean_mass_ / width * (inertia / width / width) / kinetic_energy_);
+}
+
+double Groups::coupled_for(Subsystem const& group, few_body::Hierarchy const& shape) const {
+  double const growth = group.width / shape.width;
+  return coupled_for(group.members.inertia() / g_ * growth * growth, group.width);
 }
 
 double Groups::extent_of(int star) const {
@@ -43,11 +53,11 @@ Watch Groups::watch_for(Body const& body) const {
   Watch watch{has_radii() ? margin * (extent_of(body.star) + largest_radius_) : 0};
   Subsystem const* const group = at(body.star);
   if (group == nullptr) return watch;
-  double const reach = group->width / limits_.coupled;
+  double const reach = group->width / group->coupled;
   double const weight = few_body::tidal_weight(heaviest_, body.mass);
   watch.reach = std::max(watch.reach, margin * reach * std::cbrt(weight));
   bool const is_full = group->perturbers.size() >= GroupLimits::most_perturbers;
-  watch.core = (is_full ? group->width / limits_.strong : reach) / margin;
+  watch.core = (is_full ? reach / GroupLimits::strong : reach) / margin;
   if (fields_.exists()) watch.rate = 0.5 * g_ * body.mass / reach / reach / reach;
   return watch;
 }

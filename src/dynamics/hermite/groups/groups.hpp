@@ -43,8 +43,9 @@ struct Subsystem {
   std::vector<Link> perturbers{};  ///< In order.
   /// Otherwise it is an unperturbed binary, which is not moved until somebody asks for it.
   bool is_awake = false;
-  double width = 0;  ///< The most within its centre's next step.
-  /// The perturbers are right until that time, for up to that width.
+  double width = 0;    ///< The most within its centre's next step.
+  double coupled = 0;  ///< As in GroupLimits, for this group.
+                       /// The perturbers are right until that time, for up to that width.
   double surveyed_until = 0;
   double surveyed_width = 0;
 
@@ -84,6 +85,9 @@ class Groups {
   /// The group whose centre is in this star's slot, or null.
   [[nodiscard]] Subsystem* at(int star) const { return groups_[star].get(); }
   [[nodiscard]] int members_of(int star) const { return at(star) ? at(star)->members.count : 1; }
+  /// GroupLimits::coupled, for a group with this moment of inertia about its centre.
+  [[nodiscard]] double coupled_for(double inertia, double width) const;
+  [[nodiscard]] double coupled_for(Subsystem const& group, few_body::Hierarchy const& shape) const;
   /// How far from a body its stars' surfaces may be.
   [[nodiscard]] double extent_of(int star) const;
   [[nodiscard]] Watch watch_for(Body const& body) const;
@@ -115,6 +119,8 @@ class Groups {
   /// Centres the members, which are about `origin`, and makes them a group if there are several.
   Body make_body(few_body::Group members, Body const& origin);
   void load_groups();
+  /// Returns the highest speed about the centre of mass.
+  double measure_bodies();
   void merge(Subsystem& group, Surroundings const& outside, few_body::Arrival const& contact);
   void add_back_reaction(Subsystem const& group);
   void resolve(Subsystem const& group);
@@ -129,6 +135,8 @@ class Groups {
   std::vector<std::unique_ptr<Subsystem>> groups_;
   std::vector<int> awake_;
   double heaviest_ = 0;
+  double mean_mass_ = 0;
+  double kinetic_energy_ = 0;  ///< Of the bodies, about their centre of mass.
   double largest_radius_ = 0;
   std::vector<Collision> collisions_;
   std::vector<few_body::Perturber> perturbers_;

@@ -10,22 +10,32 @@
 
 namespace infall::hermite {
 
-/// The first three are a group's width over a body's distance, which for a heavy body counts as
-/// less. Their cubes are the tide over the group's own pull.
+/// `coupled` and `broken` are a group's width over a body's distance, which for a heavy body counts
+/// as less. Their cubes are the tide over the group's own pull.
 struct GroupLimits {
   double coupled;  ///< From here on the body is a perturber.
-  double strong;   ///< It ends its step whenever the group changes, and is never left off the list.
   double broken;   ///< The group takes the body in, or splits. Groups form at half of this.
   few_body::Accuracy accuracy;
 
   static constexpr std::size_t most_perturbers = 64;
+  /// At this many times `coupled`, the tide is ten times as strong. Such a perturber is never left
+  /// off the list, and ends its step whenever the group changes.
+  static constexpr double strong = 2.15;
 
   static GroupLimits of(double eta, bool is_sixth_order) {
     // The error of the steps, over that of the fourth order's default.
     double const error = is_sixth_order ? 0.06 * std::pow(eta / 0.2, 6) : std::pow(eta / 0.01, 2);
     double const scale = std::clamp(std::cbrt(error), 0.02, 1.0);
     double const cube = scale * scale * scale;
-    return {0.01 * scale, 0.046 * scale, 0.4 * scale, {std::max(1e-11 * cube, 1e-13), 1e-5 * cube}};
+    return {0.01 * scale, 0.4 * scale, {std::max(1e-11 * cube, 1e-13), 1e-5 * cube}};
+  }
+
+  /// `coupled` for a group whose quadrupole has this share of the cluster's kinetic energy in the
+  /// field of an average star at its edge. Where that is little, ten times the tide may be left
+  /// out.
+  [[nodiscard]] double coupled_for(double share) const {
+    constexpr double large_share = 5e-3;
+    return share < large_share ? coupled * std::cbrt(std::min(large_share / share, 10.0)) : coupled;
   }
 };
 

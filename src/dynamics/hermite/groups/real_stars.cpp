@@ -13,23 +13,6 @@ Quad<double> field_of(double mass, Vector const& d) {
   return join(d * (mass * inverse * inverse * inverse), -mass * inverse);
 }
 
-/// Twice the highest speed about the centre of mass, which no two bodies pass each other at.
-double approach_speed(std::span<Star const> bodies, std::span<std::uint8_t const> is_dormant) {
-  double mass = 0;
-  Vector momentum{};
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    if (is_dormant[i] != 0) continue;
-    mass += bodies[i].motion.mass;
-    momentum = momentum + bodies[i].motion.velocity * bodies[i].motion.mass;
-  }
-  double most2 = 0;
-  for (std::size_t i = 0; i < bodies.size() && mass > 0; ++i) {
-    if (is_dormant[i] != 0) continue;
-    most2 = std::max(most2, norm2(bodies[i].motion.velocity - momentum * (1 / mass)));
-  }
-  return 2 * std::sqrt(most2);
-}
-
 }  // namespace
 
 Groups::Groups(Blocks& blocks, StarSet& set, double g, ExternalFields fields, double span)
@@ -41,22 +24,47 @@ Groups::Groups(Blocks& blocks, StarSet& set, double g, ExternalFields fields, do
       bodies_(set.stars),
       is_dormant_(set.stars.size()),
       groups_(set.stars.size()) {
-  for (Star const& star : set.stars) heaviest_ = std::max(heaviest_, star.motion.mass);
   for (double const radius : set.radii) largest_radius_ = std::max(largest_radius_, radius);
   load_groups();
+  double const highest_speed = measure_bodies();
 
   std::vector<Watch> watches(bodies_.size());
   for (int star = 0; star < std::ssize(bodies_); ++star) {
     if (is_dormant(star)) continue;
-    watches[star] = watch_for(body_of(bodies_, star));
     Subsystem* const group = at(star);
+    if (group != nullptr)
+      group->coupled = coupled_for(*group, few_body::hierarchy_of(group->members));
+    watches[star] = watch_for(body_of(bodies_, star));
     if (group == nullptr) continue;
     set_awake(*group, !group->members.is_safe_pair() || !group->members.orbit(0, 1).is_bound() ||
                           !group->perturbers.empty() ||
                           fields_.at(group->centre.position).rate > watches[star].rate);
   }
-  blocks.load({bodies_, is_dormant_, watches, span,
-               has_radii() ? approach_speed(bodies_, is_dormant_) : 0});
+  blocks.load({bodies_, is_dormant_, watches, span, has_radii() ? 2 * highest_speed : 0});
+}
+
+double Groups::measure_bodies() {
+  double mass = 0;
+  int sources = 0;
+  Vector momentum{};
+  for (int star = 0; star < std::ssize(bodies_); ++star) {
+    Motion const& motion = bodies_[star].motion;
+    if (is_dormant(star) || motion.mass == 0) continue;
+    mass += motion.mass;
+    momentum = momentum + motion.velocity * motion.mass;
+    heaviest_ = std::max(heaviest_, motion.mass);
+    ++sources;
+  }
+  if (sources == 0) return 0;
+  mean_mass_ = mass / sources;
+  double most2 = 0;
+  for (int star = 0; star < std::ssize(bodies_); ++star) {
+    if (is_dormant(star)) continue;
+    double const speed2 = norm2(bodies_[star].motion.velocity - momentum * (1 / mass));
+    kinetic_energy_ += 0.5 * bodies_[star].motion.mass * speed2;
+    most2 = std::max(most2, speed2);
+  }
+  return std::sqrt(most2);
 }
 
 void Groups::load_groups() {

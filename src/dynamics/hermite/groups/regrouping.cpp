@@ -78,7 +78,8 @@ void Regrouping::apply(Change const& change) {
   }
   if (has_other && try_to_join({change.star, change.other}, growing_share, true)) return;
   few_body::Hierarchy const shape = few_body::hierarchy_of(group->members);
-  Probe const probe{blocks_->body(change.star), shape.width / groups_->limits().strong, 0};
+  Probe const probe{blocks_->body(change.star),
+                    shape.width / (GroupLimits::strong * group->coupled), 0};
   rearrange(std::span(&change.star, 1), group->members.count > 1 ? shape.first_part : all_members,
             blocks_->survey({probe}).front());
 }
@@ -136,20 +137,26 @@ bool Regrouping::try_to_join(std::vector<int> bodies, double share, bool may_gro
   width += parts_width;
   extent += width;
 
-  double const radius = width / groups_->limits().strong / std::min(share, 1.0);
+  double inertia = 0;
+  for (int const star : bodies) {
+    Body const body = blocks_->body(star);
+    inertia += body.mass * norm2(body.position - centre.position);
+  }
+  double const coupled = groups_->coupled_for(inertia, width);
+  double const strong_within = width / (GroupLimits::strong * coupled);
+  double const radius = strong_within / std::min(share, 1.0);
   std::vector<Body> neighbours =
       blocks_->survey({{centre, std::max(radius, contact_radius(extent)), 0}}).front();
   std::erase_if(neighbours,
                 [&](Body const& body) { return std::ranges::count(bodies, body.star); });
-  Room const room = room_for(centre, neighbours);
+  Room const room = room_for(centre, coupled, neighbours);
   bool const is_clear = std::ranges::all_of(neighbours, [&](Body const& body) {
     return !groups_->has_radii() ||
            share * length(body.position - centre.position) > extent + groups_->extent_of(body.star);
   });
   if (width < share * room.width && is_clear) {
     std::erase_if(neighbours, [&](Body const& body) {
-      double const ratio =
-          width / groups_->limits().strong / length(body.position - centre.position);
+      double const ratio = strong_within / length(body.position - centre.position);
       return few_body::tidal_weight(body.mass, centre.mass) * ratio * ratio * ratio < 1;
     });
     rearrange(bodies, all_members, neighbours);

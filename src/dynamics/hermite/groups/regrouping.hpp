@@ -38,7 +38,8 @@ class Regrouping {
   };
 
   [[nodiscard]] few_body::Conic orbit_of(Body const& body, Body const& other) const;
-  [[nodiscard]] Room room_for(Body const& body, std::span<Body const> neighbours) const;
+  [[nodiscard]] Room room_for(Body const& body, double coupled,
+                              std::span<Body const> neighbours) const;
   [[nodiscard]] Contact next_contact(Body const& body, double extent,
                                      std::span<Body const> neighbours) const;
   [[nodiscard]] double contact_radius(double extent) const;

@@ -20,7 +20,7 @@ double weighted_distance(Vector const& x, double mass, double group_mass) {
 /// Whether its parts are leaving each other, too fast to be worth a group.
 bool has_parted(few_body::Hierarchy const& shape, GroupLimits const& limits, double direction) {
   return speed_ratio(shape.orbit) > 8 && !shape.orbit.is_closing(direction) &&
-         shape.parts_width < limits.strong * shape.orbit.distance();
+         shape.parts_width < 0.1 * limits.broken * shape.orbit.distance();
 }
 
 }  // namespace
@@ -30,7 +30,8 @@ few_body::Conic Regrouping::orbit_of(Body const& body, Body const& other) const 
           other.velocity - body.velocity};
 }
 
-Regrouping::Room Regrouping::room_for(Body const& body, std::span<Body const> neighbours) const {
+Regrouping::Room Regrouping::room_for(Body const& body, double coupled,
+                                      std::span<Body const> neighbours) const {
   Room room;
   if (groups_->fields().exists()) {
     double const rate = groups_->fields().at(body.position).rate;
@@ -48,7 +49,7 @@ Regrouping::Room Regrouping::room_for(Body const& body, std::span<Body const> ne
   if (distances.size() > GroupLimits::most_perturbers) {
     auto const first_left_out = distances.begin() + GroupLimits::most_perturbers;
     std::ranges::nth_element(distances, first_left_out);
-    room.width = std::min(room.width, groups_->limits().strong * *first_left_out);
+    room.width = std::min(room.width, GroupLimits::strong * coupled * *first_left_out);
   }
   return room;
 }
@@ -121,13 +122,14 @@ std::vector<Regrouping::Change> Regrouping::look_after(std::span<int const> star
       note(look_after(*group, listed));
       continue;
     }
+    group->coupled = groups_->coupled_for(*group, shape);
     group->surveyed_width = group->width * (group->width < shape.most_width ? 1.3 : 1.02);
     group->surveyed_until =
         time.span == 0 ? 0 : time.now + steps_ahead * step / std::abs(time.span);
-    probes.push_back({group->centre,
-                      std::max(group->surveyed_width / groups_->limits().coupled,
-                               contact_radius(groups_->extent_of(star))),
-                      time.direction() * steps_ahead * step});
+    probes.push_back(
+        {group->centre,
+         std::max(group->surveyed_width / group->coupled, contact_radius(groups_->extent_of(star))),
+         time.direction() * steps_ahead * step});
   }
 
   std::vector<std::vector<Body>> const found = blocks_->survey(probes);
@@ -159,7 +161,7 @@ void Regrouping::choose_perturbers(Subsystem& group, std::span<Body const> neigh
     double const closing = -dot(link.x, path);
     double const share = closing > 0 ? std::min(closing / norm2(path), 1.0) : 0;
     double const distance = weighted_distance(link.x + path * share, body.mass, group.centre.mass);
-    if (groups_->limits().coupled * distance < group.surveyed_width) {
+    if (group.coupled * distance < group.surveyed_width) {
       chosen.emplace_back(distance, link);
     }
   }
@@ -183,7 +185,7 @@ std::optional<Regrouping::Change> Regrouping::look_after(Subsystem& group,
   GroupLimits const& limits = groups_->limits();
   int const star = group.centre.star;
   few_body::Hierarchy const shape = few_body::hierarchy_of(group.members);
-  Room const room = room_for(group.centre, neighbours);
+  Room const room = room_for(group.centre, group.coupled, neighbours);
   if (group.width > room.width) {
     group.width =
         std::min(group.width, std::max(widening * shape.width, limits.coupled * room.clearance));
@@ -194,7 +196,7 @@ std::optional<Regrouping::Change> Regrouping::look_after(Subsystem& group,
   if (contact.time > 0) blocks_->limit_step(star, contact.time);
 
   bool const is_perturbed =
-      !group.perturbers.empty() || group.width > limits.coupled * room.clearance;
+      !group.perturbers.empty() || group.width > group.coupled * room.clearance;
   groups_->set_awake(group, is_perturbed || !is_confined || !group.members.is_safe_pair());
   blocks_->set_watch(star, groups_->watch_for(group.centre));
 
