@@ -50,7 +50,8 @@ class Integration : System::Lanes {
     Flag const is_cut = abs(value_of(left_ * rate)) > limit;
     N const ds = choose(is_running_, choose(is_cut, N(sign * limit), left_ * rate), N{});
     Real const length = abs(value_of(ds));
-    Flag const is_last = !is_cut && length < negligible_share * phase_.step;
+    // In so small a share of a whole step, one leapfrog step is accurate and lands.
+    Flag const is_last = !is_cut && length < 0.1 * sqrt(tolerance_) * phase_.step;
     Real const columns = choose(is_last, Real(1.0), columns_for(length / phase_.step));
 
     Change<slots, N> mean;
@@ -81,8 +82,6 @@ class Integration : System::Lanes {
   static constexpr int slots = System::Crew::slots;
   static constexpr double most_columns = 7;
   static constexpr double most_rejections = 100;
-  /// In this share of a whole step, one leapfrog step is right to rounding.
-  static constexpr double negligible_share = 1e-8;
   /// What extrapolation makes of the rounding in a change.
   static constexpr double noise = 1e-14;
 
@@ -96,8 +95,9 @@ class Integration : System::Lanes {
 
   /// Column n takes n leapfrog steps. Its weight is Lagrange's, for a polynomial in 1 / n^2 at 0.
   /// `error` is what leaving out the first column would change.
-  INFALL_FUNCTION void extrapolate(Leapfrog<System, N>& leapfrog, N const& ds, Real columns,
-                                   Change<slots, N>& mean, Change<slots, Real>& error) const {
+  INFALL_FLATTEN INFALL_FUNCTION void extrapolate(Leapfrog<System, N>& leapfrog, N const& ds,
+                                                  Real columns, Change<slots, N>& mean,
+                                                  Change<slots, Real>& error) const {
     system_.crew.each([&](int k) {
       mean.x[k] = mean.v[k] = {};
       error.x[k] = error.v[k] = {};

@@ -112,9 +112,10 @@ void Groups::advance(Subsystem& group) {
       fields_,
       {first.position, first.velocity, group.centre.position, group.centre.velocity, span}};
 
+  few_body::Accuracy const accuracy = limits_.accuracy_for(group.coupled);
   using Kind = few_body::Arrival::Kind;
   for (few_body::Arrival arrival{Kind::contact, 0}; arrival.kind != Kind::end;) {
-    arrival = few_body::advance(group.members, outside, arrival.time, span, limits_.accuracy);
+    arrival = few_body::advance(group.members, outside, arrival.time, span, accuracy);
     if (arrival.kind == Kind::contact) merge(group, outside, arrival);
     if (arrival.kind == Kind::failure) {
       throw GroupFailure{group.members.labels[0], group.members.labels[1]};

@@ -80,7 +80,13 @@ class Groups {
   [[nodiscard]] GroupLimits const& limits() const { return limits_; }
   [[nodiscard]] ExternalFields const& fields() const { return fields_; }
   [[nodiscard]] bool has_radii() const { return largest_radius_ > 0; }
+  [[nodiscard]] double mean_mass() const { return mean_mass_; }
   [[nodiscard]] double largest_radius() const { return largest_radius_; }
+  /// Whether a pair orbits so much faster than the stars move that block steps would lose much of
+  /// the cluster's energy on it.
+  [[nodiscard]] bool is_hard(few_body::Conic const& orbit) const {
+    return -2 * orbit.energy() > 8 * mean_speed2_;
+  }
 
   /// The group whose centre is in this star's slot, or null.
   [[nodiscard]] Subsystem* at(int star) const { return groups_[star].get(); }
@@ -136,6 +142,7 @@ class Groups {
   std::vector<int> awake_;
   double heaviest_ = 0;
   double mean_mass_ = 0;
+  double mean_speed2_ = 0;
   double kinetic_energy_ = 0;  ///< Of the bodies, about their centre of mass.
   double largest_radius_ = 0;
   std::vector<Collision> collisions_;

@@ -21,6 +21,9 @@ struct GroupLimits {
   /// At this many times `coupled`, the tide is ten times as strong. Such a perturber is never left
   /// off the list, and ends its step whenever the group changes.
   static constexpr double strong = 2.15;
+  /// The tides that are left out add up, and are an error in the energy each time that a group
+  /// forms or splits. So a passing encounter gets only this share of the width that a binary would.
+  static constexpr double passing = 0.15;
 
   static GroupLimits of(double eta, bool is_sixth_order) {
     // The error of the steps, over that of the fourth order's default.
@@ -36,6 +39,13 @@ struct GroupLimits {
   [[nodiscard]] double coupled_for(double share) const {
     constexpr double large_share = 5e-3;
     return share < large_share ? coupled * std::cbrt(std::min(large_share / share, 10.0)) : coupled;
+  }
+
+  /// Such a group's steps may be looser too.
+  [[nodiscard]] few_body::Accuracy accuracy_for(double own_coupled) const {
+    double const ratio = own_coupled / coupled;
+    double const looser = ratio * ratio * ratio;
+    return {accuracy.tolerance * looser * looser, accuracy.most_slowed_tide * looser};
   }
 };
 

@@ -62,6 +62,7 @@ double Groups::measure_bodies() {
     if (is_dormant(star)) continue;
     double const speed2 = norm2(bodies_[star].motion.velocity - momentum * (1 / mass));
     kinetic_energy_ += 0.5 * bodies_[star].motion.mass * speed2;
+    if (bodies_[star].motion.mass > 0) mean_speed2_ += speed2 / sources;
     most2 = std::max(most2, speed2);
   }
   return std::sqrt(most2);

@@ -4,9 +4,10 @@ namespace infall::hermite {
 namespace {
 
 constexpr unsigned all_members = ~0U;
-/// Of their room, new groups take up at most the first share, and those that have grown the second.
+/// Of the width at which it would split, a group forms at this share, or at the second if it is not
+/// about to widen.
 constexpr double forming_share = 0.5;
-constexpr double growing_share = 0.8;
+constexpr double steady_share = 0.8;
 
 /// A pair, or a few stars without a sun among them. All their encounters then share one accuracy,
 /// far beyond the block steps', which a chaotic system needs.
@@ -25,7 +26,7 @@ bool Regrouping::begin(std::vector<Star> const& stars) {
   std::vector<int> all(stars.size());
   std::iota(all.begin(), all.end(), 0);
   std::vector<Report> alerts;
-  if (!is_multiple_star(stars) || !try_to_join(all, forming_share, false)) {
+  if (!is_multiple_star(stars) || !try_to_join(all, Motive::encounter)) {
     for (int const i : all) {
       if (stars[i].nearest < 0) continue;
       Motion const& own = stars[i].motion;
@@ -73,10 +74,11 @@ void Regrouping::apply(Change const& change) {
   Subsystem const* const group = groups_->at(change.star);
   if (group == nullptr) {
     // However crowded they are, since the group's first act is to merge them.
-    if (has_other) try_to_join({change.star, change.other}, HUGE_VAL, false);
+    if (has_other) try_to_join({change.star, change.other}, Motive::contact);
     return;
   }
-  if (has_other && try_to_join({change.star, change.other}, growing_share, true)) return;
+  if (has_other && try_to_join({change.star, change.other}, Motive::intrusion)) return;
+  if (change.can_wait) return;
   few_body::Hierarchy const shape = few_body::hierarchy_of(group->members);
   Probe const probe{blocks_->body(change.star),
                     shape.width / (GroupLimits::strong * group->coupled), 0};
@@ -97,9 +99,7 @@ void Regrouping::join_close_pairs(std::span<Report const> alerts) {
   for (std::size_t k = 0; k < wanted.size(); k += 2) {
     few_body::Conic const orbit = orbit_of(blocks_->body(wanted[k]), blocks_->body(wanted[k + 1]));
     if (!are_close(orbit, blocks_->time().direction())) continue;
-    // A pair that would hold up the whole run may take in the bodies that crowd it.
-    bool const is_hard = orbit.period() < 0.01 * std::abs(blocks_->time().span);
-    pairs.emplace_back(orbit.distance(), wanted[k], wanted[k + 1], is_hard);
+    pairs.emplace_back(orbit.distance(), wanted[k], wanted[k + 1], groups_->is_hard(orbit));
   }
   std::ranges::sort(pairs);
   std::set<int> tried;
@@ -107,68 +107,97 @@ void Regrouping::join_close_pairs(std::span<Report const> alerts) {
     auto const is_taken = [&](int star) { return tried.contains(star) || changed_.contains(star); };
     if (is_taken(first) || is_taken(second)) continue;
     tried.insert({first, second});
-    try_to_join({first, second}, forming_share, is_hard);
+    try_to_join({first, second}, is_hard ? Motive::hard_pair : Motive::encounter);
   }
 }
 
-bool Regrouping::try_to_join(std::vector<int> bodies, double share, bool may_grow) {
-  constexpr std::size_t most_to_grow_from = 3;
+Regrouping::Candidate Regrouping::candidate_of(std::span<int const> bodies) {
   Body const first = blocks_->body(bodies.front());
-  Body centre{first.star, 0, {}, {}};
-  int members = 0;
-  double width = 0;
+  Candidate whole{{first.star, 0, {}, {}}};
+  Body& centre = whole.centre;
   double parts_width = 0;
-  double extent = 0;
   for (int const star : bodies) {
     Body const body = blocks_->body(star);
     centre.mass += body.mass;
     centre.position = centre.position + (body.position - first.position) * body.mass;
     centre.velocity = centre.velocity + body.velocity * body.mass;
-    members += groups_->members_of(star);
+    whole.members += groups_->members_of(star);
+    whole.extent = std::max(whole.extent, groups_->extent_of(star));
     if (groups_->at(star) != nullptr) parts_width += groups_->at(star)->width;
-    extent = std::max(extent, groups_->extent_of(star));
     for (int const other : bodies) {
-      width = std::max(width, length(blocks_->body(other).position - body.position));
+      whole.width = std::max(whole.width, length(blocks_->body(other).position - body.position));
     }
   }
-  if (members > few_body::most_members) return false;
   centre.position = first.position + centre.position * (1 / centre.mass);
   centre.velocity = centre.velocity * (1 / centre.mass);
-  width += parts_width;
-  extent += width;
-
+  whole.width += parts_width;
+  whole.extent += whole.width;
+  if (bodies.size() == 2) {
+    whole.most_width = orbit_of(first, blocks_->body(bodies.back())).apocentre() + parts_width;
+  }
   double inertia = 0;
   for (int const star : bodies) {
     Body const body = blocks_->body(star);
     inertia += body.mass * norm2(body.position - centre.position);
   }
-  double const coupled = groups_->coupled_for(inertia, width);
-  double const strong_within = width / (GroupLimits::strong * coupled);
-  double const radius = strong_within / std::min(share, 1.0);
-  std::vector<Body> neighbours =
-      blocks_->survey({{centre, std::max(radius, contact_radius(extent)), 0}}).front();
-  std::erase_if(neighbours,
-                [&](Body const& body) { return std::ranges::count(bodies, body.star); });
-  Room const room = room_for(centre, coupled, neighbours);
-  bool const is_clear = std::ranges::all_of(neighbours, [&](Body const& body) {
-    return !groups_->has_radii() ||
-           share * length(body.position - centre.position) > extent + groups_->extent_of(body.star);
-  });
-  if (width < share * room.width && is_clear) {
+  whole.coupled = groups_->coupled_for(inertia, whole.width);
+  return whole;
+}
+
+std::vector<Body> Regrouping::neighbours_of(Candidate const& candidate, std::span<int const> bodies,
+                                            double radius) {
+  Probe const probe{candidate.centre, std::max(radius, contact_radius(candidate.extent)), 0};
+  std::vector<Body> found = std::move(blocks_->survey({probe}).front());
+  std::erase_if(found, [&](Body const& body) { return std::ranges::count(bodies, body.star) > 0; });
+  return found;
+}
+
+bool Regrouping::try_to_join(std::vector<int> bodies, Motive motive) {
+  constexpr std::size_t most_to_grow_from = 3;
+  Candidate const whole = candidate_of(bodies);
+  if (whole.members > few_body::most_members) return false;
+  double const strong_within = whole.width / (GroupLimits::strong * whole.coupled);
+  std::vector<Body> neighbours = neighbours_of(whole, bodies, strong_within / steady_share);
+  Room const room = room_for(whole.centre, whole.coupled, neighbours);
+  auto const distance_to = [&](Body const& body) {
+    return length(body.position - whole.centre.position);
+  };
+
+  auto const fits = [&] {
+    if (motive == Motive::contact) return true;
+    auto const may_touch = [&](Body const& body) {
+      return forming_share * distance_to(body) < whole.extent + groups_->extent_of(body.star);
+    };
+    if (whole.width >= steady_share * room.width ||
+        (groups_->has_radii() && std::ranges::any_of(neighbours, may_touch))) {
+      return false;
+    }
+    if (motive == Motive::hard_pair && whole.width < forming_share * room.width) return true;
+    if (motive == Motive::intrusion || bodies.size() > 2) return true;
+    // As far as a binary's orbit, or else a passing encounter, needs its surroundings known.
+    double const reach = std::min(whole.most_width / whole.width / steady_share,
+                                  1 / (GroupLimits::passing * forming_share));
+    Room const wider =
+        room_for(whole.centre, whole.coupled, neighbours_of(whole, bodies, reach * strong_within));
+    bool const is_steady = whole.most_width <= reach * whole.width;
+    return (is_steady && whole.most_width < steady_share * wider.width) ||
+           (!is_steady && whole.width < forming_share * wider.passing_width);
+  };
+  if (fits()) {
     std::erase_if(neighbours, [&](Body const& body) {
-      double const ratio = strong_within / length(body.position - centre.position);
-      return few_body::tidal_weight(body.mass, centre.mass) * ratio * ratio * ratio < 1;
+      double const ratio = strong_within / distance_to(body);
+      return few_body::tidal_weight(body.mass, whole.centre.mass) * ratio * ratio * ratio < 1;
     });
     rearrange(bodies, all_members, neighbours);
     return true;
   }
-  if (!may_grow || bodies.size() > most_to_grow_from || !room.intruder ||
+  if (motive == Motive::encounter || bodies.size() > most_to_grow_from || !room.intruder ||
       changed_.contains(room.intruder->star) ||
-      !are_close(orbit_of(centre, *room.intruder), blocks_->time().direction())) {
+      !are_close(orbit_of(whole.centre, *room.intruder), blocks_->time().direction())) {
     return false;
   }
   bodies.push_back(room.intruder->star);
-  return try_to_join(std::move(bodies), share, true);
+  return try_to_join(std::move(bodies), motive);
 }
 
 void Regrouping::rearrange(std::span<int const> bodies, unsigned first_part,

@@ -23,8 +23,9 @@ class Regrouping {
  private:
   /// What a body's surroundings leave it.
   struct Room {
-    double clearance = HUGE_VAL;  ///< The least distance, with heavy bodies counted as nearer.
-    double width = HUGE_VAL;      ///< The most that a group may have.
+    double clearance = HUGE_VAL;      ///< The least distance, with heavy bodies counted as nearer.
+    double width = HUGE_VAL;          ///< The most that a group may have.
+    double passing_width = HUGE_VAL;  ///< The same, for a passing encounter.
     std::optional<Body> intruder{};
   };
   struct Contact {
@@ -35,7 +36,20 @@ class Regrouping {
   struct Change {
     int star;
     int other;
+    bool can_wait = false;  ///< The group goes on as it is if it cannot.
   };
+
+  /// Some bodies, as the group that they would make.
+  struct Candidate {
+    Body centre;
+    int members = 0;
+    double width = 0;
+    double most_width = HUGE_VAL;  ///< Finite for two bodies that are bound.
+    double extent = 0;
+    double coupled = 0;
+  };
+  /// Why bodies should join. The first has a choice, and is held to the strictest limits.
+  enum class Motive : std::uint8_t { encounter, hard_pair, intrusion, contact };
 
   [[nodiscard]] few_body::Conic orbit_of(Body const& body, Body const& other) const;
   [[nodiscard]] Room room_for(Body const& body, double coupled,
@@ -51,8 +65,11 @@ class Regrouping {
 
   void apply(Change const& change);
   void join_close_pairs(std::span<Report const> alerts);
-  /// Succeeds if they are no wider than this share of their room. May add those bound to them.
-  bool try_to_join(std::vector<int> bodies, double share, bool may_grow);
+  [[nodiscard]] Candidate candidate_of(std::span<int const> bodies);
+  [[nodiscard]] std::vector<Body> neighbours_of(Candidate const& candidate,
+                                                std::span<int const> bodies, double radius);
+  /// May add those that crowd them, if they are bound to them.
+  bool try_to_join(std::vector<int> bodies, Motive motive);
   void rearrange(std::span<int const> bodies, unsigned first_part,
                  std::span<Body const> neighbours);
   void restart();

@@ -10,6 +10,8 @@ namespace {
 constexpr double steps_ahead = 4;
 /// A group that is not confined may widen by this factor in a step.
 constexpr double widening = 1.5;
+/// A hard binary may exceed its room by this factor, since block steps would serve it worse.
+constexpr double hard_slack = 1.75;
 
 /// At which a body of the least tidal weight would disturb as much.
 double weighted_distance(Vector const& x, double mass, double group_mass) {
@@ -17,10 +19,12 @@ double weighted_distance(Vector const& x, double mass, double group_mass) {
   return std::sqrt(norm2(x)) / (weight > 1 ? std::cbrt(weight) : 1);
 }
 
-/// Whether its parts are leaving each other, too fast to be worth a group.
-bool has_parted(few_body::Hierarchy const& shape, GroupLimits const& limits, double direction) {
-  return speed_ratio(shape.orbit) > 8 && !shape.orbit.is_closing(direction) &&
-         shape.parts_width < 0.1 * limits.broken * shape.orbit.distance();
+/// Whether its parts are leaving each other, and are too far apart or too fast to be worth a group.
+bool has_parted(few_body::Hierarchy const& shape, double passing_width, GroupLimits const& limits,
+                double direction) {
+  return (shape.width > passing_width || speed_ratio(shape.orbit) > 8) &&
+         !shape.orbit.is_closing(direction) &&
+         shape.parts_width < 0.25 * limits.broken * shape.orbit.distance();
 }
 
 }  // namespace
@@ -45,11 +49,15 @@ Regrouping::Room Regrouping::room_for(Body const& body, double coupled,
     room.clearance = distances.back();
     room.intruder = other;
   }
-  room.width = groups_->limits().broken * room.clearance;
+  room.passing_width = room.width = groups_->limits().broken * room.clearance;
   if (distances.size() > GroupLimits::most_perturbers) {
     auto const first_left_out = distances.begin() + GroupLimits::most_perturbers;
     std::ranges::nth_element(distances, first_left_out);
-    room.width = std::min(room.width, GroupLimits::strong * coupled * *first_left_out);
+    double const crowded = GroupLimits::strong * coupled * *first_left_out;
+    // A heavy binary feels a crowd less, and block steps would lose more of its energy.
+    double const heaviness = std::max(0.5 * body.mass / groups_->mean_mass(), 1.0);
+    room.width = std::min(room.width, std::cbrt(heaviness) * crowded);
+    room.passing_width = std::min(room.width, GroupLimits::passing * crowded);
   }
   return room;
 }
@@ -123,13 +131,16 @@ std::vector<Regrouping::Change> Regrouping::look_after(std::span<int const> star
       continue;
     }
     group->coupled = groups_->coupled_for(*group, shape);
-    group->surveyed_width = group->width * (group->width < shape.most_width ? 1.3 : 1.02);
+    bool const is_passing = group->width < shape.most_width;
+    group->surveyed_width = group->width * (is_passing ? 1.3 : 1.02);
+    double const crowd =
+        is_passing ? shape.width / (GroupLimits::passing * GroupLimits::strong) : 0;
     group->surveyed_until =
         time.span == 0 ? 0 : time.now + steps_ahead * step / std::abs(time.span);
-    probes.push_back(
-        {group->centre,
-         std::max(group->surveyed_width / group->coupled, contact_radius(groups_->extent_of(star))),
-         time.direction() * steps_ahead * step});
+    probes.push_back({group->centre,
+                      std::max(std::max(group->surveyed_width, crowd) / group->coupled,
+                               contact_radius(groups_->extent_of(star))),
+                      time.direction() * steps_ahead * step});
   }
 
   std::vector<std::vector<Body>> const found = blocks_->survey(probes);
@@ -201,14 +212,14 @@ std::optional<Regrouping::Change> Regrouping::look_after(Subsystem& group,
   blocks_->set_watch(star, groups_->watch_for(group.centre));
 
   double const direction = blocks_->time().direction();
+  bool const is_hard = groups_->is_hard(shape.orbit);
   if (shape.width > room.width) {
-    bool const may_join =
-        room.intruder && (orbit_of(group.centre, *room.intruder).is_closing(direction) ||
-                          orbit_of(group.centre, *room.intruder).is_bound());
-    return Change{star, may_join ? room.intruder->star : -1};
+    bool const can_wait = is_hard && shape.most_width < hard_slack * room.width && contact.time > 0;
+    return Change{star, room.intruder ? room.intruder->star : -1, can_wait};
   }
-  bool const is_alone = blocks_->nearest_of(star) < 0;
-  if (contact.time == 0 || (!is_alone && has_parted(shape, limits, direction))) {
+  bool const is_passing = !is_confined && !is_hard && blocks_->nearest_of(star) >= 0;
+  if (contact.time == 0 ||
+      (is_passing && has_parted(shape, room.passing_width, limits, direction))) {
     return Change{star, -1};
   }
   return std::nullopt;
