@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from . import _core
+from ._cluster import Structure, binaries, structure
 from ._ensemble import Ensemble, Events
 from ._files import load, save
 from ._run import RunResult, run
@@ -32,12 +33,15 @@ __all__ = [
     "Simulation",
     "Snapshot",
     "Solver",
+    "Structure",
     "Units",
+    "binaries",
     "forces",
     "hardware",
     "load",
     "run",
     "save",
+    "structure",
 ]
 __version__ = _core.version()
 

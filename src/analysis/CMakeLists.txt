@@ -2,6 +2,8 @@ infall_host_sources(
   catalogue.cpp
   resolution.cpp
   shape.cpp
+  cluster/binaries.cpp
+  cluster/structure.cpp
   pictures/canvas.cpp
   pictures/colour_scale.cpp
   pictures/frame.cpp
@@ -15,6 +17,7 @@ infall_device_sources(
   density.cpp
   friends.cpp
   groups.cpp
+  cluster/surroundings.cpp
   pictures/pyramid.cpp)
 
 find_package(PNG REQUIRED)

@@ -2,6 +2,8 @@
 
 #include <infall/particles.hpp>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "core/ranks/communicator.hpp"
 
@@ -17,5 +19,9 @@ struct Shape {
 
 /// Of all ranks' particles, on the host. Unset if they have no mass.
 std::optional<Shape> measure_shape(Particles const& share, Communicator const& ranks);
+
+/// The least radii about `centre` that hold so many percent of all ranks' mass, which is positive.
+std::vector<double> radii_holding(std::span<int const> percents, Particles const& share,
+                                  Vector3 const& centre, Communicator const& ranks);
 
 }  // namespace infall::analysis

@@ -37,6 +37,8 @@ std::vector<Command> all_commands() {
                      convert_command),
           command_of("plot", "Draw the projected density of a snapshot or a run", plot_command),
           command_of("groups", "Find friends-of-friends groups and their masses", groups_command),
+          command_of("binaries", "List a cluster's binaries with their orbits, and give its radii",
+                     binaries_command),
           command_of("density", "Compute each particle's smoothed density", density_command)};
 }
 

@@ -36,6 +36,7 @@ Report run_command(setup::RunSettings settings);
 Report ensemble_command(setup::EnsembleRunSettings settings);
 Report density_command(setup::DensitySettings settings);
 Report groups_command(setup::GroupsSettings settings);
+Report binaries_command(setup::BinariesSettings settings);
 Report plot_command(setup::PlotSettings settings);
 
 // These work on a machine without the device.

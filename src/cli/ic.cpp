@@ -9,6 +9,7 @@
 #include "io/refuse.hpp"
 #include "io/table/power_table.hpp"
 #include "io/units.hpp"
+#include "models/binaries.hpp"
 #include "models/cosmological/zeldovich.hpp"
 #include "models/king.hpp"
 #include "models/kroupa.hpp"
@@ -22,7 +23,7 @@ bool is_cosmological(std::string_view model) {
   return std::ranges::count(models::cosmological_names, model) > 0;
 }
 
-void check_cluster_settings(setup::IcSettings const& settings) {
+void check_cluster_settings(setup::IcSettings const& settings, io::OutputFormat format) {
   if (settings.w0 && settings.model != "king") {
     io::refuse("--w0 is for king, not {}", settings.model);
   }
@@ -30,9 +31,31 @@ void check_cluster_settings(setup::IcSettings const& settings) {
   if (!is_kroupa && !settings.mass_limits.empty()) {
     io::refuse("--mass-limits needs --mass-function kroupa");
   }
-  if (is_kroupa && (settings.model == "merger" || is_cosmological(settings.model))) {
-    io::refuse("--mass-function is for the spheres, not {}", settings.model);
+  if (!settings.binary_share && !settings.binary_axes.empty()) {
+    io::refuse("--binary-axes needs --binaries");
   }
+  if ((is_kroupa || settings.binary_share) &&
+      (settings.model == "merger" || is_cosmological(settings.model))) {
+    io::refuse("{} is for the spheres, not {}", is_kroupa ? "--mass-function" : "--binaries",
+               settings.model);
+  }
+  if (settings.binary_share > 0 && !io::is_hdf5(format) && !io::is_table(format)) {
+    io::refuse("the floats of {} cannot hold a binary's orbit; write .hdf5, .npy or text",
+               settings.output);
+  }
+}
+
+/// Also fills in the default axes.
+std::optional<models::PrimordialBinaries> settled_binaries(setup::IcSettings& settings) {
+  if (!settings.binary_share) return {};
+  // In Henon's units, a pair of average stars is bound by 3/2 kT at this distance.
+  double const soft_axis = 2 / static_cast<double>(*settings.count);
+  if (settings.binary_axes.empty()) settings.binary_axes = {1e-3 * soft_axis, soft_axis};
+  if (settings.binary_axes.size() != 2) {
+    io::refuse("--binary-axes needs two lengths, as in 1e-6,1e-3");
+  }
+  return models::PrimordialBinaries(*settings.binary_share, *settings.count,
+                                    settings.binary_axes[0], settings.binary_axes[1]);
 }
 
 /// Also fills in the default limits.
@@ -68,13 +91,20 @@ Snapshot isolated_start(setup::IcSettings& settings, Communicator const& ranks, 
     report_king(report, recipe.w0);
   }
   std::optional<models::KroupaMasses> const masses = settled_masses(settings);
-  Share const share = io::own_share(recipe.count, ranks);
+  std::optional<models::PrimordialBinaries> const binaries = settled_binaries(settings);
+  // Rows are shared out in twos, so that no binary is split.
+  Share const twos = io::own_share((recipe.count + 1) / 2, ranks);
+  auto const row = [&](std::uint64_t two) { return std::min(2 * two, recipe.count); };
   Snapshot snapshot{.gravitational_constant = 1};
   ranks.together([&] {
-    snapshot.particles = models::generate(recipe, share.first, share.first + share.count);
+    snapshot.particles = models::generate(recipe, row(twos.first), row(twos.first + twos.count));
   });
   if (masses) {
     report.add("solar_masses", masses->assign(snapshot.particles, recipe.seed, recipe.count));
+  }
+  if (binaries) {
+    binaries->pair_up(snapshot.particles, recipe.seed);
+    report.add("binaries", binaries->count());
   }
   return snapshot;
 }
@@ -149,7 +179,7 @@ Report ic_command(setup::IcSettings settings) {
   if (settings.model != "zeldovich" && (!settings.spectrum.empty() || settings.sigma8)) {
     io::refuse("--spectrum and --sigma8 are for zeldovich, not {}", settings.model);
   }
-  check_cluster_settings(settings);
+  check_cluster_settings(settings, destination.format);
 
   settings.seed = settings.seed.value_or(models::Recipe{}.seed);
   Report report;

@@ -44,12 +44,12 @@ RowSource particle_rows(Particles const& particles, std::vector<Quantity> const&
       values[k] = value_of(particles, row, columns[k], place);
     }
   };
+  auto const id = [&particles, place](std::size_t row) { return global_id(particles, row, place); };
   RowSource rows{.header = {}, .rows = particles.size(), .fill = fill};
   for (Quantity const quantity : columns) {
-    if (quantity == Quantity::id) rows.id_column = rows.header.size();
+    if (quantity == Quantity::id) rows.id_columns[rows.header.size()] = id;
     rows.header.emplace_back(symbol(quantity));
   }
-  rows.id = [&particles, place](std::size_t row) { return global_id(particles, row, place); };
   return rows;
 }
 

@@ -15,7 +15,7 @@ namespace infall::models {
 class RandomStream {
  public:
   /// A particle has an independent stream for each.
-  enum class Use : std::uint8_t { phase, mass };
+  enum class Use : std::uint8_t { phase, mass, orbit };
 
   RandomStream(std::uint64_t seed, std::uint64_t index, Use use = Use::phase)
       : key_{seed, static_cast<std::uint64_t>(use)}, counter_{index} {}

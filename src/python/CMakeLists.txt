@@ -41,6 +41,7 @@ endif()
 nanobind_add_module(infall_python NOMINSIZE NOSTRIP PROTECT_STACK NB_SUPPRESS_WARNINGS NB_DOMAIN infall
   module.cpp
   arrays.cpp
+  cluster.cpp
   convert.cpp
   ensemble.cpp
   keywords.cpp

@@ -16,4 +16,5 @@ infall_host_sources(
   observers/pictures.cpp
   observers/progress.cpp
   observers/step_table.cpp
+  observers/structure_columns.cpp
   observers/time_left.cpp)

@@ -16,6 +16,7 @@
 #include "run/run_loop.hpp"
 #include "run/schedule.hpp"
 #include "run/start_log.hpp"
+#include "setup/cluster.hpp"
 #include "setup/input.hpp"
 #include "setup/simulation.hpp"
 
@@ -88,6 +89,7 @@ RunState start_from(Snapshot snapshot, RunContext const& context, io::RunRecord 
       setup::plan_validated_simulation(settings, snapshot, context.ranks, notes, {},
                                        settings.input.empty() ? "the snapshot" : settings.input);
   log.lines(notes);
+  setup::settle_structure(settings, snapshot.particles, context.ranks);
   check_schedule(settings, options);
   check_end_is_ahead(settings, record, snapshot.time, snapshot.time);
   if (*settings.t_end < snapshot.time) {
@@ -183,8 +185,7 @@ std::string run_with_observers(RunContext const& context, RunState& state,
                                RunControl const& control) {
   setup::RunSettings const& settings = context.settings;
   Progress progress(settings, state.simulation.time(), context.log);
-  DiagnosticTables tables(settings, context.folder,
-                          checked_steps(state.start_time, state.simulation.time_step(), settings),
+  DiagnosticTables tables(settings, context.folder, state.simulation, state.start_time,
                           state.saved_step, context.ranks);
   Pictures pictures(context.folder.snapshot(0), context.ranks);
   std::vector<RunObserver*> observers{&progress, &tables};

@@ -83,6 +83,18 @@ std::vector<RunFile> run_files_in(fs::path const& folder) {
   return files;
 }
 
+std::vector<fs::path> snapshots_in(fs::path const& folder) {
+  std::vector<RunFile> files = run_files_in(folder);
+  std::ranges::sort(files, {}, &RunFile::number);
+  std::vector<fs::path> paths;
+  for (RunFile const& file : files) {
+    if (file.kind == RunFile::Kind::snapshot) paths.push_back(file.path);
+  }
+  if (!paths.empty()) return paths;
+  throw InputError(fmt::format("{} holds no {} or the like; name a run's folder, or one snapshot",
+                               folder.string(), snapshot_name(0)));
+}
+
 std::vector<fs::path> unfinished_files_in(fs::path const& folder) {
   std::vector<fs::path> files;
   for (fs::path const& path : fs::directory_iterator(folder)) {

@@ -33,5 +33,7 @@ struct RunFile {
 std::vector<RunFile> run_files_in(std::filesystem::path const& folder);
 /// What a killed run left half written.
 std::vector<std::filesystem::path> unfinished_files_in(std::filesystem::path const& folder);
+/// By their numbers. Throws InputError if there are none.
+std::vector<std::filesystem::path> snapshots_in(std::filesystem::path const& folder);
 
 }  // namespace infall::runner

@@ -1,5 +1,6 @@
 infall_host_sources(
   analysis_options.cpp
+  cluster.cpp
   external_text.cpp
   file_options.cpp
   gravity.cpp

@@ -1,4 +1,4 @@
-// The options of densities, groups and pictures.
+// The options of densities, groups, binaries and pictures.
 
 #include "io/refuse.hpp"
 #include "setup/analysis_settings.hpp"
@@ -64,6 +64,22 @@ Options options_of(GroupsSettings& s) {
       {"membership", "--membership", &s.membership, "FILE",
        "Where to write each particle's group, or -1: a .npy, .csv or .txt file"},
     },
+  });
+}
+
+Options options_of(BinariesSettings& s) {
+  Options gravity = options_of(static_cast<GravitySettings&>(s));
+  std::erase_if(gravity, [](Option const& one) { return one.key != "G" && one.key != "units"; });
+  return joined({
+    {
+      {"input", "input", &s.input, "FILE|DIR",
+       "A snapshot, a table, a run's folder, or a .toml file of these options"},
+      {"output", "-o,--output", &s.output, "FILE",
+       "The table: a .csv, .txt or .npy file (default: the input's name with _binaries.csv, or "
+       "binaries.csv in a run's folder)", Role::incidental},
+    },
+    reading_options(s),
+    gravity,
   });
 }
 

@@ -23,6 +23,9 @@ struct GroupsSettings : AnalysisSettings {
   std::string membership;
 };
 
+/// Of the gravity, only G and the units are options.
+struct BinariesSettings : FileSettings, GravitySettings {};
+
 /// The axes that point right and up.
 enum class ViewAxes { xy, xz, yz, yx, zx, zy };
 
@@ -38,6 +41,7 @@ struct PlotSettings : AnalysisSettings {
 
 Options options_of(DensitySettings& s);
 Options options_of(GroupsSettings& s);
+Options options_of(BinariesSettings& s);
 Options options_of(PlotSettings& s);
 
 /// --neighbours, once it is known to be in range.

@@ -89,6 +89,10 @@ Options options_of(IcSettings& s) {
        "For the spheres, how masses are distributed (default equal)"},
       {"mass-limits", "--mass-limits", &s.mass_limits, "MIN,MAX",
        "For kroupa, the range of the stars in solar masses (default 0.08,100)"},
+      {"binaries", "--binaries", &s.binary_share, "SHARE",
+       "For the spheres, the share of the N stars that are in binaries, from 0 (default) to 1"},
+      {"binary-axes", "--binary-axes", &s.binary_axes, "MIN,MAX",
+       "The range of their semi-major axes (default 0.002/N,2/N, up to where they turn soft)"},
     },
   });
 }

@@ -163,6 +163,9 @@ Options options_of(RunSettings& s) {
        "Put accelerations and potentials in the snapshots", Role::changeable},
       {"pictures", "--pictures", &s.pictures, "",
        "Draw each snapshot as a PNG file beside it", Role::changeable},
+      {"structure-every", "--structure-every", &s.structure_every, "DT",
+       "The time between Lagrangian radii, core radii and counts of binaries in the diagnostics, "
+       "or 0 for none (default: about a dynamical time for a cluster of point masses, else none)"},
     },
     options_of(static_cast<SimulationSettings&>(s)),
     {check_option(s.check)},

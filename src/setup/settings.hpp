@@ -92,6 +92,7 @@ struct RunSettings : FileSettings, JobSettings, SimulationSettings {
   std::vector<double> redshifts;
   bool snapshot_forces = false;
   bool pictures = false;
+  std::optional<double> structure_every;
   bool check = false;
 };
 
@@ -112,6 +113,8 @@ struct IcSettings : FileSettings, CosmologySettings {
   std::optional<double> w0;
   std::optional<MassFunction> mass_function;
   std::vector<double> mass_limits;
+  std::optional<double> binary_share;
+  std::vector<double> binary_axes;
 };
 
 struct ConvertSettings : FileSettings, GravitySettings, CosmologySettings {

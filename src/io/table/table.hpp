@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -67,9 +68,8 @@ struct RowSource {
   std::vector<std::string> header;
   std::size_t rows = 0;
   std::function<void(std::size_t row, std::span<double> values)> fill;
-  /// A column of ids, which text has exactly from `id` and an array as `fill` gives them.
-  std::optional<std::size_t> id_column{};
-  std::function<std::uint64_t(std::size_t row)> id{};
+  /// The columns of ids, which text has exactly from these and an array as `fill` gives them.
+  std::map<std::size_t, std::function<std::uint64_t(std::size_t row)>> id_columns{};
 };
 
 }  // namespace infall::io

@@ -232,8 +232,8 @@ void for_each_line(RowSource const& source, char separator, Visit visit) {
     source.fill(row, values);
     line.clear();
     for (std::size_t k = 0; k < values.size(); ++k) {
-      if (k == source.id_column) {
-        fmt::format_to(fmt::appender(line), "{}", source.id(row));
+      if (auto const ids = source.id_columns.find(k); ids != source.id_columns.end()) {
+        fmt::format_to(fmt::appender(line), "{}", ids->second(row));
       } else {
         fmt::format_to(fmt::appender(line), "{}", values[k]);
       }

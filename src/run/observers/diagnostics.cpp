@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "io/ranks.hpp"
+#include "run/schedule.hpp"
 
 namespace infall::runner {
 namespace {
@@ -30,7 +31,7 @@ std::string diagnostics_row(Simulation const& simulation, setup::RunSettings con
   if (!settings.external.empty()) row += fmt::format(",{}", now.external_energy);
   if (settings.escape_radius) row += fmt::format(",{},{}", now.escaped_energy, now.count);
   if (settings.is_comoving()) row += fmt::format(",{}", 1 / simulation.time() - 1);
-  return row + '\n';
+  return row;
 }
 
 std::string escaper_rows(Simulation const& simulation) {
@@ -47,14 +48,19 @@ std::string escaper_rows(Simulation const& simulation) {
 }  // namespace
 
 DiagnosticTables::DiagnosticTables(setup::RunSettings const& settings, RunFolder const& folder,
-                                   double steps, std::optional<std::uint64_t> last_step,
+                                   Simulation const& simulation, double start_time,
+                                   std::optional<std::uint64_t> last_step,
                                    Communicator const& ranks)
-    : settings_(&settings),
-      ranks_(ranks),
-      row_stride_(
-          static_cast<std::uint64_t>(std::max(1.0, std::ceil(steps / max_diagnostic_rows)))) {
+    : settings_(&settings), ranks_(ranks) {
+  double const steps = checked_steps(start_time, simulation.time_step(), settings);
+  row_stride_ = static_cast<std::uint64_t>(std::max(1.0, std::ceil(steps / max_diagnostic_rows)));
+  std::string header = diagnostics_header(settings);
+  if (double const interval = settings.structure_every.value_or(0); interval > 0) {
+    structure_.emplace(interval, start_time, simulation.time());
+    header += StructureColumns::header();
+  }
   io::on_first_rank(ranks_, [&] {
-    diagnostics_.emplace(folder.diagnostics(), diagnostics_header(settings), last_step);
+    diagnostics_.emplace(folder.diagnostics(), header, last_step);
     if (settings.escape_radius) {
       escapers_.emplace(folder.escapers(), "time,step,id,m,x,y,z,vx,vy,vz", last_step);
     }
@@ -62,11 +68,21 @@ DiagnosticTables::DiagnosticTables(setup::RunSettings const& settings, RunFolder
 }
 
 void DiagnosticTables::after_step(Simulation const& simulation, bool is_snapshot_time) {
-  bool const with_diagnostics = is_snapshot_time || simulation.steps() % row_stride_ == 0;
+  bool const is_measured =
+      structure_ && (structure_->falls_due(simulation.time()) || is_snapshot_time);
+  bool const with_diagnostics =
+      is_snapshot_time || is_measured || simulation.steps() % row_stride_ == 0;
   bool const with_escapers = simulation.escapers().size() > 0;
   if (!with_diagnostics && !with_escapers) return;
+  std::string further_cells;
+  if (structure_) {
+    further_cells =
+        is_measured ? StructureColumns::measured(simulation, ranks_) : StructureColumns::blank();
+  }
   io::on_first_rank(ranks_, [&] {
-    if (with_diagnostics) diagnostics_->append(diagnostics_row(simulation, *settings_));
+    if (with_diagnostics) {
+      diagnostics_->append(diagnostics_row(simulation, *settings_) + further_cells + '\n');
+    }
     if (with_escapers) escapers_->append(escaper_rows(simulation));
   });
 }
