@@ -12,13 +12,14 @@ namespace infall {
 
 enum class EnsembleIntegrator { hermite, hermite_adaptive, rkck, wh, verlet, midpoint, gauss };
 
-/// What a monitor does when its condition becomes true.
-enum class Response { ignore, log, stop, both };
+/// What a monitor does when its condition becomes true. `merge` is for collisions: it logs one,
+/// and the system goes on with the two bodies as one.
+enum class Response { ignore, log, stop, both, merge };
 
 /// Whether a system has a lane to itself or shares its bodies among a team of lanes.
 enum class EnsembleMapping { automatic, lane, team };
 
-/// Only active systems advance. `unresolved`: two bodies came too close for the step.
+/// Only active systems advance. `unresolved`: the step cannot follow the system.
 enum class SystemStatus { active, disabled, ejected, encounter, collision, crossing, unresolved };
 
 enum class EventKind {
@@ -43,10 +44,10 @@ struct EnsembleOptions {
   double tolerance = 1e-13;  ///< Of the relative error of a Cash-Karp step.
   int gauss_stages = 6;
   double gravitational_constant = 1;
-  /// Adds the first post-Newtonian term between body 0 and each other body.
+  /// Adds the first post-Newtonian terms among all bodies.
   std::optional<double> speed_of_light{};
 
-  /// A planet is ejected once it is this far from the rest, receding and unbound.
+  /// A body is ejected once it is this far from a heavier rest, receding and unbound.
   std::optional<double> escape_radius{};
   Response on_ejection = Response::both;
   /// Two planets have an encounter within this many mutual Hill radii.
@@ -54,7 +55,7 @@ struct EnsembleOptions {
   Response on_encounter = Response::both;
   /// Two bodies collide within the sum of their radii, or within this if it is more.
   double collision_distance = 0;
-  Response on_collision = Response::ignore;
+  Response on_collision = Response::both;
   Response on_crossing = Response::ignore;
 
   /// The observer is on the +z axis.
@@ -75,7 +76,8 @@ struct EnsembleOptions {
 /// Throws InputError for a value out of range, naming the option as the command line spells it.
 void validate(EnsembleOptions const& options);
 
-/// Systems of equally many bodies, in host memory. Body 0 of each is its star.
+/// Systems of equally many bodies, in host memory. Body 0 of each is its star. A body that has
+/// merged into another has no mass and no radius, and moves with that one.
 struct Systems {
   static constexpr int max_bodies = 64;
 
@@ -101,6 +103,7 @@ struct SystemSummary {
   std::uint64_t steps = 0;
   double energy_error = 0;  ///< Relative, since the start, about the centre of mass.
   double megno = 0;         ///< Tends to 2 on a regular orbit. 0 unless asked for.
+  int mergers = 0;          ///< How many of its bodies have merged into others.
 };
 
 struct BodyState {

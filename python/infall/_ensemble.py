@@ -147,6 +147,10 @@ class Ensemble(OnDevice):
         return self._of_bodies("masses")
 
     @property
+    def radii(self) -> Floats:
+        return self._of_bodies("radii")
+
+    @property
     def ids(self) -> NDArray[np.uint64]:
         return read_only(self._outcome("ids"))
 
@@ -178,6 +182,11 @@ class Ensemble(OnDevice):
     def megno(self) -> Floats:
         """Tends to 2 on a regular orbit. 0 without the option `megno`."""
         return read_only(self._outcome("megno"))
+
+    @property
+    def mergers(self) -> NDArray[np.int64]:
+        """How many bodies have merged into others. Those have no mass, and move with them."""
+        return read_only(self._outcome("mergers"))
 
     def take_events(self) -> Events:
         """Those logged since the last call."""

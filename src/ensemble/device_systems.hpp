@@ -17,11 +17,15 @@ double default_step(EnsembleOptions const& options);
 
 /// What one round of work came to.
 struct Round {
-  std::uint64_t running = 0;
   std::uint64_t steps = 0;
-  double time_left = 0;  ///< Summed over the systems.
   double seconds = 0;
   std::vector<double> log{};  ///< Entries, end to end.
+};
+
+/// The systems that are short of the target, as of the last time that all had had a turn.
+struct Backlog {
+  std::uint64_t running = 0;
+  double time_left = 0;  ///< Summed over them.
 };
 
 /// The systems' records on the device.
@@ -39,6 +43,8 @@ class DeviceSystems {
 
   /// Takes some or all of the running systems a number of steps towards `target`.
   Round advance(double target);
+  /// After a round, and after writing any of its systems anew.
+  Backlog backlog();
 
  private:
   struct Parts;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <infall/ensemble.hpp>
 #include <infall/error.hpp>
+#include <map>
 #include <numbers>
 #include <numeric>
 #include <tuple>
@@ -14,7 +15,8 @@
 #include "core/ranks/place.hpp"
 #include "ensemble/device_systems.hpp"
 #include "ensemble/measures.hpp"
-#include "ensemble/saved_ensemble.hpp"
+#include "ensemble/record_keeper.hpp"
+#include "ensemble/upgrade.hpp"
 
 namespace infall {
 namespace {
@@ -25,8 +27,6 @@ namespace entry = ensemble::entry;
 
 /// Records cross in pieces of about this many doubles, so that the host needs no copy of them all.
 constexpr std::size_t piece_doubles = std::size_t{1} << 18;
-
-Vector3 vector_at(double const* values) { return {values[0], values[1], values[2]}; }
 
 /// The order of the events of one round: by system, and then as they happened.
 auto order_of(double const* e) {
@@ -83,18 +83,28 @@ struct Ensemble::State {
   State(EnsembleOptions const& settled, int bodies, std::size_t systems, Communicator const& all)
       : options(settled),
         ranks(all),
-        layout(ensemble::layout_for(options, bodies)),
+        keeper(options, bodies),
+        layout(keeper.layout()),
         count(systems),
-        device(options, bodies, count, ranks) {}
+        device(options, bodies, count, ranks),
+        ids(count),
+        seats(count * bodies) {}
+
+  /// What events lack of the body in a place of a record.
+  struct Seat {
+    double mass;
+    int number;
+    int carrier;  ///< The place whose motion it has.
+  };
 
   EnsembleOptions options;
   Communicator ranks;
+  ensemble::RecordKeeper keeper;
   ensemble::Layout layout;
   std::size_t count;
   ensemble::DeviceSystems device;
-  // For events, which hold neither.
   std::vector<std::uint64_t> ids;
-  std::vector<double> masses;
+  std::vector<Seat> seats;
 
   EnsembleProgress progress;
   std::vector<Event> events;
@@ -110,69 +120,44 @@ struct Ensemble::State {
     }
   }
 
-  /// Calls `visit(record, bodies)` for each system in turn.
+  /// Calls `visit(record)` for each system in turn.
   template <class Visit>
   void each_record(Visit const& visit) const {
-    std::vector<BodyState> bodies(layout.bodies);
     in_pieces([&](std::size_t first, std::span<double> piece) {
       device.read(first, piece);
-      for (std::size_t at = 0; at < piece.size(); at += layout.size()) {
-        read_bodies(&piece[at], bodies);
-        visit(&piece[at], bodies);
-      }
+      for (std::size_t at = 0; at < piece.size(); at += layout.size()) visit(&piece[at]);
     });
   }
 
-  void read_bodies(double const* record, std::vector<BodyState>& bodies) const {
-    for (int k = 0; k < layout.bodies; ++k) {
-      double const* const own = record + layout.body(k);
-      bodies[k] = {own[part::mass], vector_at(own + part::position),
-                   vector_at(own + part::velocity)};
+  void remember(std::size_t row, double const* record) {
+    ids[row] = std::bit_cast<std::uint64_t>(record[head::id]);
+    for (int place = 0; place < layout.bodies; ++place) {
+      double const* const own = record + layout.body(place);
+      seats[row * layout.bodies + place] = {
+          own[part::mass], static_cast<int>(own[part::number]),
+          place < record[head::bodies] ? place : static_cast<int>(own[part::partner])};
     }
   }
 
-  void write_bodies(Systems const& systems, std::size_t row, double* record) const {
-    for (int k = 0; k < layout.bodies; ++k) {
-      std::size_t const i = row * layout.bodies + k;
-      double* const own = record + layout.body(k);
-      own[part::mass] = systems.masses[i];
-      own[part::radius] = systems.radii.empty() ? 0 : systems.radii[i];
-      std::ranges::copy(systems.positions[i], own + part::position);
-      std::ranges::copy(systems.velocities[i], own + part::velocity);
-    }
-  }
-
-  /// Any direction will do that is not special to the orbits.
-  void seed_tangent(double* record) const {
-    for (int k = 0; k < layout.bodies; ++k) {
-      for (int axis = 0; axis < 6; ++axis) {
-        double const number = 6 * k + axis + 1;
-        double const unit =
-            std::sqrt(3.0 * layout.bodies) * (axis < 3 ? 1 : record[head::time_scale]);
-        record[layout.body(k) + layout.tangents() + axis] = std::sin(number * number) / unit;
-      }
-    }
-  }
-
-  void upload(Systems const& systems) {
-    double const step_in_scales = ensemble::default_step(options);
-    std::vector<BodyState> bodies(layout.bodies);
+  void upload(Systems const& systems, std::uint64_t first_id) {
+    ensemble::Members members(layout.bodies);
     in_pieces([&](std::size_t row, std::span<double> piece) {
       std::ranges::fill(piece, 0);
       for (std::size_t at = 0, i = row; at < piece.size(); at += layout.size(), ++i) {
         double* const record = &piece[at];
-        write_bodies(systems, i, record);
-        read_bodies(record, bodies);
-        record[head::id] = std::bit_cast<double>(ids[i]);
-        record[head::first_energy] = ensemble::energy_of(bodies, options).total();
-        record[head::time_scale] = ensemble::time_scale_of(bodies, options.gravitational_constant);
-        record[head::longest_step] =
-            options.time_step.value_or(step_in_scales * record[head::time_scale]);
+        record[head::id] =
+            std::bit_cast<double>(systems.ids.empty() ? first_id + i : systems.ids[i]);
         record[head::status] = systems.statuses.empty() ? 0 : static_cast<int>(systems.statuses[i]);
         record[head::reached] = systems.times.empty() ? 0 : systems.times[i];
-        if (layout.has_tangents) seed_tangent(record);
+        members.assign(systems, i);
+        if (options.on_collision == Response::merge) members.merge_coincident();
+        keeper.arrange(members, record);
+        keeper.begin(record);
+        remember(i, record);
         if (record[head::status] != 0) continue;
-        check_step_finds_transits(options, record[head::time_scale], ids[i]);
+        if (record[head::bodies] > 1) {
+          check_step_finds_transits(options, record[head::time_scale], ids[i]);
+        }
         ++progress.running;
       }
       device.write(row, piece);
@@ -181,17 +166,24 @@ struct Ensemble::State {
 
   [[nodiscard]] Event event_from(double const* e) const {
     auto const row = static_cast<std::size_t>(e[entry::row]);
+    std::span<Seat const> const own = std::span(seats).subspan(row * layout.bodies, layout.bodies);
+    auto const number_at = [&](double place) {
+      return place < 0 ? -1 : own[static_cast<std::size_t>(place)].number;
+    };
     Event event{static_cast<EventKind>(e[entry::kind]),
                 ids[row],
                 e[entry::time] + 0.0,
-                static_cast<int>(e[entry::body]),
-                static_cast<int>(e[entry::other]),
+                number_at(e[entry::body]),
+                number_at(e[entry::other]),
                 e[entry::distance],
-                e[entry::speed],
-                std::vector<BodyState>(static_cast<std::size_t>(e[entry::bodies]))};
-    for (std::size_t k = 0; k < event.bodies.size(); ++k) {
-      double const* const own = e + entry::size + 6 * k;
-      event.bodies[k] = {masses[row * layout.bodies + k], vector_at(own), vector_at(own + 3)};
+                e[entry::speed]};
+    if (event.other >= 0 && event.other < event.body) std::swap(event.body, event.other);
+    if (e[entry::bodies] == 0) return event;
+    event.bodies.resize(layout.bodies);
+    for (Seat const& seat : own) {
+      double const* const motion = e + entry::size + std::ptrdiff_t{6} * seat.carrier;
+      event.bodies[seat.number] = {seat.mass, ensemble::vector_at(motion),
+                                   ensemble::vector_at(motion + 3)};
     }
     return event;
   }
@@ -209,6 +201,32 @@ struct Ensemble::State {
     }
   }
 
+  /// A collision has stopped its system. With fewer bodies it goes on, in another kernel.
+  void merge_collided(std::size_t first_event, double target) {
+    std::map<std::size_t, std::vector<std::array<int, 2>>> collided;
+    for (std::size_t i = first_event; i < events.size(); ++i) {
+      if (events[i].kind != EventKind::collision) continue;
+      collided[event_rows[i]].push_back({events[i].body, events[i].other});
+    }
+    std::vector<double> piece;
+    for (auto from = collided.begin(); from != collided.end();) {
+      std::size_t const first = from->first;
+      auto const end = collided.lower_bound(first + piece_doubles / layout.size());
+      piece.resize((std::prev(end)->first + 1 - first) * layout.size());
+      device.read(first, piece);
+      for (; from != end; ++from) {
+        double* const record = &piece[(from->first - first) * layout.size()];
+        keeper.merge(from->second, record);
+        // A step may pass the target by rounding, which must not turn the system round.
+        if ((record[head::reached] - target) * record[head::direction] > 0) {
+          record[head::reached] = target;
+        }
+        remember(from->first, record);
+      }
+      device.write(first, piece);
+    }
+  }
+
   void sum_progress() {
     progress.systems = ranks.sum<std::uint64_t>(count);
     progress.running = ranks.sum(progress.running);
@@ -223,15 +241,9 @@ Ensemble::Ensemble(Systems share, EnsembleOptions const& options, Communicator c
   std::uint64_t const first = place_of(share.size(), ranks).first;
   ranks.together([&] {
     validate(options);
-    ensemble::validate(share, first);
+    ensemble::validate(share, first, options);
     state_ = std::make_unique<State>(options, share.bodies, share.size(), ranks);
-    state_->ids = std::move(share.ids);
-    if (state_->ids.empty()) {
-      state_->ids.resize(share.size());
-      std::iota(state_->ids.begin(), state_->ids.end(), first);
-    }
-    state_->upload(share);
-    state_->masses = std::move(share.masses);
+    state_->upload(share, first);
   });
   state_->sum_progress();
 }
@@ -239,20 +251,18 @@ Ensemble::Ensemble(Systems share, EnsembleOptions const& options, Communicator c
 Ensemble::Ensemble(Communicator const& ranks, SavedEnsemble saved, EnsembleOptions const& options) {
   ranks.together([&] {
     validate(options);
-    if (saved.record_size != ensemble::layout_for(options, saved.bodies).size()) {
-      throw InputError("the checkpoint was made with another integrator, or differs in --megno");
-    }
+    saved = ensemble::upgraded(std::move(saved), options);
     state_ = std::make_unique<State>(options, saved.bodies,
                                      saved.records.size() / saved.record_size, ranks);
     State& state = *state_;
     state.device.write(0, saved.records);
-    state.each_record([&](double const* record, std::vector<BodyState> const& bodies) {
-      state.ids.push_back(std::bit_cast<std::uint64_t>(record[head::id]));
-      for (BodyState const& body : bodies) state.masses.push_back(body.mass);
+    for (std::size_t row = 0; row < state.count; ++row) {
+      double const* const record = &saved.records[row * saved.record_size];
+      state.remember(row, record);
       if (record[head::status] == 0) ++state.progress.running;
       state.progress.steps +=
           static_cast<std::uint64_t>(record[head::steps] + record[head::landing_steps]);
-    });
+    }
   });
   state_->sum_progress();
 }
@@ -264,15 +274,19 @@ Ensemble::~Ensemble() = default;
 bool Ensemble::step_towards(double time) {
   State& state = *state_;
   ensemble::Round round;
+  ensemble::Backlog backlog;
   state.ranks.together([&] {
     if (!std::isfinite(time)) throw InputError(fmt::format("--t-end is {}; give a time", time));
     round = state.device.advance(time);
+    std::size_t const earlier_events = state.events.size();
     state.keep_events(round.log);
+    if (state.options.on_collision == Response::merge) state.merge_collided(earlier_events, time);
+    backlog = state.device.backlog();
   });
   EnsembleProgress& progress = state.progress;
-  progress.running = state.ranks.sum(round.running);
+  progress.running = state.ranks.sum(backlog.running);
   progress.steps += state.ranks.sum(round.steps);
-  progress.time_left = state.ranks.sum(round.time_left);
+  progress.time_left = state.ranks.sum(backlog.time_left);
   progress.kernel_seconds += std::ranges::max(state.ranks.gather(round.seconds));
   return progress.running == 0;
 }
@@ -309,16 +323,20 @@ EnsembleProgress Ensemble::progress() const { return state_->progress; }
 
 Systems Ensemble::systems() const {
   State const& state = *state_;
-  Systems systems{.bodies = state.layout.bodies, .masses = state.masses, .ids = state.ids};
-  systems.positions.reserve(state.masses.size());
-  systems.velocities.reserve(state.masses.size());
-  systems.radii.reserve(state.masses.size());
-  state.each_record([&](double const* record, std::vector<BodyState> const& bodies) {
-    for (int k = 0; k < systems.bodies; ++k) {
-      systems.positions.push_back(bodies[k].position);
-      systems.velocities.push_back(bodies[k].velocity);
-      systems.radii.push_back(record[state.layout.body(k) + part::radius]);
+  Systems systems{.bodies = state.layout.bodies, .ids = state.ids};
+  systems.masses.reserve(state.seats.size());
+  systems.positions.reserve(state.seats.size());
+  systems.velocities.reserve(state.seats.size());
+  systems.radii.reserve(state.seats.size());
+  ensemble::Members members(systems.bodies);
+  state.each_record([&](double const* record) {
+    state.keeper.read(record, members);
+    for (BodyState const& body : members.states) {
+      systems.masses.push_back(body.mass);
+      systems.positions.push_back(body.position);
+      systems.velocities.push_back(body.velocity);
     }
+    systems.radii.insert(systems.radii.end(), members.radii.begin(), members.radii.end());
     systems.times.push_back(record[head::reached]);
     systems.statuses.push_back(static_cast<SystemStatus>(record[head::status]));
   });
@@ -329,18 +347,16 @@ std::vector<SystemSummary> Ensemble::summaries() const {
   State const& state = *state_;
   std::vector<SystemSummary> summaries;
   summaries.reserve(state.count);
-  state.each_record([&](double const* record, std::vector<BodyState> const& bodies) {
-    ensemble::Energy const energy = ensemble::energy_of(bodies, state.options);
-    double const first = record[head::first_energy];
-    // A parabolic system has no energy to compare with.
-    double const scale = std::abs(first) > -1e-9 * energy.potential ? first : energy.potential;
+  ensemble::RecordKeeper keeper = state.keeper;
+  state.each_record([&](double const* record) {
     double const elapsed = std::abs(record[head::time] - record[head::start]);
     summaries.push_back(
         {state.ids[summaries.size()], record[head::reached],
          static_cast<SystemStatus>(record[head::status]),
          static_cast<std::uint64_t>(record[head::steps] + record[head::landing_steps]),
-         record[head::direction] == 0 ? 0 : std::abs((energy.total() - first) / scale),
-         elapsed > 0 ? record[head::growth_sum] / elapsed : 0});
+         std::abs(keeper.energy_error(record)),
+         elapsed > 0 ? record[head::growth_sum] / elapsed : 0,
+         state.layout.bodies - static_cast<int>(record[head::bodies])});
   });
   return summaries;
 }

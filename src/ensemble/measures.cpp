@@ -13,20 +13,28 @@ Energy energy_of(std::span<BodyState const> bodies, EnsembleOptions const& optio
   bool const are_massless =
       std::ranges::all_of(bodies.subspan(1), [](BodyState const& body) { return body.mass == 0; });
   Energy energy;
+  double post_newtonian = 0;
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     double const weight = are_massless && i > 0 ? 1 : bodies[i].mass;
     Vector3 const v = bodies[i].velocity - all.velocity;
-    energy.kinetic += 0.5 * weight * inner(v, v);
-    for (std::size_t j = 0; j < i; ++j) {
-      BodyState const pair = about(bodies[i], bodies[j]);
-      double const depth = g * bodies[j].mass / magnitude(pair.position);
+    double const v2 = inner(v, v);
+    energy.kinetic += 0.5 * weight * v2;
+    double whole_depth = 0;
+    for (std::size_t j = 0; j < (options.speed_of_light ? bodies.size() : i); ++j) {
+      if (j == i || bodies[j].mass == 0) continue;
+      Vector3 const d = bodies[i].position - bodies[j].position;
+      double const depth = g * bodies[j].mass / magnitude(d);
+      whole_depth += depth;
+      if (j > i) continue;
       energy.potential -= weight * depth;
-      if (j > 0) continue;
-      double const u2 = inner(pair.velocity, pair.velocity);
-      energy.kinetic +=
-          weight * (0.5 * depth * depth + 1.5 * depth * u2 + 0.375 * u2 * u2) / (c * c);
+      Vector3 const w = bodies[j].velocity - all.velocity;
+      post_newtonian += weight * depth *
+                        (1.5 * (v2 + inner(w, w)) - 3.5 * inner(v, w) -
+                         0.5 * inner(d, v) * inner(d, w) / inner(d, d));
     }
+    post_newtonian += weight * (0.375 * v2 * v2 + 0.5 * whole_depth * whole_depth);
   }
+  if (options.speed_of_light) energy.kinetic += post_newtonian / (c * c);
   return energy;
 }
 

@@ -5,8 +5,8 @@
 
 namespace infall::ensemble {
 
-/// About the barycentre, with the post-Newtonian part if that is in use. If all planets are
-/// massless, it is the sum of their energies for each unit of mass.
+/// About the barycentre, with the part of Einstein, Infeld and Hoffmann if that is in use. If all
+/// planets are massless, it is the sum of their energies for each unit of mass.
 struct Energy {
   double kinetic = 0;
   double potential = 0;
@@ -21,6 +21,6 @@ double time_scale_of(std::span<BodyState const> bodies, double gravitational_con
 
 /// Throws InputError unless the columns fit together and every active system can be integrated.
 /// `first_row` systems come before these.
-void validate(Systems const& systems, std::uint64_t first_row);
+void validate(Systems const& systems, std::uint64_t first_row, EnsembleOptions const& options);
 
 }  // namespace infall::ensemble

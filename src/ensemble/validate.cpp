@@ -7,6 +7,7 @@
 
 #include "core/option_range.hpp"
 #include "ensemble/measures.hpp"
+#include "ensemble/members.hpp"
 
 namespace infall {
 namespace {
@@ -38,9 +39,12 @@ void check_columns(Systems const& systems) {
 }
 
 /// Empty if the system can be integrated.
-std::string fault_of(Systems const& systems, std::size_t row) {
+std::string fault_of(Systems const& systems, std::size_t row, bool merges) {
   if (!systems.times.empty() && !std::isfinite(systems.times[row])) return "its time is not finite";
   std::size_t const first = row * systems.bodies;
+  auto const state_of = [&](std::size_t i) {
+    return BodyState{systems.masses[i], systems.positions[i], systems.velocities[i]};
+  };
   for (int body = 0; body < systems.bodies; ++body) {
     std::size_t const i = first + body;
     double const mass = systems.masses[i];
@@ -53,7 +57,10 @@ std::string fault_of(Systems const& systems, std::size_t row) {
     if (body == 0 && mass == 0) return "body 0 has no mass; put the star first";
     for (int other = 0; other < body; ++other) {
       if (systems.positions[first + other] != systems.positions[i]) continue;
-      return fmt::format("bodies {} and {} are at the same place; move one", other, body);
+      bool const have_merged = ensemble::have_merged(state_of(first + other), state_of(i));
+      if (have_merged && merges) continue;
+      return fmt::format("bodies {} and {} are at the same place; move one{}", other, body,
+                         have_merged ? ", or give --on-collision merge if they have merged" : "");
     }
   }
   return "";
@@ -94,16 +101,23 @@ void validate(EnsembleOptions const& options) {
   if (options.gauss_stages < 1 || options.gauss_stages > 6) {
     throw InputError(fmt::format("--stages is {}; give 1 to 6", options.gauss_stages));
   }
+  for (auto const& [option, response] : {std::pair("--on-ejection", options.on_ejection),
+                                         std::pair("--on-encounter", options.on_encounter),
+                                         std::pair("--on-crossing", options.on_crossing)}) {
+    if (response != Response::merge) continue;
+    throw InputError(fmt::format("{} is merge, which is only for --on-collision", option));
+  }
   if (!all_finite(options.radial_velocity_times)) {
     throw InputError("a time of --rv-times is not finite");
   }
 }
 
-void ensemble::validate(Systems const& systems, std::uint64_t first_row) {
+void ensemble::validate(Systems const& systems, std::uint64_t first_row,
+                        EnsembleOptions const& options) {
   check_columns(systems);
   for (std::size_t row = 0; row < systems.size(); ++row) {
     if (!systems.statuses.empty() && systems.statuses[row] != SystemStatus::active) continue;
-    std::string const fault = fault_of(systems, row);
+    std::string const fault = fault_of(systems, row, options.on_collision == Response::merge);
     if (fault.empty()) continue;
     throw InputError(fmt::format("system {}: {}",
                                  systems.ids.empty() ? first_row + row : systems.ids[row], fault));

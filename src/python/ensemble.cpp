@@ -96,6 +96,7 @@ nb::dict ensemble_systems(OwnedEnsemble const& run) {
   record["masses"] = array_of<double>(std::move(systems.masses));
   record["positions"] = array_of<double>(std::move(systems.positions));
   record["velocities"] = array_of<double>(std::move(systems.velocities));
+  record["radii"] = array_of<double>(std::move(systems.radii));
   return record;
 }
 
@@ -117,6 +118,7 @@ nb::dict ensemble_outcomes(OwnedEnsemble const& run) {
   record["steps"] = column_of<std::uint64_t>(summaries, &SystemSummary::steps);
   record["energy_errors"] = column_of<double>(summaries, &SystemSummary::energy_error);
   record["megno"] = column_of<double>(summaries, &SystemSummary::megno);
+  record["mergers"] = column_of<std::int64_t>(summaries, &SystemSummary::mergers);
   return record;
 }
 

@@ -37,6 +37,7 @@ io::EnsembleCheckpoint find_ensemble_checkpoint(setup::EnsembleRunSettings const
   if (!files.is_resumed()) return fresh;
   io::EnsembleCheckpoint found = io::read_ensemble_checkpoint(path, ranks);
   files.check_entries(found.settings);
+  if (found.log_bytes == 0) files.check_log_is_new();
   if (found.input_mark != fresh.input_mark &&
       found.input_mark != io::partial_mark_of_file(settings.input, ranks)) {
     io::refuse("{} did not start from this input; give its own, or start anew with --overwrite",
@@ -77,6 +78,11 @@ double checked_span(Systems const& systems, setup::EnsembleRunSettings const& se
   return Communicator::world().sum(sum);
 }
 
+bool has_radii(Systems const& systems) {
+  return Communicator::world().any(
+      std::ranges::any_of(systems.radii, [](double radius) { return radius > 0; }));
+}
+
 void log_ensemble_start(setup::EnsembleRunSettings const& settings, Systems const& systems) {
   constexpr std::size_t longest_value = 200;
   Communicator const& ranks = Communicator::world();
@@ -86,13 +92,11 @@ void log_ensemble_start(setup::EnsembleRunSettings const& settings, Systems cons
     log_line("  {} = {:.{}}{}", key, value, longest_value,
              value.size() > longest_value ? "..." : "");
   }
-  bool const has_radii =
-      ranks.any(std::ranges::any_of(systems.radii, [](double radius) { return radius > 0; }));
-  if (has_radii) return;
+  if (has_radii(systems)) return;
   if (settings.transits || settings.occultations) {
     log_line("note: the star has no radius, so every conjunction is logged; see --radii");
   }
-  if (setup::ensemble_options_from(settings).on_collision != Response::ignore &&
+  if (settings.on_collision.value_or(Response::ignore) != Response::ignore &&
       !settings.collision_distance) {
     io::refuse("--on-collision needs bodies with radii; give --radii or --collision-distance");
   }
@@ -171,9 +175,10 @@ Report ensemble_command(setup::EnsembleRunSettings settings) {
   catch_stop_signals();
   runner::Interruptions interruptions(settings, ranks);
   if (!settings.t_end) io::refuse("give --t-end, the time to run to");
-  EnsembleFiles const files(settings);
+  EnsembleFiles files(settings);
   setup::EnsembleInput input = setup::load_ensemble(settings, ranks);
   program_log().lines(input.notes);
+  if (!settings.on_collision && has_radii(input.systems)) files.add_default_log(settings);
   double const span = checked_span(input.systems, settings);
   io::EnsembleCheckpoint record = find_ensemble_checkpoint(settings, files);
   log_ensemble_start(settings, input.systems);

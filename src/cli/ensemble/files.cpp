@@ -16,12 +16,13 @@ namespace {
 bool logs_events(setup::EnsembleRunSettings const& settings) {
   EnsembleOptions const options = setup::ensemble_options_from(settings);
   auto const logs = [](Response response) {
-    return response == Response::log || response == Response::both;
+    return response != Response::ignore && response != Response::stop;
   };
   return options.transits || options.occultations || options.snapshot_interval ||
          !settings.rv_times.empty() || !settings.rv_file.empty() ||
          (options.escape_radius && logs(options.on_ejection)) ||
-         (options.hill_radii && logs(options.on_encounter)) || logs(options.on_collision) ||
+         (options.hill_radii && logs(options.on_encounter)) ||
+         ((settings.on_collision || settings.collision_distance) && logs(options.on_collision)) ||
          logs(options.on_crossing);
 }
 
@@ -45,9 +46,7 @@ EnsembleFiles::EnsembleFiles(setup::EnsembleRunSettings const& settings)
   if (!systems.empty()) io::check_systems_format(systems);
   std::string const& main = systems.empty() ? summary : systems;
   if (!main.empty()) checkpoint = main + ".checkpoint";
-  if (log.empty() && !main.empty() && logs_events(settings)) {
-    log = std::filesystem::path(main).replace_extension(".events");
-  }
+  if (log.empty() && logs_events(settings)) log = default_log();
   if (main.empty() && (settings.resume || !settings.wall_time.empty())) {
     io::refuse(
         "--resume and --wall-time need -o or --summary, beside which the checkpoint is kept");
@@ -66,6 +65,29 @@ EnsembleFiles::EnsembleFiles(setup::EnsembleRunSettings const& settings)
     if (!is_resumed_) check_earlier_files(settings);
   });
   Communicator::world().broadcast(is_resumed_);
+}
+
+std::string EnsembleFiles::default_log() const {
+  std::filesystem::path main = systems.empty() ? summary : systems;
+  return main.empty() ? "" : main.replace_extension(".events").string();
+}
+
+void EnsembleFiles::add_default_log(setup::EnsembleRunSettings const& settings) {
+  if (!log.empty() || default_log().empty()) return;
+  log = default_log();
+  plan_outputs({log, io::partial_log_path(log)}, {settings.input, settings.rv_file});
+  on_first_rank([&] {
+    locks_.emplace_back(log);
+    if (!is_resumed_) check_earlier_files(settings);
+  });
+}
+
+void EnsembleFiles::check_log_is_new() const {
+  on_first_rank([&] {
+    if (!std::filesystem::exists(log)) return;
+    io::refuse("{} exists, and does not belong to {}; move it away, or give --log another name",
+               log, checkpoint);
+  });
 }
 
 void EnsembleFiles::check_earlier_files(setup::EnsembleRunSettings const& settings) const {

@@ -16,6 +16,11 @@ class EnsembleFiles {
   /// Refuses earlier results that may be neither resumed nor replaced.
   explicit EnsembleFiles(setup::EnsembleRunSettings const& settings);
 
+  /// For an input that turns out to have events of its own, as bodies with radii do.
+  void add_default_log(setup::EnsembleRunSettings const& settings);
+  /// Refuses to replace a log where the checkpoint had none.
+  void check_log_is_new() const;
+
   /// Whether there is a checkpoint to go on from.
   [[nodiscard]] bool is_resumed() const { return is_resumed_; }
 
@@ -31,6 +36,7 @@ class EnsembleFiles {
   std::string checkpoint;
 
  private:
+  [[nodiscard]] std::string default_log() const;
   void check_earlier_files(setup::EnsembleRunSettings const& settings) const;
 
   io::Provenance entries_;

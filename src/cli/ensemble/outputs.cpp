@@ -16,12 +16,16 @@ namespace {
 using StatusCounts = std::array<std::uint64_t, io::names<SystemStatus>.size()>;
 
 std::string summary_text(std::vector<SystemSummary> const& summaries,
-                         setup::EnsembleInput const& input, bool has_megno) {
+                         setup::EnsembleInput const& input,
+                         setup::EnsembleSettings const& settings) {
+  bool const has_megno = settings.megno;
+  bool const merges = settings.on_collision == Response::merge;
   std::optional<setup::Generator> const& generator = input.generator;
   std::string text;
   if (is_printing_rank()) {
     text = has_megno ? "system,status,time,steps,energy_error,megno"
                      : "system,status,time,steps,energy_error";
+    if (merges) text += ",mergers";
     for (std::string const& name :
          generator ? generator->varied_names() : std::vector<std::string>()) {
       text += ',' + name;
@@ -34,6 +38,7 @@ std::string summary_text(std::vector<SystemSummary> const& summaries,
                     io::name_of(summary.status), summary.time, summary.steps, summary.energy_error);
     std::vector<double> more =
         generator ? generator->varied_values(summary.id) : std::vector<double>();
+    if (merges) more.insert(more.begin(), summary.mergers);
     if (has_megno) more.insert(more.begin(), summary.megno);
     text += fmt::format("{}{}\n", more.empty() ? "" : ",", fmt::join(more, ","));
   }
@@ -69,9 +74,9 @@ void check_most_are_resolved(StatusCounts const& counts) {
   std::uint64_t const started = std::reduce(counts.begin(), counts.end()) -
                                 counts[static_cast<std::size_t>(SystemStatus::disabled)];
   if (lost == 0) return;
-  std::string const cause = fmt::format(
-      "{} of {} systems stopped as unresolved, where two bodies came too close for the step", lost,
-      started);
+  std::string const cause =
+      fmt::format("{} of {} systems stopped as unresolved, where the step could not follow them",
+                  lost, started);
   if (2 * lost <= started) return log_line("note: {}", cause);
   throw Error(cause +
               "; give --integrator hermite-adaptive or a shorter step, or stop them earlier with "
@@ -86,8 +91,13 @@ void write_ensemble_results(Ensemble const& systems, setup::EnsembleInput const&
   Communicator const& ranks = Communicator::world();
   std::vector<SystemSummary> summaries = systems.summaries();
   StatusCounts const counts = report_fates(summaries, report);
+  if (settings.on_collision == Response::merge) {
+    std::uint64_t mergers = 0;
+    for (SystemSummary const& summary : summaries) mergers += summary.mergers;
+    report.add("mergers", ranks.sum(mergers));
+  }
   if (!files.summary.empty()) {
-    io::write_texts(files.summary, summary_text(summaries, input, settings.megno), ranks);
+    io::write_texts(files.summary, summary_text(summaries, input, settings), ranks);
     report.add("summary", files.summary);
   }
   if (!files.systems.empty()) {

@@ -10,6 +10,9 @@
 //   start         turns the bodies' x and v into its state, in place
 //   step          makes the state a time h later, for any h up to the state's `step`
 //   observe       gives the bodies' x and v again
+// One whose state is not quite the real one also has:
+//   is_corrected  true
+//   real_step     as `step`, but to the real state, in the chosen lanes. It is only observed.
 // A system's bits must not depend on its neighbours, so a lane that has converged stays as it is.
 
 #include <tuple>

@@ -51,21 +51,37 @@ struct Hermite : InertialCoordinates {
       rates.strongest = max(rates.strongest, strength);
       rates.fastest = max(rates.fastest, strength + norm2(value_of(u)) * value_of(square));
     });
-    if (system.physics.inverse_c2 != 0) add_post_newtonian(system, p);
+    if constexpr (has_relativity<Crew>) {
+      if (system.physics.inverse_c2 != 0) add_relativity(system, p, crew.most(rates.fastest));
+    }
     return rates;
   }
 
+  /// The term is small, so its values a moment before and after give it and its jerk well enough.
   template <class Crew, class N>
-  static INFALL_FUNCTION void add_post_newtonian(System<Crew> const& system,
-                                                 Coordinates<Crew, N>& p) {
-    Triple<N> const x = system.crew.of_body(p.x, 0);
-    Triple<N> const v = system.crew.of_body(p.v, 0);
-    auto const term = [&](int k) {
-      return PostNewtonian<N>(system.star_mass, system.physics.inverse_c2, p.x[k] - x, p.v[k] - v);
-    };
-    add_with_recoil(system, p.a, [&](int k) { return term(k).acceleration(); });
-    Triple<N> const a = system.crew.of_body(p.a, 0);
-    add_with_recoil(system, p.jerk, [&](int k) { return term(k).jerk(p.a[k] - a); });
+  static INFALL_FUNCTION void add_relativity(System<Crew> const& system, Coordinates<Crew, N>& p,
+                                             Real fastest) {
+    Crew const& crew = system.crew;
+    Real const moment = 1e-4 * rsqrt(fastest);
+    Triple<N> x[Crew::slots];
+    Triple<N> v[Crew::slots];
+    Triple<N> term[Crew::slots];
+    Triple<N> earlier[Crew::slots];
+    crew.each([&](int k) { term[k] = {}; });
+    INFALL_NO_UNROLL
+    for (int way = -1; way <= 1; way += 2) {
+      crew.each([&](int k) {
+        x[k] = p.x[k] + p.v[k] * (way * moment);
+        v[k] = p.v[k] + p.a[k] * (way * moment);
+        earlier[k] = term[k];
+        term[k] = {};
+      });
+      add_post_newtonian(system, x, v, term);
+    }
+    crew.each([&](int k) {
+      p.a[k] = p.a[k] + (term[k] + earlier[k]) * Real(0.5);
+      p.jerk[k] = p.jerk[k] + (term[k] - earlier[k]) * (0.5 / moment);
+    });
   }
 
   template <class Crew>

@@ -47,6 +47,7 @@ struct Solo {
   Solo() = default;
   INFALL_FUNCTION Solo(int /*bodies*/, int /*width*/) {}
 
+  [[nodiscard]] INFALL_FUNCTION int count() const { return Bodies; }
   [[nodiscard]] INFALL_FUNCTION Real body(int slot) const { return slot; }
   [[nodiscard]] INFALL_FUNCTION bool is_star(int slot) const { return slot == 0; }
   [[nodiscard]] INFALL_FUNCTION bool is_planet(int slot) const { return slot > 0; }
@@ -64,6 +65,11 @@ struct Solo {
   INFALL_FUNCTION void each_planet(Visit const& visit) const {
     each<1>(visit);
   }
+  /// `visit(number)` for the planets in turn, in all lanes at once.
+  template <class Visit>
+  INFALL_FUNCTION void each_number(Visit const& visit) const {
+    each<1>(visit);
+  }
   /// `visit(slot, other)` for the pairs among the bodies from `First` on.
   template <int First, class Visit>
   INFALL_FUNCTION void each_pair(Visit const& visit) const {
@@ -76,6 +82,22 @@ struct Solo {
   template <class T>
   INFALL_FUNCTION T of_body(T const* array, int number) const {
     return array[number];
+  }
+  template <class T>
+  INFALL_FUNCTION void set_body(T* array, int number, std::type_identity_t<T> const& value) const {
+    array[number] = value;
+  }
+  /// Returns the sum of the planets' `term(slot)`, and calls `put(slot, sum)` with that of the
+  /// planets before each. In a team, this also visits the star.
+  template <class T, class Term, class Put>
+  INFALL_FUNCTION T sum_over_planets(Term const& term, Put const& put) const {
+    T total{};
+    each<1>([&](int k) {
+      T const own = term(k);
+      put(k, total);
+      total = k == 1 ? own : total + own;
+    });
+    return total;
   }
   /// Over the lanes of the crew, which all get the same bits.
   template <class T>
@@ -102,6 +124,7 @@ struct Team {
         shift(intrinsics::population(lanes - 1)),
         place(doubles::by_lane([lanes](int lane) { return lane & (lanes - 1); })) {}
 
+  [[nodiscard]] INFALL_FUNCTION int count() const { return bodies; }
   [[nodiscard]] INFALL_FUNCTION int slots_used() const {
     return Slots == 1 ? 1 : (bodies + width - 1) >> shift;
   }
@@ -130,6 +153,11 @@ struct Team {
   INFALL_FUNCTION void each_planet(Visit const& visit) const {
     each(visit, width == 1 ? 1 : 0);
   }
+  template <class Visit>
+  INFALL_FUNCTION void each_number(Visit const& visit) const {
+    INFALL_NO_UNROLL
+    for (int number = 1; number < bodies; ++number) visit(number);
+  }
   template <int First, class Visit>
   INFALL_FUNCTION void each_pair(Visit const& visit) const {
     if constexpr (Slots > 1) {
@@ -153,6 +181,35 @@ struct Team {
   template <class T>
   INFALL_FUNCTION T of_body(T const* array, int number) const {
     return from_place(array[Slots == 1 ? 0 : number >> shift], number & (width - 1));
+  }
+  template <class T>
+  INFALL_FUNCTION void set_body(T* array, int number, std::type_identity_t<T> const& value) const {
+    int const slot = Slots == 1 ? 0 : number >> shift;
+    array[slot] = choose(body(slot) == Real(number), value, array[slot]);
+  }
+  template <class T, class Term, class Put>
+  INFALL_FUNCTION T sum_over_planets(Term const& term, Put const& put) const {
+    T total{};
+    each_planet([&](int slot) {
+      // Neighbouring runs of lanes trade their sums, which doubles their length.
+      T run = choose(is_planet(slot), term(slot), T{});
+      T before = total;
+      Real first = place;
+      INFALL_NO_UNROLL
+      for (int step = 1; step < width; step *= 2) {
+        T const other = each_part([&](Real x) { return doubles::across(x, step); }, run);
+        Real const other_first = doubles::across(first, step);
+        before = choose(other_first < first, before + other, before);
+        run = run + other;
+        first = min(first, other_first);
+      }
+      // The slots past the last body repeat it.
+      if (width > 1)
+        before = choose(exists(slot), before, from_place(before, (bodies - 1) & (width - 1)));
+      put(slot, before);
+      total = total + run;
+    });
+    return total;
   }
   template <class T>
   INFALL_FUNCTION T from_place(T const& own, int source) const {
@@ -179,6 +236,15 @@ using AnyCrew = Team<doubles::bodies_per_lane>;
 
 template <class Crew>
 inline constexpr bool is_general = std::is_same_v<Crew, AnyCrew>;
+
+template <class Crew>
+inline constexpr bool is_solo = std::is_same_v<Crew, Solo<Crew::slots>>;
+
+/// 1 / |d|, or 0 for a pair that does not count.
+template <class Other, class N>
+INFALL_FUNCTION N inverse_distance(Other const& other, Triple<N> const& d) {
+  return choose(other.counts, rsqrt(choose(other.counts, norm2(d), Real(1.0))), N{});
+}
 
 /// Whether it holds in any lane of the crew.
 template <class Crew>

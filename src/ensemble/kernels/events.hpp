@@ -12,7 +12,7 @@ INFALL_FUNCTION Flag screen(Crew const& crew, Job const& job, Passage const& pas
   Flag alarm = false;
   if (job.transits || job.occultations) alarm = has_conjunction(crew, job, passage);
   job.monitors.each([&](auto monitor, Watch const& watch) {
-    monitor.watch(crew, passage, watch.limit,
+    monitor.watch(crew, passage, watch,
                   [&](Flag found, Real, int, Real, Real) { alarm = alarm || found; });
   });
   return anywhere(crew, alarm);
@@ -49,9 +49,13 @@ INFALL_OUTLINED Real run_monitors(Group& group, Flag chosen) {
                 {Monitor::kind, group.clock.after(group.h), body, Real(other), distance2, speed2,
                  &group.after});
     };
-    monitor.watch(crew, group, watch.limit, report);
+    monitor.watch(crew, group, watch, report);
     if (watch.response == Response::log) return;
-    status = choose(anywhere(crew, is_set_off), Real(static_cast<int>(Monitor::status)), status);
+    Flag stops = anywhere(crew, is_set_off);
+    // The host merges the bodies, and sets the system going again unless another monitor stopped
+    // it.
+    if (watch.response == Response::merge) stops = stops && status == 0.0;
+    status = choose(stops, Real(static_cast<int>(Monitor::status)), status);
   });
   return status;
 }

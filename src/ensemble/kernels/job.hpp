@@ -17,7 +17,8 @@ struct Counters {
 /// One launch.
 struct Job {
   double* records;
-  Layout layout;
+  int record_size;
+  Layout layout;    ///< Of the bodies that are left.
   int const* rows;  ///< Of the running systems.
   int running;
   int team_width;
@@ -87,11 +88,16 @@ struct Group : Passage {
 };
 
 /// Sets `group.glimpse` a time `h` past the base, by a step that is then thrown away. Returns
-/// where that was resolved.
-template <class Method>
+/// where that was resolved. A system that has stopped stays as its monitors saw it.
+template <class Method, bool IsReal = Corrected<Method>>
 INFALL_OUTLINED Flag glance(Group& group, Real h) {
   Coordinates<AnyCrew, Real> later;
-  Verdict const verdict = Method::step(group.system, group.base, later, h);
+  Verdict verdict{};
+  if constexpr (IsReal) {
+    verdict = Method::real_step(group.system, group.base, later, h, group.clock.status == 0.0);
+  } else {
+    verdict = Method::step(group.system, group.base, later, h);
+  }
   Real sum = 0.0;
   Method::observe(group.system, later, [&](int k, Triple<Real> const& x, Triple<Real> const& v) {
     group.glimpse.x[k] = x;

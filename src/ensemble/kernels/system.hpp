@@ -6,7 +6,7 @@
 
 namespace infall::ensemble {
 
-/// The same for all systems.
+/// The same for all systems of a launch.
 struct Physics {
   double inverse_c2;  ///< 0: Newtonian.
   double eta;         ///< 0: a fixed step.
@@ -14,6 +14,7 @@ struct Physics {
   double tolerance;
   int stages;
   double const* constants;  ///< The integrator's own, on the device.
+  int const* partners;  ///< Of each body, on the device. Null if the star is the partner of all.
 };
 
 /// What does not change as a system moves. Masses are times G.
@@ -26,6 +27,18 @@ struct System {
   Real per_star_mass;
   Real per_total_mass;
   Real mass[Crew::slots];
+  // Of the orbit that each body stands for in integrators/jacobi.hpp.
+  Real orbit_mass[Crew::slots];
+  Real outer_share[Crew::slots];
+  Real per_inner_mass[Crew::slots];
+  Real partner[Crew::slots];
+
+  [[nodiscard]] INFALL_FUNCTION bool is_chain() const {
+    return is_solo<Crew> || physics.partners == nullptr;
+  }
+  [[nodiscard]] INFALL_FUNCTION int partner_of(int body) const {
+    return is_chain() ? 0 : physics.partners[body];
+  }
 
   /// The sums over the planets, and over all bodies, of mass times vector.
   template <class N>
@@ -74,6 +87,10 @@ struct Verdict {
 /// Whether a step is too long for a pair with G (m1 + m2) / r^3 of `strongest`. The limit is 9
 /// steps an orbit, which no head-on fall can slip through.
 INFALL_FUNCTION Flag is_too_long(Real h, Real strongest) { return h * h * strongest > 0.5; }
+
+/// Whether `observe` gives the bodies only to within a correction, which `real_step` applies.
+template <class Method>
+concept Corrected = Method::is_corrected;
 
 /// For the integrators whose x and v are the bodies' own.
 struct InertialCoordinates {

@@ -45,6 +45,12 @@ struct TimeLoop {
     system.physics = from.physics;
     system.longest_step = from.longest_step;
     copy_masses(system.crew, system, from);
+    system.crew.each([&](int k) {
+      system.orbit_mass[k] = from.orbit_mass[k];
+      system.outer_share[k] = from.outer_share[k];
+      system.per_inner_mass[k] = from.per_inner_mass[k];
+      system.partner[k] = from.partner[k];
+    });
     return system;
   }
 

@@ -4,6 +4,7 @@
 
 #include <atomic_sum.hpp>
 
+#include "ensemble/integrators/jacobi.hpp"
 #include "ensemble/kernels/journal.hpp"
 
 namespace infall::ensemble {
@@ -44,7 +45,7 @@ INFALL_OUTLINED Flag load_systems(Group& group, int number) {
   auto const place = [&](int lane) { return first + lane / job.team_width; };
   group.row =
       doubles::by_lane([&](int lane) { return job.rows[min(place(lane), job.running - 1)]; });
-  group.record = group.row * job.layout.size();
+  group.record = group.row * job.record_size;
   group.logged = load_head(group, head::logged);
   group.is_loaded =
       doubles::by_lane(place) < job.running && (group.logged > 0.0 || !job.is_for_midway);
@@ -56,11 +57,14 @@ INFALL_OUTLINED Flag load_systems(Group& group, int number) {
     system.mass[k] =
         job.gravitational_constant * doubles::load(job.records + part::mass, part_at(group, k));
     group.radius[k] = doubles::load(job.records + part::radius, part_at(group, k));
+    system.partner[k] =
+        system.is_chain() ? 0.0 : doubles::load(job.records + part::partner, part_at(group, k));
     total = total + choose(system.crew.exists(k), system.mass[k], 0.0);
   });
   system.star_mass = system.crew.of_body(system.mass, 0);
   system.per_star_mass = 1.0 / system.star_mass;
   system.per_total_mass = 1.0 / system.crew.sum(total);
+  jacobi::weigh_orbits(system);
   system.longest_step = load_head(group, head::longest_step);
 
   Clock& clock = group.clock;
@@ -98,19 +102,21 @@ INFALL_OUTLINED void load_phase(Group const& group, Flag sets_out,
   };
   each_vector<Method::vectors>(crew, load, coordinates);
   coordinates.step = load_head(group, head::step);
-  if (!any(sets_out)) return;
+  Flag const starts = sets_out || (group.is_loaded && load_head(group, head::restarts) > 0.0);
+  if (!any(starts)) return;
 
   Coordinates<AnyCrew, N> fresh;
   crew.each([&](int k) {
-    fresh.x[k] = load_numbers<N>(job, part_at(group, k), part::position, 0);
-    fresh.v[k] = load_numbers<N>(job, part_at(group, k), part::velocity, 1);
+    Real const at = part_at(group, k);
+    fresh.x[k] = choose(sets_out, load_numbers<N>(job, at, part::position, 0), coordinates.x[k]);
+    fresh.v[k] = choose(sets_out, load_numbers<N>(job, at, part::velocity, 1), coordinates.v[k]);
   });
   Method::start(group.system, fresh);
   auto const take = [&](int, int, Triple<N>& to, Triple<N> const& from) {
-    to = choose(sets_out, from, to);
+    to = choose(starts, from, to);
   };
   each_vector<Method::vectors>(crew, take, coordinates, fresh);
-  coordinates.step = choose(sets_out, fresh.step, coordinates.step);
+  coordinates.step = choose(starts, fresh.step, coordinates.step);
 }
 
 template <int Vectors, class N>
@@ -175,6 +181,7 @@ INFALL_OUTLINED void store_systems(Group const& group, Flag has_landed) {
   put(head::logged, group.logged);
   put(head::growth, clock.growth);
   put(head::growth_sum, clock.growth_sum);
+  put(head::restarts, 0.0);
 }
 
 /// Takes the systems whose next step would pass the target exactly to it, and stores them all. The

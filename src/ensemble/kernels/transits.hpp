@@ -48,28 +48,33 @@ INFALL_FUNCTION Triple<Real> about_star(Group const& group, Triple<Real> const* 
   return group.system.crew.of_body(vectors, body) - group.system.crew.of_body(vectors, 0);
 }
 
+/// Newton's step in time from the glimpse towards the conjunction.
+INFALL_FUNCTION Real time_to_conjunction(Group const& group, int planet) {
+  Real const mu = group.system.star_mass + group.system.crew.of_body(group.system.mass, planet);
+  Triple<Real> const x = about_star(group, group.glimpse.x, planet);
+  Triple<Real> const v = about_star(group, group.glimpse.v, planet);
+  Real const inverse = rsqrt(norm2(x));
+  return sky_rate(x, v) / (mu * inverse * inverse * inverse * sky_rate(x, x) - sky_rate(v, v));
+}
+
 /// The conjunction's time after the base, by Newton's method within a bracket on the integrator's
 /// own partial steps. Leaves the glimpse there.
 template <class Method>
 INFALL_FUNCTION Real time_conjunction(Group& group, int planet, Conjunction const& ends,
                                       Flag is_open) {
   constexpr int max_iterations = 60;
-  Real const mu = group.system.star_mass + group.system.crew.of_body(group.system.mass, planet);
   // In shares of the step.
   Real low = 0.0;
   Real high = 1.0;
   Real share = choose(is_open, ends.first_rate / (ends.first_rate - ends.last_rate), 0.0);
   INFALL_NO_UNROLL
   for (int iteration = 0; iteration < max_iterations && any(is_open); ++iteration) {
-    glance<Method>(group, share * group.h);
-    Triple<Real> const x = about_star(group, group.glimpse.x, planet);
-    Triple<Real> const v = about_star(group, group.glimpse.v, planet);
-    Real const rate = sky_rate(x, v);
-    Real const inverse = rsqrt(norm2(x));
-    Real const slope = sky_rate(v, v) - mu * inverse * inverse * inverse * sky_rate(x, x);
+    glance<Method, false>(group, share * group.h);
+    Real const rate = sky_rate(about_star(group, group.glimpse.x, planet),
+                               about_star(group, group.glimpse.v, planet));
     low = choose(group.h * rate < 0.0, share, low);
     high = choose(group.h * rate < 0.0, high, share);
-    Real const newton = share - rate / (slope * group.h);
+    Real const newton = share + time_to_conjunction(group, planet) / group.h;
     Real const next = choose(newton >= low && newton <= high, newton, 0.5 * (low + high));
     is_open = is_open && abs(next - share) > 1e-11;
     share = choose(is_open, next, share);
@@ -92,7 +97,14 @@ INFALL_OUTLINED void log_transits(Group& group, Flag chosen, Flag is_whole) {
                            about_star(group, group.after.v, planet));
     Flag found = chosen && ends.is_likely && !group.is_paused;
     if (!any(found)) continue;
-    Real const time = group.clock.after(time_conjunction<Method>(group, planet, ends, found));
+    Real into_step = time_conjunction<Method>(group, planet, ends, found);
+    Real const time = group.clock.after(into_step);
+    if constexpr (Corrected<Method>) {
+      // The corrector moves it so little that one more of Newton's steps is enough.
+      glance<Method>(group, into_step);
+      Real const shift = time_to_conjunction(group, planet);
+      into_step = into_step + choose(abs(shift) < abs(group.h), shift, 0.0);
+    }
     Triple<Real> const x = about_star(group, group.glimpse.x, planet);
     Triple<Real> const v = about_star(group, group.glimpse.v, planet);
     Real const impact = sqrt(sky_rate(x, x));
@@ -100,8 +112,8 @@ INFALL_OUTLINED void log_transits(Group& group, Flag chosen, Flag is_whole) {
     found = found && (impact < reach || !(star_radius > 0.0)) &&
             (time - group.reached) * group.h > 0.0 &&
             (is_whole || (time - group.job.target) * group.h <= 0.0);
-    Finding finding{EventKind::transit,         time, Real(planet), -1.0, impact / unit,
-                    sqrt(sky_rate(v, v)) / unit};
+    Finding finding{EventKind::transit, group.clock.after(into_step), Real(planet), -1.0,
+                    impact / unit,      sqrt(sky_rate(v, v)) / unit};
     note(group, found && x.z > 0.0 && group.job.transits, finding);
     finding.kind = EventKind::occultation;
     note(group, found && x.z < 0.0 && group.job.occultations, finding);

@@ -6,6 +6,8 @@
 //   watch         calls report(where, body, other, distance^2, speed^2) for a condition that became
 //                 true in a step. It keeps no state: the step's start says what held before.
 
+#include <algorithm>
+
 #include "ensemble/monitors/collision.hpp"
 #include "ensemble/monitors/crossing.hpp"
 #include "ensemble/monitors/ejection.hpp"
@@ -16,6 +18,18 @@ namespace infall::ensemble {
 template <class... Monitor>
 struct MonitorList {
   Watch watches[sizeof...(Monitor)];
+
+  template <class Unwanted>
+  void ignore() {
+    Watch* watch = watches;
+    ((watch->response = std::is_same_v<Monitor, Unwanted> ? Response::ignore : watch->response,
+      ++watch),
+     ...);
+  }
+  [[nodiscard]] bool is_any_in_use() const {
+    return std::any_of(std::begin(watches), std::end(watches),
+                       [](Watch const& watch) { return watch.response != Response::ignore; });
+  }
 
   static MonitorList asked(EnsembleOptions const& options) {
     return {{Monitor::asked(options)...}};

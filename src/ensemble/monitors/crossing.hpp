@@ -39,7 +39,7 @@ struct Crossing {
   };
 
   template <class Crew, class Report>
-  static INFALL_FUNCTION void watch(Crew const& crew, Passage const& p, double /*limit*/,
+  static INFALL_FUNCTION void watch(Crew const& crew, Passage const& p, Watch const& /*asked*/,
                                     Report const& report) {
     Ranges<Crew> const before(crew, p, p.before);
     Ranges<Crew> const after(crew, p, p.after);

@@ -15,14 +15,14 @@ struct Encounter {
   }
 
   template <class Crew, class Report>
-  static INFALL_FUNCTION void watch(Crew const& crew, Passage const& p, double hill_radii,
+  static INFALL_FUNCTION void watch(Crew const& crew, Passage const& p, Watch const& asked,
                                     Report const& report) {
     crew.template each_pair<1>([&](int k, auto const& other) {
       Real const share = (p.system.mass[k] + other.of(p.system.mass)) * p.system.per_star_mass;
       // In sixth powers, which need no cube root.
       auto const is_within = [&](Frame const& frame, Real distance2) {
         Triple<Real> const star = crew.of_body(frame.x, 0);
-        Real const reach = 0.5 * hill_radii *
+        Real const reach = 0.5 * asked.limit *
                            (sqrt(norm2(frame.x[k] - star)) + sqrt(norm2(other.of(frame.x) - star)));
         Real const ratio = distance2 / (reach * reach);
         return 9.0 * ratio * ratio * ratio < share * share;

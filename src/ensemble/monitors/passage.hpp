@@ -30,11 +30,13 @@ struct Watch {
   double limit;
 };
 
-/// How near two bodies come within a step. All three are squares.
+/// How near two bodies come within a step. All but `turns` are squares.
 struct Approach {
   Real at_start;
+  Real at_end;
   Real least;
   Real speed;
+  Flag turns;
 
   /// Between the ends, by the cubic through their relative positions and velocities.
   template <class Other>
@@ -45,13 +47,14 @@ struct Approach {
     Triple<Real> const u1 = other.of(p.after.v) - p.after.v[k];
     Real const closing = p.h * dot(d0, u0);
     Real const opening = p.h * dot(d1, u1);
-    Flag const turns = closing < 0.0 && opening > 0.0;
+    turns = closing < 0.0 && opening > 0.0;
     Real const s = closing / choose(turns, closing - opening, 1.0);
     Real const rest = 1.0 - s;
     Triple<Real> const between =
         d0 + (d1 - d0) * (s * s * (3.0 - 2.0 * s)) + (u0 * rest - u1 * s) * (s * rest * p.h);
     at_start = norm2(d0);
-    least = choose(turns, min(norm2(between), norm2(d1)), norm2(d1));
+    at_end = norm2(d1);
+    least = choose(turns, min(norm2(between), at_end), at_end);
     least = choose(p.is_first, min(least, at_start), least);
     speed = norm2(u1);
   }

@@ -11,7 +11,8 @@ template <>
 inline constexpr std::array<std::string_view, 7> names<EnsembleIntegrator>{
     "hermite", "hermite-adaptive", "rkck", "wh", "verlet", "midpoint", "gauss"};
 template <>
-inline constexpr std::array<std::string_view, 4> names<Response>{"ignore", "log", "stop", "both"};
+inline constexpr std::array<std::string_view, 5> names<Response>{"ignore", "log", "stop", "both",
+                                                                 "merge"};
 template <>
 inline constexpr std::array<std::string_view, 3> names<EnsembleMapping>{"auto", "lane", "team"};
 template <>

@@ -16,7 +16,7 @@ namespace {
 /// then each system's record with a checksum of its own.
 struct SavedHeader {
   std::array<char, 8> signature{'I', 'N', 'F', 'A', 'L', 'L', 'E', 'N'};
-  std::uint64_t version = 1;
+  std::uint64_t version = SavedEnsemble::newest_version;
   std::uint64_t settings_bytes = 0;
   std::uint64_t systems = 0;
   std::int32_t bodies = 0;
@@ -74,7 +74,7 @@ EnsembleCheckpoint read_saved_share(std::filesystem::path const& path, Communica
       header.input_mark,
       header.log_bytes,
       header.events,
-      {header.bodies, header.record_size}};
+      {header.bodies, header.record_size, {}, header.version}};
   Share const share = own_share(header.systems, ranks);
   read.saved.records.resize(share.count * header.record_size);
   std::uint64_t row = 0;

@@ -39,7 +39,6 @@ EnsembleOptions ensemble_options_from(EnsembleSettings const& settings) {
   options.escape_radius = settings.escape_radius;
   options.hill_radii = settings.hill_radii;
   options.collision_distance = settings.collision_distance.value_or(0);
-  if (settings.collision_distance) options.on_collision = Response::both;
   options.on_ejection = settings.on_ejection.value_or(options.on_ejection);
   options.on_encounter = settings.on_encounter.value_or(options.on_encounter);
   options.on_collision = settings.on_collision.value_or(options.on_collision);

@@ -6,6 +6,7 @@ namespace infall::setup {
 namespace {
 
 constexpr std::array<std::string_view, 2> orbit_centres{"astrocentric", "jacobi"};
+constexpr std::array<std::string_view, 4> without_merge{"ignore", "log", "stop", "both"};
 
 }  // namespace
 
@@ -43,24 +44,25 @@ Options options_of(EnsembleSettings& s) {
       {"units", "--units", &s.units, "NAME",
        "Sets G, as in au-yr-msun; see infall run --help", Role::changeable},
       {"speed-of-light", "--speed-of-light", &s.speed_of_light, "C",
-       "Add the star's first post-Newtonian term; C is 10065.32 with au, solar masses and G = 1"},
+       "Add the first post-Newtonian terms; C is 10065.32 with au, solar masses and G = 1"},
       {"radii", "--radii", &s.radii, "R,...",
        "The bodies' radii, in place of the input's; the last one serves the remaining bodies"},
       {"mapping", "--mapping", one_of(s.mapping), "",
        "Give each system a lane or a team of lanes (default auto, the faster)", Role::changeable},
 
       {"escape-radius", "--escape-radius", &s.escape_radius, "R",
-       "Watch for planets that are this far from the rest, receding and unbound"},
-      {"on-ejection", "--on-ejection", one_of(s.on_ejection), "", "What to do then (default both)"},
+       "Watch for bodies that are this far from a heavier rest, receding and unbound"},
+      {"on-ejection", "--on-ejection", one_of(s.on_ejection, without_merge), "",
+       "What to do then (default both)"},
       {"hill-radii", "--hill-radii", &s.hill_radii, "K",
        "Watch for planets within this many mutual Hill radii of each other"},
-      {"on-encounter", "--on-encounter", one_of(s.on_encounter), "",
+      {"on-encounter", "--on-encounter", one_of(s.on_encounter, without_merge), "",
        "What to do then (default both)"},
       {"collision-distance", "--collision-distance", &s.collision_distance, "D",
        "Watch for bodies within this distance, or the sum of their radii if that is more"},
       {"on-collision", "--on-collision", one_of(s.on_collision), "",
-       "What to do when bodies touch (default: both with --collision-distance, else ignore)"},
-      {"on-crossing", "--on-crossing", one_of(s.on_crossing), "",
+       "What to do when bodies touch (default both)"},
+      {"on-crossing", "--on-crossing", one_of(s.on_crossing, without_merge), "",
        "What to do when two planets' ranges of distance overlap (default ignore)"},
       {"transits", "--transits", &s.transits, "", "Log transits, as seen from +z"},
       {"occultations", "--occultations", &s.occultations, "", "Log occultations"},
