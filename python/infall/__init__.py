@@ -14,7 +14,7 @@ from ._ensemble import Ensemble, Events
 from ._files import load, save
 from ._run import RunResult, run
 from ._runtime import Hardware, hardware
-from ._simulation import Diagnostics, Simulation
+from ._simulation import Diagnostics, Merger, Simulation
 from ._snapshot import Cosmology, Snapshot, Units
 from ._solver import ForceErrors, Forces, Solver, forces
 
@@ -29,6 +29,7 @@ __all__ = [
     "ForceErrors",
     "Forces",
     "Hardware",
+    "Merger",
     "RunResult",
     "Simulation",
     "Snapshot",

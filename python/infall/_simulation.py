@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +27,8 @@ MAX_HISTORY_ROWS = 100_000
 class Diagnostics:
     """The totals of all ranks. Angular momentum is about the origin.
 
-    `energy_error` is the relative change since the start that escapers, expansion and calls to
-    `add` and `remove` do not account for.
+    `energy_error` is the relative change since the start that escapers, mergers, expansion and
+    calls to `add`, `remove` and `update` do not account for.
     """
 
     kinetic_energy: float
@@ -44,6 +44,22 @@ class Diagnostics:
     @property
     def total_energy(self) -> float:
         return self.kinetic_energy + self.potential_energy + self.external_energy
+
+
+class Merger(NamedTuple):
+    """Two stars that touched. `energy` is what that took from the total.
+
+    The heavier, `id`, goes on with this `mass`, `position` and `velocity`.
+    """
+
+    time: float
+    id: int
+    lost_id: int
+    lost_mass: float
+    mass: float
+    position: tuple[float, float, float]
+    velocity: tuple[float, float, float]
+    energy: float
 
 
 def _field_rows(field: Field, time: float, positions: Floats) -> Floats:
@@ -63,7 +79,8 @@ class Simulation(OnDevice):
     Takes positions, masses and velocities, or a snapshot of Infall's or pynbody's, whose time, G
     and softenings are then the defaults. `softening` is one length or N. `field(time, positions)`
     returns an external field's accelerations and potentials, and needs `dt`. With an mpi4py `comm`,
-    every rank makes every call, and gives and gets its share of the rows.
+    every rank makes every call, and gives and gets its share of the rows. Point masses with `radii`
+    merge when they touch.
     """
 
     def __init__(
@@ -73,6 +90,7 @@ class Simulation(OnDevice):
         velocities: Values | None = None,
         *,
         softening: Values | None = None,
+        radii: Values | None = None,
         ids: Values | None = None,
         field: Field | None = None,
         comm: Communicator | None = None,
@@ -85,7 +103,12 @@ class Simulation(OnDevice):
             given = keywords(options | uniform)
             record = to_record(
                 snapshot_of(
-                    positions, masses, velocities=velocities, softenings=softenings, ids=ids
+                    positions,
+                    masses,
+                    velocities=velocities,
+                    softenings=softenings,
+                    radii=radii,
+                    ids=ids,
                 )
             )
         # The library only borrows this.
@@ -96,6 +119,7 @@ class Simulation(OnDevice):
         warn(notes)
         self._state: Snapshot | None = None
         self._escapers: list[Snapshot] = []
+        self._mergers: list[Merger] = []
         self._history: list[tuple[float, ...]] = []
         self._history_stride = 1
         self._note_step()
@@ -115,12 +139,20 @@ class Simulation(OnDevice):
         velocities: Values | None = None,
         *,
         softening: Values | None = None,
+        radii: Values | None = None,
         ids: Values | None = None,
     ) -> None:
         """Puts particles after all others. Without ids, they are numbered on from the largest."""
         with self._ranks.together():
             record = to_record(
-                snapshot_of(positions, masses, velocities=velocities, softenings=softening, ids=ids)
+                snapshot_of(
+                    positions,
+                    masses,
+                    velocities=velocities,
+                    softenings=softening,
+                    radii=radii,
+                    ids=ids,
+                )
             )
         self._state = None
         self._simulation.add(record)
@@ -131,6 +163,26 @@ class Simulation(OnDevice):
             checked = whole("ids", ids, np.uint64, None)
         self._state = None
         self._simulation.remove(checked)
+
+    def update(
+        self,
+        *,
+        masses: Values | None = None,
+        velocities: Values | None = None,
+        radii: Values | None = None,
+    ) -> None:
+        """Gives all particles new values, in their present order, as for mass loss or kicks."""
+        rows = len(self.masses)
+        with self._ranks.together():
+            values = {
+                "masses": None if masses is None else packed("masses", masses, (rows,)),
+                "radii": None if radii is None else packed("radii", radii, (rows,)),
+                "velocities": None,
+            }
+            if velocities is not None:
+                values["velocities"] = packed_vectors("velocities", velocities, (rows, 3))
+        self._state = None
+        self._simulation.update(values)
 
     @property
     def time(self) -> float:
@@ -194,6 +246,11 @@ class Simulation(OnDevice):
         taken, self._escapers = self._escapers, []
         return taken
 
+    def take_mergers(self) -> list[Merger]:
+        """Those since the last call, in order of time."""
+        taken, self._mergers = self._mergers, []
+        return taken
+
     def _column(self, name: str) -> NDArray[Any]:
         if self._state is None:
             self._state = self.snapshot()
@@ -211,6 +268,7 @@ class Simulation(OnDevice):
         time: float = status["time"]
         if status["escapers"] > 0:
             self._escapers.append(from_record(self._simulation.escapers()))
+        self._mergers.extend(Merger(*values) for values in status["mergers"])
         if status["steps"] % self._history_stride == 0:
             totals = Diagnostics(**status["diagnostics"])
             self._history.append((time, *(getattr(totals, name) for name in HISTORY[1:])))

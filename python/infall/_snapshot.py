@@ -38,8 +38,9 @@ class Units(NamedTuple):
 class Snapshot:
     """Particles, with what their file says about them. None means that it does not say.
 
-    Softenings are Plummer-equivalent, and types are GADGET's. If `cosmological`, the time is the
-    expansion factor a, positions are comoving and velocities are a dx/dt.
+    Softenings are Plummer-equivalent, and types are GADGET's. Stars with `radii` merge when they
+    touch. If `cosmological`, the time is the expansion factor a, positions are comoving and
+    velocities are a dx/dt.
 
     `periodic` is whether the file says that its box is. `max_physical_softening` limits comoving
     softenings by type, and from the expansion factor `physical_softening_from` all keep their
@@ -53,6 +54,7 @@ class Snapshot:
     velocities: Floats | None = None
     _: KW_ONLY
     softenings: Floats | None = None
+    radii: Floats | None = None
     ids: NDArray[np.uint64] | None = None
     types: NDArray[np.uint8] | None = None
     time: float = 0
@@ -83,6 +85,8 @@ class Snapshot:
             self.velocities = packed_vectors("velocities", self.velocities, (rows, 3))
         if self.softenings is not None:
             self.softenings = packed("softenings", self.softenings, (rows,))
+        if self.radii is not None:
+            self.radii = packed("radii", self.radii, (rows,))
         if self.ids is not None:
             self.ids = identifiers(self.ids, rows)
         if self.types is not None:

@@ -4,6 +4,7 @@
 
 #include "io/external_text.hpp"
 #include "io/names.hpp"
+#include "io/particles/column_fields.hpp"
 #include "io/refuse.hpp"
 
 namespace infall::python {
@@ -104,6 +105,9 @@ Snapshot snapshot_from(nb::dict const& record) {
                     .format = text_from(record["format"]),
                     .stores_peculiar_velocities = truth_from(record["stores_peculiar_velocities"])};
   read_stated_physics(record, snapshot);
+  if (nb::object const radii = record["radii"]; !radii.is_none()) {
+    snapshot.particles.columns[radius_column] = rows_from<double>(radii);
+  }
   if (nb::object const stated = record["cosmology"]; !stated.is_none()) {
     snapshot.cosmology = {real_from(stated[0]), real_from(stated[1]), real_from(stated[2]),
                           real_from(stated[3])};
@@ -117,6 +121,10 @@ Snapshot snapshot_from(nb::dict const& record) {
 nb::dict to_python(Snapshot snapshot) {
   Particles& particles = snapshot.particles;
   nb::dict record;
+  io::take_column(particles, snapshot.fields, radius_column);
+  if (particles.columns.contains(radius_column)) {
+    record["radii"] = array_of<double>(std::move(particles.columns[radius_column]));
+  }
   record["positions"] = array_of<double>(std::move(particles.positions));
   record["masses"] = array_of<double>(std::move(particles.masses));
   record["velocities"] = array_of<double>(std::move(particles.velocities));

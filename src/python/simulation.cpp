@@ -79,16 +79,23 @@ nb::tuple new_simulation(nb::dict const& record, nb::list const& keywords,
 
 /// All that the package reads after each step, in one call.
 nb::dict simulation_status(OwnedSimulation const& guarded) {
-  auto const [time, time_step, steps, escapers, integrator, totals] = in_library([&] {
+  auto const [time, time_step, steps, escapers, mergers, integrator, totals] = in_library([&] {
     Simulation const& now = guarded->simulation();
     return std::tuple(now.time(), now.time_step(), now.steps(), now.escapers().size(),
-                      now.options().integrator, now.diagnostics());
+                      now.mergers(), now.options().integrator, now.diagnostics());
   });
   nb::dict record;
   record["time"] = time;
   record["dt"] = time_step;
   record["steps"] = steps;
   record["escapers"] = escapers;
+  nb::list merged;
+  for (auto const& [when, id, lost_id, lost_mass, mass, x, v, energy] : mergers) {
+    merged.append(nb::make_tuple(when, id, lost_id, lost_mass, mass,
+                                 nb::make_tuple(x[0], x[1], x[2]), nb::make_tuple(v[0], v[1], v[2]),
+                                 energy));
+  }
+  record["mergers"] = merged;
   record["integrator"] = to_python(io::name_of(integrator));
   record["diagnostics"] = to_python(totals);
   return record;
@@ -127,6 +134,13 @@ void remove_particles(OwnedSimulation const& guarded, nb::handle given) {
   in_library([&] { guarded->simulation().remove(ids); });
 }
 
+void update_particles(OwnedSimulation const& guarded, nb::dict const& record) {
+  auto const masses = rows_from<double>(record["masses"]);
+  auto const velocities = rows_from<Vector3, double>(record["velocities"]);
+  auto const radii = rows_from<double>(record["radii"]);
+  in_library([&] { guarded->simulation().update(masses, velocities, radii); });
+}
+
 }  // namespace
 
 void bind_simulation(nb::module_& core) {
@@ -138,7 +152,8 @@ void bind_simulation(nb::module_& core) {
       .def("check", check_simulation)
       .def("step_towards", step_simulation)
       .def("add", add_particles)
-      .def("remove", remove_particles);
+      .def("remove", remove_particles)
+      .def("update", update_particles);
   core.def("new_simulation", new_simulation);
   core.def("simulation_options", keyword_help_of<setup::SimulationSettings>);
 }

@@ -12,6 +12,7 @@ infall_host_sources(
   snapshot_writer.cpp
   start_log.cpp
   observers/diagnostics.cpp
+  observers/mergers.cpp
   observers/painter.cpp
   observers/pictures.cpp
   observers/progress.cpp

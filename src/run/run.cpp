@@ -10,6 +10,7 @@
 #include "io/refuse.hpp"
 #include "run/in_background.hpp"
 #include "run/observers/diagnostics.hpp"
+#include "run/observers/mergers.hpp"
 #include "run/observers/pictures.hpp"
 #include "run/observers/progress.hpp"
 #include "run/resume.hpp"
@@ -188,7 +189,8 @@ std::string run_with_observers(RunContext const& context, RunState& state,
   DiagnosticTables tables(settings, context.folder, state.simulation, state.start_time,
                           state.saved_step, context.ranks);
   Pictures pictures(context.folder.snapshot(0), context.ranks);
-  std::vector<RunObserver*> observers{&progress, &tables};
+  MergerTable mergers(context.folder, state.saved_step, context.ranks);
+  std::vector<RunObserver*> observers{&progress, &tables, &mergers};
   if (settings.pictures) observers.push_back(&pictures);
   observers.insert(observers.end(), control.observers.begin(), control.observers.end());
   return RunLoop(context, state, observers).run();

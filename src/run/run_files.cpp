@@ -24,6 +24,7 @@ std::optional<RunFile> as_run_file(fs::path const& path) {
   fs::path const name = path.filename();
   if (name == diagnostics_name) return RunFile{path, diagnostics};
   if (name == escapers_name) return RunFile{path, escapers};
+  if (name == mergers_name) return RunFile{path, mergers};
   if (name == checkpoint_name || name == previous_name || name == damaged_name) {
     return RunFile{path, checkpoint};
   }
@@ -67,6 +68,8 @@ bool RunFile::is_own() const {
       return starts_as(path, "time,step,kinetic_energy,potential_energy,total_energy,");
     case Kind::escapers:
       return starts_as(path, "time,step,id,m,x,y,z,vx,vy,vz");
+    case Kind::mergers:
+      return starts_as(path, mergers_header);
     case Kind::checkpoint:
       break;
   }

@@ -12,6 +12,9 @@ namespace infall::runner {
 
 inline constexpr std::string_view diagnostics_name = "diagnostics.csv";
 inline constexpr std::string_view escapers_name = "escapers.csv";
+inline constexpr std::string_view mergers_name = "mergers.csv";
+inline constexpr std::string_view mergers_header =
+    "time,step,id,lost_id,lost_m,m,x,y,z,vx,vy,vz,energy";
 inline constexpr std::string_view checkpoint_name = "checkpoint";
 inline constexpr std::string_view previous_name = "checkpoint.previous";
 inline constexpr std::string_view damaged_name = "checkpoint.damaged";
@@ -19,7 +22,15 @@ inline constexpr std::string_view damaged_name = "checkpoint.damaged";
 std::string snapshot_name(std::uint64_t number);
 
 struct RunFile {
-  enum class Kind : std::uint8_t { snapshot, xdmf, picture, diagnostics, escapers, checkpoint };
+  enum class Kind : std::uint8_t {
+    snapshot,
+    xdmf,
+    picture,
+    diagnostics,
+    escapers,
+    mergers,
+    checkpoint
+  };
 
   std::filesystem::path path;
   Kind kind;

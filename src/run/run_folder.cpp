@@ -29,6 +29,8 @@ RunFolder::RunFolder(setup::RunSettings const& settings, Communicator const& ran
 fs::path RunFolder::snapshot(std::uint64_t number) const { return folder_ / snapshot_name(number); }
 fs::path RunFolder::diagnostics() const { return folder_ / diagnostics_name; }
 fs::path RunFolder::escapers() const { return folder_ / escapers_name; }
+
+fs::path RunFolder::mergers() const { return folder_ / mergers_name; }
 fs::path RunFolder::checkpoint() const { return folder_ / checkpoint_name; }
 
 void RunFolder::lock() {

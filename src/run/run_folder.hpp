@@ -26,6 +26,7 @@ class RunFolder {
   [[nodiscard]] std::filesystem::path snapshot(std::uint64_t number) const;
   [[nodiscard]] std::filesystem::path diagnostics() const;
   [[nodiscard]] std::filesystem::path escapers() const;
+  [[nodiscard]] std::filesystem::path mergers() const;
   [[nodiscard]] std::filesystem::path checkpoint() const;
 
   /// With --resume, the newest sound checkpoint, if there is a run to resume. Its record also

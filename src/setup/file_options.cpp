@@ -22,7 +22,7 @@ constexpr auto all_model_names = [] {
 Options reading_options(FileSettings& s) {
   return {
       {"columns", "--columns", &s.columns, "LIST",
-       "The input table's columns, from m,x,y,z,vx,vy,vz,id,type,eps and _ to skip",
+       "The input table's columns, from m,x,y,z,vx,vy,vz,id,type,eps,radius and _ to skip",
        Role::changeable},
       {"mass", "--mass", &s.particle_mass, "M",
        "The mass of every particle, for a file that has none or in place of its own"},

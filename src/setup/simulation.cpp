@@ -7,6 +7,7 @@
 #include "core/ranks/place.hpp"
 #include "dynamics/integrators.hpp"
 #include "io/expansion.hpp"
+#include "io/particles/column_fields.hpp"
 #include "io/refuse.hpp"
 #include "io/units.hpp"
 #include "setup/gravity.hpp"
@@ -152,6 +153,7 @@ SimulationOptions plan_validated_simulation(SimulationSettings& settings, Snapsh
     check_unit_gravity(snapshot.particles, ranks, input_name);
   }
   settle_softening(settings, snapshot, ranks, notes, input_name);
+  io::take_column(snapshot.particles, snapshot.fields, radius_column);
 
   snapshot.time = settings.t_start.value_or(snapshot.time);
   SimulationOptions options = simulation_options(settings, snapshot.time);

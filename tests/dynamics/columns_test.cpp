@@ -13,10 +13,10 @@ namespace {
 
 /// Each value is a function of the id, so that a mix-up shows.
 Particles with_columns(Particles particles) {
-  particles.columns = {{"Age", {}}, {"Radius", {}}};
+  particles.columns = {{"Age", {}}, {"Size", {}}};
   for (std::uint64_t const id : particles.ids) {
     particles.columns["Age"].push_back(-static_cast<double>(id));
-    particles.columns["Radius"].push_back(0.5 * static_cast<double>(id));
+    particles.columns["Size"].push_back(0.5 * static_cast<double>(id));
   }
   return particles;
 }
@@ -66,7 +66,7 @@ TEST_CASE("A snapshot holds named columns by type") {
   ScratchFolder const folder;
   save(folder.path("out.hdf5"), {.particles = particles});
   auto const read = io::read_snapshot(folder.path("out.hdf5"), "", Communicator());
-  ExtraField const* const radii = io::find_scalar_field(read.fields, 4, "Radius");
+  ExtraField const* const radii = io::find_scalar_field(read.fields, 4, "Size");
   REQUIRE(radii != nullptr);
   CHECK(std::vector{radii->real(0), radii->real(1), radii->real(2)} == std::vector{0.5, 1.5, 2.0});
   CHECK_FALSE(save(folder.path("out.tipsy"), {.particles = particles}).empty());

@@ -192,6 +192,23 @@ SavedSimulation Cluster::save(History const& history) const {
   return saved;
 }
 
+void Cluster::require_room_for_radii() const {
+  // Fewer may be meant to merge at once.
+  constexpr std::size_t most_overlapping = 8;
+  if (!has_radii()) return;
+  std::vector<double> const& radii = columns_.at(radius_column);
+  std::size_t overlapping = 0;
+  for (std::size_t i = 0; i < stars_.size(); ++i) {
+    Star const& star = stars_[i];
+    if (star.nearest >= 0 && std::sqrt(star.nearest2) < radii[i] + radii[star.nearest])
+      ++overlapping;
+  }
+  if (overlapping <= most_overlapping || 2 * overlapping <= stars_.size()) return;
+  throw InputError(std::to_string(overlapping) + " of " + std::to_string(stars_.size()) +
+                   " stars overlap, by their radii; give those in the units of the positions, or "
+                   "leave them out, as with _ in --columns");
+}
+
 void Cluster::copy_to(StarSet& set) const {
   set.stars = stars_;
   set.groups = groups_;

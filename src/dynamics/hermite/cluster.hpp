@@ -29,6 +29,9 @@ class Cluster {
   [[nodiscard]] Particles particles() const;
   [[nodiscard]] SavedSimulation save(History const& history) const;
 
+  /// Refuses radii with which most stars overlap their nearest neighbours, which they must know.
+  void require_room_for_radii() const;
+
   /// A copy, for a step to work on.
   void copy_to(StarSet& set) const;
   /// Takes what the step has made of it, and drops the stars that others have swallowed. Returns

@@ -25,6 +25,7 @@ class Hermite final : public Scheme {
                        cluster_.name_of(stars()[i].nearest) +
                        " are at the same place; give --softening, or move one");
     }
+    cluster_.require_room_for_radii();
     // The snap needs the accelerations.
     if (blocks_.is_sixth_order()) refresh();
     for (Star& star : cluster_.stars()) star.wish = blocks_.first_step(time_scale(star, stars()));

@@ -27,4 +27,20 @@ void add_columns(Particles const& particles, std::vector<ExtraField>& fields,
   }
 }
 
+void take_column(Particles& particles, std::vector<ExtraField>& fields, std::string const& name) {
+  auto const is_wanted = [&](ExtraField const& field) {
+    return field.name == name && field.columns == 1;
+  };
+  if (particles.columns.contains(name)) return;
+  for (ExtraField const& field : fields) {
+    if (!is_wanted(field)) continue;
+    std::vector<double>& values = particles.columns[name];
+    values.resize(particles.size());
+    for (std::size_t row = 0, next = 0; row < values.size() && next < field.rows(); ++row) {
+      if (particles.type(row) == field.type) values[row] = field.real(next++);
+    }
+  }
+  std::erase_if(fields, is_wanted);
+}
+
 }  // namespace infall::io

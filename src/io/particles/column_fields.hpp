@@ -13,4 +13,8 @@ namespace infall::io {
 void add_columns(Particles const& particles, std::vector<ExtraField>& fields,
                  Communicator const& ranks);
 
+/// The reverse, for the fields of one number that have this name, if there are any and the
+/// particles have no such column. Types without the field get zeros.
+void take_column(Particles& particles, std::vector<ExtraField>& fields, std::string const& name);
+
 }  // namespace infall::io

@@ -25,6 +25,7 @@ constexpr std::array<std::array<std::string_view, 8>, quantity_count> spellings{
     {"id", "ids", "iord", "particleid", "particleids"},
     {"eps", "soft", "softening", "softenings", "epsilon", "softeninglength"},
     {"type", "parttype", "particletype"},
+    {"radius", "radii", "starradius", "stellarradius"},
 }};
 
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
@@ -184,8 +185,10 @@ Columns columns_from_option(std::string_view list, bool needs_mass) {
   std::vector<std::string> const names = split_list(list);
   for (std::string const& name : names) {
     if (name != "_" && !quantity_named(name)) {
-      refuse("--columns does not know {}; use m, x, y, z, vx, vy, vz, id, eps, type, or _ to skip",
-             in_quotes(name));
+      refuse(
+          "--columns does not know {}; use m, x, y, z, vx, vy, vz, id, eps, type, radius, or _ to "
+          "skip",
+          in_quotes(name));
     }
   }
   Columns columns(names);
@@ -214,7 +217,7 @@ Columns columns_from_header(std::vector<std::string> names, bool needs_mass,
   check_nothing_is_lost(names, columns);
   constexpr std::string_view remedy =
       "convert one, or give --columns to take the numbers as they are";
-  check_like_units(headings_of({x, y, z, eps}, names, columns), Dimension::length, remedy);
+  check_like_units(headings_of({x, y, z, eps, radius}, names, columns), Dimension::length, remedy);
   check_like_units(headings_of({vx, vy, vz}, names, columns), Dimension::speed, remedy);
   if (!unknown.empty()) {
     notes.push_back(fmt::format("took the columns as {}, skipping {}", columns.spelling(),
@@ -247,7 +250,8 @@ std::vector<Quantity> quantities_from_option(std::string_view list, std::string_
   std::vector<Quantity> quantities;
   for (std::string const& name : split_list(list)) {
     auto const quantity = quantity_named(name);
-    if (!quantity || std::ranges::count(quantities, *quantity) > 0) {
+    if (!quantity || quantity == Quantity::radius ||
+        std::ranges::count(quantities, *quantity) > 0) {
       refuse(
           "{} cannot have {} there; name each of m, x, y, z, vx, vy, vz, id, type and eps at most "
           "once",

@@ -11,8 +11,8 @@
 
 namespace infall::io {
 
-enum class Quantity : std::uint8_t { m, x, y, z, vx, vy, vz, id, eps, type };
-inline constexpr std::size_t quantity_count = 10;
+enum class Quantity : std::uint8_t { m, x, y, z, vx, vy, vz, id, eps, type, radius };
+inline constexpr std::size_t quantity_count = 11;
 
 /// The name that `--columns` uses.
 std::string_view symbol(Quantity quantity);

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <infall/simulation.hpp>
 
 #include "io/file/input_file.hpp"
+#include "io/particles/column_fields.hpp"
 #include "io/refuse.hpp"
 #include "io/table/columns.hpp"
 #include "io/table/row_checks.hpp"
@@ -178,6 +180,9 @@ UnusableRows read_rows(Table& table, Columns const& columns, bool were_given,
   if (softened) reserve_rows(table.own_rows(), particles.softenings);
   if (numbered) reserve_rows(table.own_rows(), particles.ids);
 
+  std::vector<double>* const radii =
+      columns.has(Quantity::radius) ? &particles.columns[radius_column] : nullptr;
+
   UnusableRows unusable;
   auto const keep = [&](auto const& value, auto& column, std::string& first_unusable) {
     if (value) return column.push_back(*value);
@@ -188,6 +193,7 @@ UnusableRows read_rows(Table& table, Columns const& columns, bool were_given,
     push_vector(particles.positions, position(table, columns));
     if (moving) push_vector(particles.velocities, velocity(table, columns));
     if (softened) particles.softenings.push_back(size_value(table, columns, Quantity::eps));
+    if (radii != nullptr) radii->push_back(size_value(table, columns, Quantity::radius));
     if (numbered && unusable.id.empty()) keep(id(table, columns), particles.ids, unusable.id);
     if (typed && unusable.type.empty()) {
       keep(particle_type(table, columns.at(Quantity::type), were_given), particles.types,
@@ -225,6 +231,8 @@ Snapshot read_particles(Table& table, std::string_view given_columns, ReadOption
     columns.skip(Quantity::type);
     snapshot.notes.push_back(row + " has a type that is not from 0 to 255, so all are type 1");
   }
+  add_columns(snapshot.particles, snapshot.fields, ranks);
+  snapshot.particles.columns.clear();
   snapshot.columns = columns.spelling();
   table.finish(ranks);
   check_rows(table, !given_columns.empty(), options, snapshot, ranks);
