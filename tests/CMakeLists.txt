@@ -1,6 +1,6 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Tests.cmake)
 
-foreach(folder primitives solver distributed dynamics ensemble analysis io models cli
+foreach(folder primitives solver distributed few_body dynamics ensemble analysis io models cli
                library grape python install machines kernels tour)
   add_subdirectory(${folder})
 endforeach()

@@ -103,7 +103,8 @@ Checks orbit_checks() {
           ensemble("wh", 1e-7, EnsembleIntegrator::wh),
           ensemble("verlet", 5e-5, EnsembleIntegrator::verlet),
           ensemble("midpoint", 1e-5, EnsembleIntegrator::midpoint),
-          ensemble("gauss", 1e-11, EnsembleIntegrator::gauss)};
+          ensemble("gauss", 1e-11, EnsembleIntegrator::gauss),
+          ensemble("regularised", 1e-11, EnsembleIntegrator::regularised)};
 }
 
 }  // namespace infall::selftest

@@ -27,6 +27,9 @@ if(INFALL_MPI)
   infall_add_test(NAME run_ranks_test SOURCES ${PROJECT_SOURCE_DIR}/tests/cli/cli_support.cpp ranks_test.cpp)
 endif()
 
+infall_add_test(NAME groups_test SOURCES ${PROJECT_SOURCE_DIR}/tests/cli/cli_support.cpp
+                groups_test.cpp mergers_test.cpp)
+
 infall_add_test(NAME columns_test SOURCES columns_test.cpp)
 infall_add_mpi_tests(columns_test 3)
 

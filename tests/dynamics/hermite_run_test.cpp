@@ -34,10 +34,14 @@ TEST_CASE("A Hermite run that is extended has the bits of an unbroken one") {
   check_same_run(folder, "whole", "parts");
 }
 
-TEST_CASE("A head-on fall stops at the collision, and names the pair") {
+TEST_CASE("A head-on fall bounces, or with next to no softening stops and names the pair") {
   ScratchFolder folder;
   folder.write("in.txt", "# m x y z\n0.5 0 0 0\n0.5 1 0 0\n");
-  Outcome const outcome = run_infall(folder, "run in.txt -o out --t-end 2" + any_hermite());
+  std::string const run = "run in.txt" + any_hermite();
+  Result const bounced(folder, run + " -o back --t-end 2.221441469079183");
+  CHECK(largest_distance(last_particles(folder, "back").positions, {{0, 0, 0}, {1, 0, 0}}) < 1e-12);
+
+  Outcome const outcome = run_infall(folder, run + " -o out --t-end 2 --softening 1e-30");
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, ContainsSubstring("at time 1.11072") &&
                               ContainsSubstring("the pair with id 0 (row 1) and id 1 (row 2)") &&

@@ -11,13 +11,21 @@ Particles eccentric_pair(double e) {
   return {{{x, 0, 0}, {-x, 0, 0}}, {0.5, 0.5}, {{0, v, 0}, {0, -v, 0}}};
 }
 
+/// Too little softening to matter, but it leaves a pair to the block steps.
+SolverOptions unregularised(double unit = 1) {
+  return {.kernel = Kernel::plummer, .softening = 1e-15 * unit, .gravitational_constant = unit};
+}
+
 TEST_CASE("Hermite errors fall as the fourth and the sixth power of the step") {
   auto const [integrator, order] =
       GENERATE(table<Integrator, double>({{Integrator::hermite4, 4}, {Integrator::hermite6, 6}}));
   Particles const start = eccentric_pair(0.3);
   auto const error = [&, scheme = integrator](int steps) {
     // So large an eta leaves both on the big step.
-    Simulation orbit(start, {.time_step = 2 * pi / steps, .eta = 1e9, .integrator = scheme});
+    Simulation orbit(start, {.gravity = unregularised(),
+                             .time_step = 2 * pi / steps,
+                             .eta = 1e9,
+                             .integrator = scheme});
     orbit.advance_to(2 * pi);
     CHECK(orbit.substeps() == orbit.steps());
     return largest_distance(orbit.particles().positions, start.positions);
@@ -33,7 +41,9 @@ TEST_CASE("On a circle, each Hermite criterion gives the step that its paper def
       {Integrator::hermite6, 0.14, 8},
       {Integrator::hermite6, 0.11, 16},
   }));
-  Simulation orbit(eccentric_pair(0), {.time_step = 1, .eta = eta, .integrator = integrator});
+  Simulation orbit(
+      eccentric_pair(0),
+      {.gravity = unregularised(), .time_step = 1, .eta = eta, .integrator = integrator});
   orbit.advance_to(1);
   std::uint64_t const before = orbit.substeps();
   orbit.advance_to(2);
@@ -45,7 +55,9 @@ TEST_CASE("Hermite steps follow a very eccentric orbit, in any units, forwards a
   double const unit = GENERATE(1e-20, 1.0, 1e20);
   Particles start = eccentric_pair(0.999);
   for (Vector3& x : start.positions) x[0] *= unit;
-  Simulation orbit(start, {.gravity = {.gravitational_constant = unit},
+  SolverOptions gravity = unregularised(unit);
+  if (GENERATE(false, true)) gravity.softening = 0;
+  Simulation orbit(start, {.gravity = gravity,
                            .eta = integrator == Integrator::hermite4 ? 1e-3 : 0.05,
                            .integrator = integrator});
   for (double const end : {2 * pi * unit, 0.0}) {
@@ -103,10 +115,11 @@ TEST_CASE("Hermite integrators take no particles, and one, and refuse what they 
   CHECK_THROWS_WITH(Simulation(pair, options), ContainsSubstring("--kernel plummer"));
 }
 
-TEST_CASE("A binary too hard for the big step is named, and does not hang") {
+TEST_CASE("A softened binary too hard for the big step is named, and does not hang") {
   Particles stars = eccentric_pair(0);
   stars.ids = {5, 8};
-  Simulation system(stars, {.time_step = 1e9, .integrator = Integrator::hermite4});
+  Simulation system(
+      stars, {.gravity = unregularised(), .time_step = 1e9, .integrator = Integrator::hermite4});
   CHECK_THROWS_WITH(system.advance_to(1e9), ContainsSubstring("id 5 (row 1) and id 8 (row 2)"));
   CHECK_THROWS_WITH(system.advance_to(1), ContainsSubstring("cannot go on"));
 }

@@ -1,4 +1,4 @@
-#include "dynamics/support.hpp"
+#include "dynamics/stars.hpp"
 #include "io/write.hpp"
 #include "models/model.hpp"
 
@@ -73,6 +73,23 @@ TEST_CASE("Ranks share a Hermite run, and resume it") {
     CHECK(last_particles(folder, name).ids == expected.ids);
     CHECK(largest_distance(last_particles(folder, name).positions, expected.positions) < 1e-9);
   }
+}
+
+TEST_CASE("Ranks agree on groups and mergers, and resume them") {
+  ScratchFolder const folder;
+  Snapshot start{.particles = cluster_with_binaries(300)};
+  start.particles.columns[radius_column].assign(300, 2e-6);
+  save(folder.path("in.hdf5"), start);
+  std::string const run = "run in.hdf5 -G 1 --dt 0.0625 --precision double";
+  Result const alone(folder, run + " -o one --t-end 0.125");
+  Result const whole(folder, run + " -o whole --t-end 0.125", on_ranks(3));
+  Result const first(folder, run + " -o parts --t-end 0.0625", on_ranks(3));
+  Result const second(folder, run + " -o parts --t-end 0.125 --resume", on_ranks(3));
+  Particles const found = last_particles(folder, "whole");
+  CHECK(found.size() < 300);
+  CHECK(found.positions == last_particles(folder, "parts").positions);
+  CHECK(found.ids == last_particles(folder, "one").ids);
+  CHECK(largest_distance(found.positions, last_particles(folder, "one").positions) < 1e-6);
 }
 
 TEST_CASE("More ranks than particles take block steps and resume") {

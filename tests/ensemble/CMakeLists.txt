@@ -12,3 +12,5 @@ add_test(NAME ensemble_clients_test COMMAND sh -c
   ${CMAKE_CURRENT_SOURCE_DIR}/clients_test.py)
 set_tests_properties(ensemble_clients_test PROPERTIES
   SKIP_RETURN_CODE 77 ENVIRONMENT INFALL_PROGRAM=${PROJECT_BINARY_DIR}/infall)
+
+infall_add_test(NAME regularised_test SOURCES regularised_test.cpp)

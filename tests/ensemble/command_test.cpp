@@ -71,8 +71,8 @@ TEST_CASE("Swarm-NG's references are met", "[data]") {
   for (std::string const bodies : {"3", "6", "13"}) {
     std::string const command = "ensemble " + data_file("swarm/test." + bodies + ".in.txt") +
                                 " -o end.txt --overwrite --t-end 1 --dt 0.005 --integrator ";
-    for (std::string const method :
-         {"hermite", "hermite-adaptive", "rkck", "wh", "verlet", "midpoint", "gauss"}) {
+    for (std::string const method : {"hermite", "hermite-adaptive", "rkck", "wh", "verlet",
+                                     "midpoint", "gauss", "regularised"}) {
       CAPTURE(bodies, method);
       Result const result(folder, command + method);
       Systems const end = swarm_systems(folder.path("end.txt"));

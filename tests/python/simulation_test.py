@@ -36,6 +36,21 @@ class SimulationTest(Case):
         simulation.advance_to(np.pi)
         assert_allclose(simulation.positions, -np.array(BINARY[0]), atol=1e-5)
 
+    def test_mass_loss_widens_a_binary_and_swollen_stars_merge(self):
+        simulation = infall.Simulation(*BINARY)
+        simulation.update(masses=[0.5, 0.3])
+        simulation.advance_to(np.pi * np.sqrt((4 / 3) ** 3 / 0.8))
+        assert_allclose(np.linalg.norm(np.diff(simulation.positions, axis=0)), 5 / 3)
+        simulation.update(velocities=np.zeros((2, 3)), radii=[0.1, 0.1])
+        assert_array_equal(simulation.snapshot().radii, [0.1, 0.1])
+        simulation.advance_to(20)
+        (merger,) = simulation.take_mergers()
+        self.assertEqual((merger.id, merger.lost_id, merger.mass), (0, 1, 0.8))
+        assert_allclose(merger.energy, -0.15 / (5 / 3))
+        self.assertLess(simulation.diagnostics().energy_error, 1e-12)
+        with self.assertRaisesRegex(ValueError, "masses"):
+            simulation.update(masses=[1, 2])
+
     def test_state_cannot_be_changed_in_silence(self):
         with self.assertRaisesRegex(ValueError, "read-only"):
             infall.Simulation(*BINARY).positions[0] = 1

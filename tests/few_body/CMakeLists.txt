@@ -1,0 +1,1 @@
+infall_add_test(NAME few_body_test DEVICE_SOURCES few_body_test.cpp)
