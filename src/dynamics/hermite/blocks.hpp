@@ -25,10 +25,12 @@ class Blocks {
   [[nodiscard]] double eta() const { return corrector_.eta; }
   [[nodiscard]] bool is_sixth_order() const { return corrector_.is_sixth_order(); }
   [[nodiscard]] bool is_double() const { return records_.is_wide(); }
-  /// With no higher derivatives yet, a first step is a sixteenth of what the criteria might allow.
-  [[nodiscard]] double first_step(double time_scale) const {
-    return (is_sixth_order() ? eta() : std::sqrt(eta())) / 16 * time_scale;
+  /// What the criteria allow on a circle with this time scale.
+  [[nodiscard]] double step_for(double time_scale) const {
+    return (is_sixth_order() ? eta() : std::sqrt(eta())) * time_scale;
   }
+  /// With no higher derivatives yet, a first step is shorter.
+  [[nodiscard]] double first_step(double time_scale) const { return step_for(time_scale) / 16; }
   /// What the last refresh of all took, from stars on the device to their forces there.
   [[nodiscard]] double refresh_seconds() const { return refresh_seconds_; }
 

@@ -19,6 +19,17 @@ double weighted_distance(Vector const& x, double mass, double group_mass) {
   return std::sqrt(norm2(x)) / (weight > 1 ? std::cbrt(weight) : 1);
 }
 
+/// The least time in which a perturber moves about the centre. A light one would not shorten the
+/// centre's steps by itself.
+double perturbers_time(Subsystem const& group, double g) {
+  double rate2 = 0;
+  for (Subsystem::Link const& link : group.perturbers) {
+    double const r2 = norm2(link.x);
+    rate2 = std::max(rate2, std::max(norm2(link.v), g * group.centre.mass / std::sqrt(r2)) / r2);
+  }
+  return 1 / std::sqrt(rate2);
+}
+
 /// Whether its parts are leaving each other, and are too far apart or too fast to be worth a group.
 bool has_parted(few_body::Hierarchy const& shape, double passing_width, GroupLimits const& limits,
                 double direction) {
@@ -203,6 +214,7 @@ std::optional<Regrouping::Change> Regrouping::look_after(Subsystem& group,
   }
   bool const is_confined = group.width >= shape.most_width;
   if (!is_confined) blocks_->limit_step(star, shape.time_to_widen(group.width));
+  blocks_->limit_step(star, 1.5 * blocks_->step_for(perturbers_time(group, groups_->g())));
   Contact const contact = next_contact(group.centre, groups_->extent_of(star), neighbours);
   if (contact.time > 0) blocks_->limit_step(star, contact.time);
 
