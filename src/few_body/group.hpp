@@ -92,6 +92,17 @@ struct Group {
     return sum;
   }
 
+  /// The greatest distance between members that have a bit in `chosen`.
+  [[nodiscard]] INFALL_FUNCTION double width_of(unsigned chosen) const {
+    double most2 = 0;
+    for (int k = 0; k < count; ++k) {
+      for (int other = 0; other < k; ++other) {
+        if ((chosen >> k & chosen >> other & 1U) != 0) most2 = max(most2, norm2(orbit(other, k).x));
+      }
+    }
+    return sqrt(most2);
+  }
+
   /// About the centre, times G.
   [[nodiscard]] INFALL_FUNCTION double inertia() const {
     double sum = 0;

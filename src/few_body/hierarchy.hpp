@@ -15,14 +15,15 @@ struct Hierarchy {
 
   unsigned first_part = 0;
   Conic orbit{};
-  double width = 0;        ///< Now.
+  double width = 0;        ///< Between its furthest members, now.
   double parts_width = 0;  ///< Now, of both.
   double most_width = 0;   ///< Ever. Infinite unless all its orbits are bound and stable.
   double binding2 = 0;     ///< The highest G m / |a| of its orbits.
   /// The square of the speed at which it may come apart.
   double escape2 = 0;
 
-  [[nodiscard]] INFALL_FUNCTION Hierarchy joined_with(Hierarchy const& other) const {
+  [[nodiscard]] INFALL_FUNCTION Hierarchy joined_with(Hierarchy const& other,
+                                                      Group const& group) const {
     // Within about this many widths, an outer orbit exchanges energy with the inner ones.
     constexpr double stable_ratio = 3;
     Conic const outer{mass + other.mass, other.x - x, other.v - v};
@@ -36,7 +37,7 @@ struct Hierarchy {
             v + outer.v * share,
             members,
             outer,
-            outer.distance() + width + other.width,
+            group.width_of(members | other.members),
             width + other.width,
             is_stable ? outer.apocentre() + inner_most : HUGE_VAL,
             max(inner_binding2, 2 * abs(outer.energy())),
@@ -68,7 +69,7 @@ INFALL_FUNCTION Hierarchy hierarchy_of(Group const& group) {
         second = other;
       }
     }
-    parts[first] = parts[first].joined_with(parts[second]);
+    parts[first] = parts[first].joined_with(parts[second], group);
     parts[second] = parts[count - 1];
   }
   return parts[0];

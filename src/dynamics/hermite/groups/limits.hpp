@@ -15,6 +15,9 @@ namespace infall::hermite {
 struct GroupLimits {
   double coupled;  ///< From here on the body is a perturber.
   double broken;   ///< The group takes the body in, or splits. Groups form at half of this.
+  /// Two groups feel each other's centres, but not each other's extents. The product of their two
+  /// ratios stays under this.
+  double paired;
   few_body::Accuracy accuracy;
 
   static constexpr std::size_t most_perturbers = 64;
@@ -30,7 +33,10 @@ struct GroupLimits {
     double const error = is_sixth_order ? 0.06 * std::pow(eta / 0.2, 6) : std::pow(eta / 0.01, 2);
     double const scale = std::clamp(std::cbrt(error), 0.02, 1.0);
     double const cube = scale * scale * scale;
-    return {0.01 * scale, 0.4 * scale, {std::max(1e-11 * cube, 1e-13), 1e-5 * cube}};
+    return {0.01 * scale,
+            0.4 * scale,
+            3e-3 * std::sqrt(cube),
+            {std::max(1e-11 * cube, 1e-13), 1e-5 * cube}};
   }
 
   /// `coupled` for a group whose quadrupole has this share of the cluster's kinetic energy in the

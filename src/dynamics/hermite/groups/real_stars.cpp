@@ -135,12 +135,19 @@ void Groups::resolve(Subsystem const& group) {
   for (int k = 0; k < members.count; ++k) {
     Vector const& x = members.phase.x[k];
     Quad<double> own = centre.own + Quad<double>{0, 0, 0, -dot(xyz(centre.own), x)};
+    auto const add_tide = [&](double mass, Vector const& d) {
+      Quad<double> less = field_of(-mass, d);
+      less.w -= dot(xyz(less), x);
+      own = own + (field_of(mass, d - x) + less);
+    };
     for (Subsystem::Link const& link : group.perturbers) {
       Motion const& body = bodies_[link.star].motion;
       Vector const d = body.position - centre.motion.position;
-      Quad<double> less = field_of(-body.mass, d);
-      less.w -= dot(xyz(less), x);
-      own = own + (field_of(body.mass, d - x) + less);
+      Subsystem const* const other = at(link.star);
+      if (other == nullptr) add_tide(body.mass, d);
+      for (int j = 0; other != nullptr && j < other->members.count; ++j) {
+        add_tide(other->members.mass[j] / g_, d + other->members.phase.x[j]);
+      }
     }
     for (int other = 0; other < members.count; ++other) {
       if (other == k) continue;

@@ -158,7 +158,7 @@ bool Regrouping::try_to_join(std::vector<int> bodies, Motive motive) {
   if (whole.members > few_body::most_members) return false;
   double const strong_within = whole.width / (GroupLimits::strong * whole.coupled);
   std::vector<Body> neighbours = neighbours_of(whole, bodies, strong_within / steady_share);
-  Room const room = room_for(whole.centre, whole.coupled, neighbours);
+  Room const room = room_for(whole.centre, whole.coupled, HUGE_VAL, neighbours);
   auto const distance_to = [&](Body const& body) {
     return length(body.position - whole.centre.position);
   };
@@ -177,8 +177,8 @@ bool Regrouping::try_to_join(std::vector<int> bodies, Motive motive) {
     // As far as a binary's orbit, or else a passing encounter, needs its surroundings known.
     double const reach = std::min(whole.most_width / whole.width / steady_share,
                                   1 / (GroupLimits::passing * forming_share));
-    Room const wider =
-        room_for(whole.centre, whole.coupled, neighbours_of(whole, bodies, reach * strong_within));
+    Room const wider = room_for(whole.centre, whole.coupled, HUGE_VAL,
+                                neighbours_of(whole, bodies, reach * strong_within));
     bool const is_steady = whole.most_width <= reach * whole.width;
     return (is_steady && whole.most_width < steady_share * wider.width) ||
            (!is_steady && whole.width < forming_share * wider.passing_width);

@@ -52,7 +52,8 @@ class Regrouping {
   enum class Motive : std::uint8_t { encounter, hard_pair, intrusion, contact };
 
   [[nodiscard]] few_body::Conic orbit_of(Body const& body, Body const& other) const;
-  [[nodiscard]] Room room_for(Body const& body, double coupled,
+  /// It gives way to other groups that are up to `yields_to` wide.
+  [[nodiscard]] Room room_for(Body const& body, double coupled, double yields_to,
                               std::span<Body const> neighbours) const;
   [[nodiscard]] Contact next_contact(Body const& body, double extent,
                                      std::span<Body const> neighbours) const;

@@ -45,22 +45,30 @@ few_body::Conic Regrouping::orbit_of(Body const& body, Body const& other) const 
           other.velocity - body.velocity};
 }
 
-Regrouping::Room Regrouping::room_for(Body const& body, double coupled,
+Regrouping::Room Regrouping::room_for(Body const& body, double coupled, double yields_to,
                                       std::span<Body const> neighbours) const {
+  GroupLimits const& limits = groups_->limits();
   Room room;
   if (groups_->fields().exists()) {
     double const rate = groups_->fields().at(body.position).rate;
     room.clearance = std::cbrt(groups_->g() * body.mass / (2 * rate));
+    room.width = limits.broken * room.clearance;
   }
   std::vector<double> distances;
   distances.reserve(neighbours.size());
   for (Body const& other : neighbours) {
     distances.push_back(weighted_distance(other.position - body.position, other.mass, body.mass));
-    if (distances.back() >= room.clearance) continue;
-    room.clearance = distances.back();
+    room.clearance = std::min(room.clearance, distances.back());
+    double width = limits.broken * distances.back();
+    if (Subsystem const* const group = groups_->at(other.star);
+        group && group->width <= yields_to) {
+      width = std::min(width, limits.paired * norm2(other.position - body.position) / group->width);
+    }
+    if (width >= room.width) continue;
+    room.width = width;
     room.intruder = other;
   }
-  room.passing_width = room.width = groups_->limits().broken * room.clearance;
+  room.passing_width = room.width;
   if (distances.size() > GroupLimits::most_perturbers) {
     auto const first_left_out = distances.begin() + GroupLimits::most_perturbers;
     std::ranges::nth_element(distances, first_left_out);
@@ -207,7 +215,7 @@ std::optional<Regrouping::Change> Regrouping::look_after(Subsystem& group,
   GroupLimits const& limits = groups_->limits();
   int const star = group.centre.star;
   few_body::Hierarchy const shape = few_body::hierarchy_of(group.members);
-  Room const room = room_for(group.centre, group.coupled, neighbours);
+  Room const room = room_for(group.centre, group.coupled, group.width, neighbours);
   if (group.width > room.width) {
     group.width =
         std::min(group.width, std::max(widening * shape.width, limits.coupled * room.clearance));
