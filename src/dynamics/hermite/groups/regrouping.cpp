@@ -40,7 +40,7 @@ bool Regrouping::begin(std::vector<Star> const& stars) {
   }
   join_close_pairs(alerts);
   bool const has_groups = !made_.empty();
-  restart();
+  settle();
   return has_groups;
 }
 
@@ -65,7 +65,7 @@ void Regrouping::review(std::vector<int> due, std::span<Report const> alerts) {
 
   for (Change const& change : look_after(due)) apply(change);
   join_close_pairs(alerts);
-  restart();
+  settle();
 }
 
 void Regrouping::apply(Change const& change) {
@@ -79,10 +79,14 @@ void Regrouping::apply(Change const& change) {
   }
   if (has_other && try_to_join({change.star, change.other}, Motive::intrusion)) return;
   if (change.can_wait) return;
-  few_body::Hierarchy const shape = few_body::hierarchy_of(group->members);
-  Probe const probe{blocks_->body(change.star),
-                    shape.width / (GroupLimits::strong * group->coupled), 0};
-  rearrange(std::span(&change.star, 1), group->members.count > 1 ? shape.first_part : all_members,
+  split(*group);
+}
+
+void Regrouping::split(Subsystem const& group) {
+  int const star = group.centre.star;
+  few_body::Hierarchy const shape = few_body::hierarchy_of(group.members);
+  Probe const probe{blocks_->body(star), shape.width / (GroupLimits::strong * group.coupled), 0};
+  rearrange(std::span(&star, 1), group.members.count > 1 ? shape.first_part : all_members,
             blocks_->survey({probe}).front());
 }
 
@@ -212,9 +216,19 @@ void Regrouping::rearrange(std::span<int const> bodies, unsigned first_part,
   disturbed_.insert(stars.begin(), stars.end());
 }
 
+/// The parts of a group may have no more room than it had. They split before any time passes.
+void Regrouping::settle() {
+  while (!made_.empty()) {
+    for (Change const& change : restart()) {
+      Subsystem const* const group = groups_->at(change.star);
+      if (group == nullptr || change.can_wait || changed_.contains(change.star)) continue;
+      if (group->members.next_contact(blocks_->time().direction()).time > 0) split(*group);
+    }
+  }
+}
+
 /// Gives the new bodies and their neighbours the forces that they have from now on.
-void Regrouping::restart() {
-  if (made_.empty()) return;
+std::vector<Regrouping::Change> Regrouping::restart() {
   std::vector<int> const made(made_.begin(), made_.end());
   std::vector<int> stars = made;
   for (int const star : disturbed_) {
@@ -242,8 +256,7 @@ void Regrouping::restart() {
     blocks_->limit_step(star, blocks_->first_step(time_scale(body, rate)));
     if (groups_->at(star) != nullptr || groups_->has_radii()) wanted.push_back(star);
   }
-  // Any that cannot stay as they are change after their first step, which is short.
-  look_after(wanted);
+  return look_after(wanted);
 }
 
 }  // namespace infall::hermite

@@ -73,7 +73,9 @@ class Regrouping {
   bool try_to_join(std::vector<int> bodies, Motive motive);
   void rearrange(std::span<int const> bodies, unsigned first_part,
                  std::span<Body const> neighbours);
-  void restart();
+  void split(Subsystem const& group);
+  std::vector<Change> restart();
+  void settle();
 
   Blocks* blocks_;
   Groups* groups_;
