@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._files import FileName, load
-from ._options import keywords
+from ._options import Option, keywords
 from ._particles import AnySnapshot, is_snapshot, snapshot_of
 from ._runtime import warn
 from ._simulation import Simulation
@@ -41,13 +41,13 @@ def _snapshot_of(source: Stars) -> Snapshot:
     return snapshot_of(source)
 
 
-def structure(source: Stars, *, G: float | None = None, units: str | None = None) -> Structure:
+def structure(source: Stars, **options: Option) -> Structure:
     """Measures a file, a snapshot or a simulation as a run's diagnostics do, in this process.
 
-    `G` and `units` replace what it states.
+    The options `G` and `units` replace what it states.
     """
     snapshot = _snapshot_of(source)
-    found = _core.structure_of(to_record(snapshot), keywords({"G": G, "units": units}))
+    found = _core.structure_of(to_record(snapshot), keywords(options))
     warn(found["notes"])
     columns = {
         "time": np.full(len(found["ids"]), snapshot.time, float),
@@ -67,14 +67,12 @@ def structure(source: Stars, *, G: float | None = None, units: str | None = None
     )
 
 
-def binaries(
-    source: Stars, *, G: float | None = None, units: str | None = None
-) -> NDArray[np.void]:
+def binaries(source: Stars, **options: Option) -> NDArray[np.void]:
     """The table of `infall binaries`, as a structured array with a row a binary.
 
-    A run's folder gives those of all its snapshots.
+    A run's folder gives those of all its snapshots. The options are as for `structure`.
     """
     if isinstance(source, str | os.PathLike) and Path(source).is_dir():
         names = _core.snapshots_in(os.fsdecode(source))
-        return np.concatenate([structure(name, G=G, units=units).binaries for name in names])
-    return structure(source, G=G, units=units).binaries
+        return np.concatenate([structure(name, **options).binaries for name in names])
+    return structure(source, **options).binaries

@@ -8,7 +8,7 @@ namespace {
 
 nb::dict structure_of(nb::dict const& record, nb::list const& keywords) {
   setup::BinariesSettings settings;
-  assign_keywords(keywords, options_of(settings));
+  assign_keywords(keywords, setup::unit_options(settings), options_of(settings));
   Snapshot snapshot = snapshot_from(record);
   setup::Notes notes;
   analysis::Structure found =

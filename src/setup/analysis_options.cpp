@@ -68,8 +68,6 @@ Options options_of(GroupsSettings& s) {
 }
 
 Options options_of(BinariesSettings& s) {
-  Options gravity = options_of(static_cast<GravitySettings&>(s));
-  std::erase_if(gravity, [](Option const& one) { return one.key != "G" && one.key != "units"; });
   return joined({
     {
       {"input", "input", &s.input, "FILE|DIR",
@@ -79,7 +77,7 @@ Options options_of(BinariesSettings& s) {
        "binaries.csv in a run's folder)", Role::incidental},
     },
     reading_options(s),
-    gravity,
+    unit_options(s),
   });
 }
 
@@ -110,6 +108,12 @@ Options options_of(PlotSettings& s) {
   });
 }
 // clang-format on
+
+Options unit_options(GravitySettings& s) {
+  Options options = options_of(s);
+  std::erase_if(options, [](Option const& one) { return one.key != "G" && one.key != "units"; });
+  return options;
+}
 
 std::optional<int> checked_neighbours(std::optional<std::uint64_t> count) {
   if (!count) return std::nullopt;

@@ -42,6 +42,8 @@ struct PlotSettings : AnalysisSettings {
 Options options_of(DensitySettings& s);
 Options options_of(GroupsSettings& s);
 Options options_of(BinariesSettings& s);
+/// Only -G and --units.
+Options unit_options(GravitySettings& s);
 Options options_of(PlotSettings& s);
 
 /// --neighbours, once it is known to be in range.

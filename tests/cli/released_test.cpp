@@ -1,7 +1,9 @@
 // What a released program stored must open and resume, and what it printed must keep its keys.
 
+#include <algorithm>
 #include <cmath>
 #include <infall/snapshot.hpp>
+#include <sstream>
 
 #include "cli/cli_support.hpp"
 
@@ -44,6 +46,8 @@ TEST_CASE("A released run opens, and resumes to the state that the release reach
   Result const resumed(folder, "run start.hdf5 --resume --t-end 0.5 -o " + name);
   CHECK_THAT(resumed.log(), ContainsSubstring("resuming 200 particles at time 0.25"));
   CHECK(resumed.number("steps") == 8);
+  std::istringstream table(contents(folder.path(name + "/diagnostics.csv")));
+  for (std::string line; std::getline(table, line);) CHECK(std::ranges::count(line, ',') == 11);
   Particles const found = load(folder.path(name + "/snapshot_0002.hdf5")).particles;
   Particles const expected =
       load(released_file(name + "_at_0.5.npy"), {"x,y,z,vx,vy,vz", 1}).particles;

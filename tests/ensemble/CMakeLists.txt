@@ -2,7 +2,9 @@ infall_add_test(NAME ensemble_test SOURCES
   ${PROJECT_SOURCE_DIR}/tests/cli/cli_support.cpp
   command_test.cpp
   events_test.cpp
+  hierarchies_test.cpp
   integrators_test.cpp
+  mergers_test.cpp
   outputs_test.cpp)
 target_compile_definitions(ensemble_test_host_objects PRIVATE INFALL_HAS_MPI=$<BOOL:${INFALL_MPI}>)
 

@@ -60,10 +60,9 @@ TEST_CASE("Encounters and collisions are found, also within a step") {
   for (double const reach : {0.0099, 0.0101}) {
     EnsembleOptions encounters = base;
     encounters.hill_radii = reach / hill;
-    EnsembleOptions collisions = base;
-    collisions.on_collision = Response::both;
+    encounters.on_collision = Response::ignore;
     system.radii = {0.1, 0.25 * reach, 0.75 * reach};
-    for (EnsembleOptions const& options : {encounters, collisions}) {
+    for (EnsembleOptions const& options : {encounters, base}) {
       auto const [summary, events] = logged(system, options, 2);
       REQUIRE(events.size() == (reach > 0.01 ? 1 : 0));
       if (events.empty()) continue;

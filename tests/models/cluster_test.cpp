@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "models/binaries.hpp"
 #include "models/king.hpp"
 #include "models/kroupa.hpp"
 #include "models/model.hpp"
@@ -78,14 +79,63 @@ TEST_CASE("A star's mass says nothing of its radius") {
   CHECK_THAT(inner, WithinAbs(0.5, 0.02));
 }
 
+TEST_CASE("Binaries have log-uniform axes, thermal eccentricities and random planes and phases") {
+  constexpr std::size_t pairs = 5000;
+  Particles single = generate({"plummer", 4 * pairs});
+  KroupaMasses(0.08, 100).assign(single, 1, single.size());
+  Particles stars = single;
+  PrimordialBinaries const binaries(0.5, stars.size(), 1e-6, 1e-4);
+  REQUIRE(binaries.count() == pairs);
+  binaries.pair_up(stars, 1);
+  CHECK(std::equal(stars.positions.begin() + 2 * pairs, stars.positions.end(),
+                   single.positions.begin() + 2 * pairs));
+
+  // Each of these is uniform from 0 to 1.
+  std::array<std::vector<double>, 4> samples;
+  double off_centre = 0;
+  for (std::size_t row = 0; row < 2 * pairs; row += 2) {
+    double const mass = stars.masses[row] + stars.masses[row + 1];
+    auto const apart = [&](std::vector<Vector3> const& now, std::vector<Vector3> const& before) {
+      Vector3 d{};
+      for (int k = 0; k < 3; ++k) {
+        d[k] = now[row + 1][k] - now[row][k];
+        double const centre = now[row][k] + d[k] * stars.masses[row + 1] / mass;
+        off_centre = std::max(off_centre, std::abs(centre - before[row][k]));
+      }
+      return d;
+    };
+    auto const [x, y, z] = apart(stars.positions, single.positions);
+    auto const [u, v, w] = apart(stars.velocities, single.velocities);
+    double const r = std::hypot(x, y, z);
+    double const a = 1 / (2 / r - (u * u + v * v + w * w) / mass);
+    double const spin = std::hypot(y * w - z * v, z * u - x * w, x * v - y * u);
+    double const e_sine = (x * u + y * v + z * w) / std::sqrt(mass * a);
+    samples[0].push_back(std::log(a / 1e-6) / std::log(100));
+    samples[1].push_back((1 - spin * spin / (mass * a)) / (0.99 * 0.99));
+    samples[2].push_back(0.5 + 0.5 * (x * v - y * u) / spin);
+    samples[3].push_back(0.5 + 0.5 * (std::atan2(e_sine, 1 - r / a) - e_sine) / std::numbers::pi);
+  }
+  CHECK(off_centre < 1e-12);
+  for (std::vector<double>& sample : samples) {
+    std::ranges::sort(sample);
+    double distance = 0;
+    for (std::size_t rank = 0; rank < pairs; ++rank) {
+      distance = std::max(distance, std::abs(sample[rank] - static_cast<double>(rank) / pairs));
+    }
+    CHECK(distance * std::sqrt(pairs) < 1.95);
+  }
+}
+
 TEST_CASE("ic reports a cluster's radii and mass, and makes the same stars on any ranks") {
   test::ScratchFolder const folder;
-  std::string const cluster = "ic king -n 1001 --w0 9 --mass-function kroupa --mass-limits 1,1.001";
+  std::string const cluster =
+      "ic king -n 1001 --w0 9 --mass-function kroupa --mass-limits 1,1.001 --binaries 0.9";
   test::Outcome const alone = run_infall(folder, cluster + " -o alone.npy --json");
   REQUIRE(alone.status == 0);
   auto const report = nlohmann::json::parse(alone.out);
   CHECK_THAT(report.at("concentration").get<double>(), WithinAbs(2.119, 1e-3));
   CHECK_THAT(report.at("solar_masses").get<double>(), WithinAbs(1001.5, 0.1));
+  CHECK(report.at("binaries") == 450);
 #if INFALL_TESTS_RANKS
   REQUIRE(run_infall(folder, cluster + " -o ranks.npy", test::on_ranks(3)).status == 0);
   CHECK((test::contents(folder.path("ranks.npy")) == test::contents(folder.path("alone.npy"))));
@@ -103,6 +153,11 @@ TEST_CASE("ic refuses a cluster's options where they mean nothing") {
       {"king --mass-function kroupa --mass-limits 1", "two solar masses"},
       {"king --mass-function kroupa --mass-limits 2,1", "that rise"},
       {"king --mass-function kroupa --mass-limits 0,1", "within 0.01 to 1000"},
+      {"plummer --binaries 10", "give 0 to 1"},
+      {"merger --binaries 0.1", "is for the spheres"},
+      {"plummer --binary-axes 1,2", "needs --binaries"},
+      {"plummer --binaries 1 --binary-axes 2,1", "do not fall"},
+      {"plummer --binaries 1 --format tipsy", "cannot hold a binary's orbit"},
   }));
   test::Outcome const outcome = run_infall(folder, "ic " + arguments + " -n 9 -o a.npy");
   CHECK(outcome.status == 2);

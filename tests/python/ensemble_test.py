@@ -34,6 +34,13 @@ class EnsembleTest(Case):
             assert_array_equal(ensemble.ids, [5, 6, 7, 8])
         assert_array_equal(ensemble.steps, [30] * 4)
 
+    def test_mergers(self):
+        ensemble = infall.Ensemble(*edge_on_orbits(), radii=[1.5, 0.1], on_collision="merge")
+        ensemble.advance_to(1)
+        assert_array_equal(ensemble.mergers, [1, 1, 0, 0])
+        assert_array_equal(ensemble.radii[:, 1], [0, 0, 0.1, 0.1])
+        assert_array_equal(ensemble.statuses, ["active"] * 4)
+
     def test_transits(self):
         ensemble = infall.Ensemble(*edge_on_orbits(), radii=[0.01, 0.001], transits=True)
         ensemble.advance_to(5)

@@ -11,26 +11,31 @@ namespace infall::ensemble::resolution {
 /// The relative change of an orbit that one step may get wrong.
 inline constexpr double tolerance = 1e-3;
 
-/// Whether the kick of a step moves an orbit by over a hundredth of its size. It is then no
-/// perturbation, and the system no hierarchy on the scale of this step.
-INFALL_FUNCTION Flag is_overpowered(Real h, Triple<Real> const& x, Triple<Real> const& a) {
-  return h * h * h * h * norm2(a) > 1e-4 * norm2(x);
+/// Whether the kick of a step moves an orbit by over a hundredth of its size, or by over a ninth of
+/// its circular speed. It is then no perturbation, and its error of second order is over the
+/// tolerance.
+INFALL_FUNCTION Flag is_overpowered(Real h, Real mu, Triple<Real> const& x, Triple<Real> const& a) {
+  Real const r2 = norm2(x);
+  Real const kick2 = h * h * norm2(a);
+  Real const most = 12 * tolerance * mu;
+  return h * h * kick2 > 1e-4 * r2 || kick2 * kick2 * r2 > most * most;
 }
 
-/// Whether two bodies that ended `d` apart, and whose separation changed by `chord`, passed within
-/// less than that of each other with an impulse that matters. `stride` is how far they went
-/// together.
+/// Whether two bodies that ended `d` apart, and whose separation changed by `chord`, passed too
+/// quickly for the kicks to sum their impulse. `stride` is how far they went together.
 INFALL_FUNCTION Flag is_missed_flyby(Real h, Real mu, Triple<Real> const& d,
                                      Triple<Real> const& chord, Triple<Real> const& stride) {
   Real const length2 = norm2(chord);
-  Flag const is_near = norm2(d) < 1.5 * length2;
+  Flag const is_near = norm2(d) < 2.0 * length2;
   if (!any(is_near)) return false;
   Real const back = min(max(dot(d, chord) / length2, Real(0.0)), Real(1.0));
   Real const impact2 = norm2(d - chord * back);
-  // The impulse is 2 mu / (b u).
-  Real const pull = 2.0 * mu * h * h;
-  return is_near && impact2 < 0.5 * length2 &&
-         pull * pull > tolerance * tolerance * impact2 * length2 * norm2(stride);
+  // The impulse is 2 mu / (b u). The trapezoid rule misses 1.2% of it if its points are b apart,
+  // and 21% if they are twice as far.
+  Real const coarseness = length2 / impact2;
+  Real const missed = 2.0 * mu * h * h * min(0.013 * coarseness * coarseness, Real(1.0));
+  return is_near && impact2 < length2 &&
+         missed * missed > tolerance * tolerance * impact2 * length2 * norm2(stride);
 }
 
 /// Whether the step is long for the place on its orbit at which a body ended.

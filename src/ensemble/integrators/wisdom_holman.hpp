@@ -110,7 +110,8 @@ struct WisdomHolman {
     Flag is_any_hurried = false;
     crew.each_planet([&](int k) {
       is_lost = is_lost || (crew.is_planet(k) &&
-                            resolution::is_overpowered(h, value_of(p.x[k]), value_of(p.a[k])));
+                            resolution::is_overpowered(h, system.orbit_mass[k], value_of(p.x[k]),
+                                                       value_of(p.a[k])));
       is_any_hurried = is_any_hurried || is_hurried(k);
     });
     if (!any(is_any_hurried)) return is_lost;
