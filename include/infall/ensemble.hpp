@@ -10,7 +10,16 @@
 
 namespace infall {
 
-enum class EnsembleIntegrator { hermite, hermite_adaptive, rkck, wh, verlet, midpoint, gauss };
+enum class EnsembleIntegrator {
+  hermite,
+  hermite_adaptive,
+  rkck,
+  wh,
+  verlet,
+  midpoint,
+  gauss,
+  regularised
+};
 
 /// What a monitor does when its condition becomes true. `merge` is for collisions: it logs one,
 /// and the system goes on with the two bodies as one.

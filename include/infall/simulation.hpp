@@ -15,8 +15,9 @@
 namespace infall {
 
 /// One step for all, or block steps: each particle halves the big step until it is within
-/// eta sqrt(1.4 softening / |a|), or within eta times its local dynamical time.
-/// `automatic` is the first of those where any particle is softened, and else the second.
+/// eta sqrt(1.4 softening / |a|), or within eta times its local dynamical time. `tidal` is the
+/// first, less the part of a that neighbours share. `automatic` is `dynamical` if no particle is
+/// softened, and else `tidal` in a comoving run and `acceleration` in any other.
 enum class Stepping { fixed, acceleration, dynamical, tidal, automatic };
 
 /// What an escaper's distance is measured from. Without mass, the first is the origin too.
@@ -39,8 +40,8 @@ struct SimulationOptions {
   double start_time = 0;
 
   Stepping stepping = Stepping::automatic;  ///< For leapfrog.
-  /// Unset: 0.1 by acceleration, 0.03 by dynamical time, 0.01 for hermite4 and 0.2 for hermite6.
-  /// Where one mass dominates, the last two are 0.0002 and 0.05.
+  /// Unset: 0.1 by acceleration or tide, 0.03 by dynamical time, 0.01 for hermite4 and 0.2 for
+  /// hermite6. Where one mass dominates, the last two are 0.0002 and 0.05.
   std::optional<double> eta{};
 
   /// Makes positions and softenings comoving, and velocities peculiar (a dx/dt). Times are then
@@ -97,6 +98,22 @@ struct PhaseSeconds {
   double exchange = 0;  ///< Between ranks, and of the nearest periodic images.
 };
 
+/// In a Hermite run of point masses, stars with a column of this name merge when they touch.
+inline constexpr char const* radius_column = "Radius";
+
+/// Two stars that touched. The heavier goes on, with their mass, momentum and volume.
+struct Merger {
+  double time;
+  std::uint64_t id;
+  std::uint64_t lost_id;
+  double lost_mass;
+  // Of the star that they make.
+  double mass;
+  Vector3 position;
+  Vector3 velocity;
+  double energy;  ///< What the merger took from the total.
+};
+
 /// A rank's part of a checkpoint. Only the program `infall` can use one.
 struct SavedSimulation;
 
@@ -125,6 +142,10 @@ class Simulation {
   /// they are numbered on from the largest. An id that is absent is an InputError.
   void add(Particles const& particles);
   void remove(std::span<std::uint64_t const> ids);
+  /// Likewise gives the particles new values, in the order of `particles()`. An empty span leaves
+  /// them as they are.
+  void update(std::span<double const> masses, std::span<Vector3 const> velocities = {},
+              std::span<double const> radii = {});
   /// Where a step towards `time` would end. Here `time` may be infinite.
   [[nodiscard]] double next_time(double time) const;
 
@@ -136,7 +157,8 @@ class Simulation {
   [[nodiscard]] std::uint64_t steps() const;
   [[nodiscard]] std::uint64_t substeps() const;
   [[nodiscard]] std::uint64_t particle_steps() const;
-  /// How often leapfrog has halved an eta that the caller left unset, to keep the energy.
+  /// How often leapfrog has halved an eta that the caller left unset, to keep the energy. It is -1
+  /// while a well-kept energy allows twice the default.
   [[nodiscard]] int eta_halvings() const;
 
   /// Of this object's steps. All are 0 for a Hermite scheme, which has no such phases.
@@ -153,6 +175,8 @@ class Simulation {
   [[nodiscard]] std::vector<Force> forces() const;
   /// The positions, masses, velocities and ids of those that the last step removed.
   [[nodiscard]] Particles const& escapers() const;
+  /// Those of the last step, in order of time.
+  [[nodiscard]] std::vector<Merger> const& mergers() const;
 
   [[nodiscard]] SavedSimulation save() const;
 

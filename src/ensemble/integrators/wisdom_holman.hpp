@@ -4,9 +4,9 @@
 #include <numbers>
 #include <vector>
 
-#include "ensemble/integrators/kepler.hpp"
 #include "ensemble/integrators/resolution.hpp"
 #include "ensemble/kernels/forces.hpp"
+#include "few_body/kepler.hpp"
 
 namespace infall::ensemble {
 
@@ -147,7 +147,7 @@ struct WisdomHolman {
       Triple<N> x = p.x[k];
       Triple<N> v = p.v[k];
       was_closing[k] = h * dot(value_of(x), value_of(v)) <= 0.0;
-      kepler::drift(system.orbit_mass[k], h, crew.is_star(k), x, v);
+      few_body::Kepler<Lanes>::drift(system.orbit_mass[k], h, crew.is_star(k), x, v);
       chord[k] = value_of(x) - value_of(p.x[k]);
       p.x[k] = x;
       p.v[k] = choose(crew.is_star(k), p.v[k], v);
