@@ -125,14 +125,18 @@ TEST_CASE("A collision is found at a pericentre that a step of Wisdom-Holman jum
 }
 
 TEST_CASE("The lightest of Burrau's three bodies is ejected, though it comes first") {
-  Ensemble ensemble(burrau(),
-                    {.escape_radius = 30, .mapping = GENERATE(from_range(both_mappings))});
+  // The time is from an integration in long double. Without regularisation, the rounding of one
+  // close approach is worth a unit of it.
+  auto const [integrator, margin] = GENERATE(table<EnsembleIntegrator, double>(
+      {{EnsembleOptions{}.integrator, 3}, {EnsembleIntegrator::regularised, 0.1}}));
+  Ensemble ensemble(burrau(), {.integrator = integrator,
+                               .escape_radius = 30,
+                               .mapping = GENERATE(from_range(both_mappings))});
   ensemble.advance_to(100);
   std::vector<Event> const events = ensemble.take_events();
   REQUIRE(events.size() == 1);
   CHECK(events[0].body == 0);
-  // It is 70.61 in long double. The rounding of one close approach is worth a unit of time.
-  CHECK_THAT(events[0].time, WithinAbs(70.61, 3));
+  CHECK_THAT(events[0].time, WithinAbs(70.61, margin));
 }
 
 TEST_CASE("A planet leaves with its moon, and of two equal stars the second leaves") {

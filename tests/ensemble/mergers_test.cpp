@@ -25,13 +25,14 @@ TEST_CASE("Two bodies that merge go on as their barycentre") {
   double const touching = (std::sqrt(0.3 * 0.7) + std::acos(std::sqrt(0.3))) / std::sqrt(2.0);
   Systems pair = one_system({{0.25, {}, {0, 1, 0}}, {0.75, {1, 0, 0}, {0, 1, 0}}});
   pair.radii = {0.1, 0.2};
+  bool const megno = GENERATE(false, true);
   for (EnsembleIntegrator const integrator : all_integrators) {
     CAPTURE(integrator);
     Ensemble ensemble(pair, {.integrator = integrator,
                              .time_step = 0.001,
                              .on_collision = Response::merge,
                              .snapshot_interval = 2,
-                             .megno = GENERATE(false, true)});
+                             .megno = megno});
     ensemble.advance_to(5);
     Systems const end = ensemble.systems();
     CHECK(end.statuses[0] == SystemStatus::active);
@@ -56,7 +57,8 @@ TEST_CASE("Two bodies that merge go on as their barycentre") {
 TEST_CASE("Mergers keep mass and momentum, and depend on neither neighbours nor stops") {
   Systems const start = crowded_systems(23);
   EnsembleOptions options{
-      .integrator = GENERATE(EnsembleIntegrator::hermite_adaptive, EnsembleIntegrator::wh),
+      .integrator = GENERATE(EnsembleIntegrator::hermite_adaptive, EnsembleIntegrator::wh,
+                             EnsembleIntegrator::regularised),
       .time_step = 0.02,
       .on_collision = Response::merge,
       .mapping = GENERATE(from_range(both_mappings))};
