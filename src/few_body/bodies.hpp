@@ -65,7 +65,9 @@ struct Bodies : InLanes {
   /// Bodies without mass ignore each other, and may share a place.
   template <class Other>
   INFALL_FUNCTION Flag interact(int k, Other const& other) const {
-    return other.counts && mass[k] + other.of(mass) > 0.0;
+    // Every lane must take part in `of`.
+    Flag const have_mass = mass[k] + other.of(mass) > 0.0;
+    return other.counts && have_mass;
   }
 
   template <class Other, class N>

@@ -113,14 +113,17 @@ class Hermite final : public Scheme {
  private:
   [[nodiscard]] std::vector<Star> const& stars() const { return cluster_.stars(); }
   [[nodiscard]] double g() const { return context_.options.gravity.gravitational_constant; }
+  [[nodiscard]] ExternalFields fields() const {
+    return {sources_.data(), static_cast<int>(sources_.size())};
+  }
   [[nodiscard]] ExternalPull field_at(Star const& star) const {
-    return ExternalFields{sources_}.at(star.motion.position);
+    return fields().at(star.motion.position);
   }
 
   /// Works on a copy, so that a step that fails leaves the stars as they were.
   Groups load(double span) {
     cluster_.copy_to(moved_);
-    return {blocks_, moved_, g(), {sources_}, span};
+    return {blocks_, moved_, g(), fields(), span};
   }
 
   void take_blocks(Groups& groups) try {

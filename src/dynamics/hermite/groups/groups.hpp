@@ -20,11 +20,12 @@ struct StarSet {
 };
 
 struct ExternalFields {
-  std::span<ExternalSource const> sources;
+  ExternalSource const* sources;
+  int count;
 
-  [[nodiscard]] bool exists() const { return !sources.empty(); }
-  [[nodiscard]] ExternalPull at(Vector const& x) const {
-    return total_pull(sources.data(), static_cast<int>(sources.size()), x, {});
+  [[nodiscard]] INFALL_FUNCTION bool exists() const { return count > 0; }
+  [[nodiscard]] INFALL_FUNCTION ExternalPull at(Vector const& x) const {
+    return total_pull(sources, count, x, {});
   }
 };
 
