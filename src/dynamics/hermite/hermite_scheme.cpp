@@ -213,6 +213,8 @@ class Hermite final : public Scheme {
     auto const pace = [](Star const& star) { return std::isnan(star.wish) ? 0 : star.wish; };
     auto const fastest = std::ranges::min_element(bodies, {}, pace);
     auto const index = static_cast<int>(fastest - bodies.begin());
+    // It has not yet taken a step.
+    if (fastest->nearest < 0) fastest->nearest = stars()[index].nearest;
     std::ostringstream text;
     text << at_block_time();
     text.precision(3);
