@@ -43,6 +43,7 @@ TEST_CASE("The centre and the radii are those of a search over all pairs and a s
   for (Vector3& position : stars.positions) position[0] += 1000;
   auto const by_distance = [&](Vector3 const& point) {
     std::vector<std::pair<double, double>> shells;
+    shells.reserve(stars.size());
     for (std::size_t row = 0; row < stars.size(); ++row) {
       shells.emplace_back(separation_of(stars.positions[row], point), stars.masses[row]);
     }
