@@ -52,7 +52,8 @@ class Regrouping {
   enum class Motive : std::uint8_t { encounter, hard_pair, intrusion, contact };
 
   [[nodiscard]] few_body::Conic orbit_of(Body const& body, Body const& other) const;
-  [[nodiscard]] Room room_for(Body const& body, double coupled,
+  /// It gives way to other groups that are up to `yields_to` wide.
+  [[nodiscard]] Room room_for(Body const& body, double coupled, double yields_to,
                               std::span<Body const> neighbours) const;
   [[nodiscard]] Contact next_contact(Body const& body, double extent,
                                      std::span<Body const> neighbours) const;
@@ -72,7 +73,9 @@ class Regrouping {
   bool try_to_join(std::vector<int> bodies, Motive motive);
   void rearrange(std::span<int const> bodies, unsigned first_part,
                  std::span<Body const> neighbours);
-  void restart();
+  void split(Subsystem const& group);
+  std::vector<Change> restart();
+  void settle();
 
   Blocks* blocks_;
   Groups* groups_;

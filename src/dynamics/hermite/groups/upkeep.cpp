@@ -19,6 +19,17 @@ double weighted_distance(Vector const& x, double mass, double group_mass) {
   return std::sqrt(norm2(x)) / (weight > 1 ? std::cbrt(weight) : 1);
 }
 
+/// The least time in which a perturber moves about the centre. A light one would not shorten the
+/// centre's steps by itself.
+double perturbers_time(Subsystem const& group, double g) {
+  double rate2 = 0;
+  for (Subsystem::Link const& link : group.perturbers) {
+    double const r2 = norm2(link.x);
+    rate2 = std::max(rate2, std::max(norm2(link.v), g * group.centre.mass / std::sqrt(r2)) / r2);
+  }
+  return 1 / std::sqrt(rate2);
+}
+
 /// Whether its parts are leaving each other, and are too far apart or too fast to be worth a group.
 bool has_parted(few_body::Hierarchy const& shape, double passing_width, GroupLimits const& limits,
                 double direction) {
@@ -34,22 +45,30 @@ few_body::Conic Regrouping::orbit_of(Body const& body, Body const& other) const 
           other.velocity - body.velocity};
 }
 
-Regrouping::Room Regrouping::room_for(Body const& body, double coupled,
+Regrouping::Room Regrouping::room_for(Body const& body, double coupled, double yields_to,
                                       std::span<Body const> neighbours) const {
+  GroupLimits const& limits = groups_->limits();
   Room room;
   if (groups_->fields().exists()) {
     double const rate = groups_->fields().at(body.position).rate;
     room.clearance = std::cbrt(groups_->g() * body.mass / (2 * rate));
+    room.width = limits.broken * room.clearance;
   }
   std::vector<double> distances;
   distances.reserve(neighbours.size());
   for (Body const& other : neighbours) {
     distances.push_back(weighted_distance(other.position - body.position, other.mass, body.mass));
-    if (distances.back() >= room.clearance) continue;
-    room.clearance = distances.back();
+    room.clearance = std::min(room.clearance, distances.back());
+    double width = limits.broken * distances.back();
+    if (Subsystem const* const group = groups_->at(other.star);
+        group && group->width <= yields_to) {
+      width = std::min(width, limits.paired * norm2(other.position - body.position) / group->width);
+    }
+    if (width >= room.width) continue;
+    room.width = width;
     room.intruder = other;
   }
-  room.passing_width = room.width = groups_->limits().broken * room.clearance;
+  room.passing_width = room.width;
   if (distances.size() > GroupLimits::most_perturbers) {
     auto const first_left_out = distances.begin() + GroupLimits::most_perturbers;
     std::ranges::nth_element(distances, first_left_out);
@@ -196,13 +215,14 @@ std::optional<Regrouping::Change> Regrouping::look_after(Subsystem& group,
   GroupLimits const& limits = groups_->limits();
   int const star = group.centre.star;
   few_body::Hierarchy const shape = few_body::hierarchy_of(group.members);
-  Room const room = room_for(group.centre, group.coupled, neighbours);
+  Room const room = room_for(group.centre, group.coupled, group.width, neighbours);
   if (group.width > room.width) {
     group.width =
         std::min(group.width, std::max(widening * shape.width, limits.coupled * room.clearance));
   }
   bool const is_confined = group.width >= shape.most_width;
   if (!is_confined) blocks_->limit_step(star, shape.time_to_widen(group.width));
+  blocks_->limit_step(star, 1.5 * blocks_->step_for(perturbers_time(group, groups_->g())));
   Contact const contact = next_contact(group.centre, groups_->extent_of(star), neighbours);
   if (contact.time > 0) blocks_->limit_step(star, contact.time);
 
