@@ -47,7 +47,11 @@ TEST_CASE("A released run opens, and resumes to the state that the release reach
   CHECK_THAT(resumed.log(), ContainsSubstring("resuming 200 particles at time 0.25"));
   CHECK(resumed.number("steps") == 8);
   std::istringstream table(contents(folder.path(name + "/diagnostics.csv")));
-  for (std::string line; std::getline(table, line);) CHECK(std::ranges::count(line, ',') == 11);
+  std::string header;
+  std::getline(table, header);
+  for (std::string row; std::getline(table, row);) {
+    CHECK(std::ranges::count(row, ',') == std::ranges::count(header, ','));
+  }
   Particles const found = load(folder.path(name + "/snapshot_0002.hdf5")).particles;
   Particles const expected =
       load(released_file(name + "_at_0.5.npy"), {"x,y,z,vx,vy,vz", 1}).particles;
