@@ -24,7 +24,7 @@ TEST_CASE("A Hermite run that is extended has the bits of an unbroken one") {
   Result const made(folder, "ic plummer -o in.hdf5 -n 300");
   std::string const run =
       "run in.hdf5 --softening 0.01 --dt 0.125 --escape-radius 4 -G 1.1 "
-      "--external plummer,mass=0.1,scale=1 --snapshot-forces" +
+      "--external plummer,mass=0.1,scale=1 --snapshot-forces --structure-every 0" +
       any_hermite();
   Result const whole(folder, run + " -o whole --t-end 0.5");
   Result const first(folder, run + " -o parts --t-end 0.25");

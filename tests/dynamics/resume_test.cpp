@@ -47,7 +47,8 @@ TEST_CASE("A run that is extended has the bits of an unbroken one") {
   ScratchFolder const folder;
   make_cluster(folder, 400);
   std::string const options =
-      GENERATE("--dt 0.1 --method fmm", "--softening 0.05 --method fmm --snapshot-every 0.7",
+      GENERATE("--dt 0.1 --method fmm --structure-every 0",
+               "--softening 0.05 --method fmm --snapshot-every 0.7",
                "--softening 0.1 --step-criterion dynamical --eta 0.1 --method tree --dt 0.25",
                "--softening 0.05 --dt 0.1 --escape-radius 3 --external "
                "plummer,mass=0.1,scale=1,centre=1:0:0",

@@ -233,20 +233,29 @@ std::vector<Merger> Cluster::take(StarSet& set, std::span<Collision const> colli
   return mergers;
 }
 
-Particles Cluster::remove_outside(Vector const& centre, double radius) {
+Cluster::Removal Cluster::remove_outside(Vector const& centre, double radius) {
   std::vector<bool> leaves(stars_.size());
   for (std::size_t i = 0; i < stars_.size(); ++i) {
     leaves[i] = norm2(stars_[i].motion.position - centre) > radius * radius;
   }
+  bool has_broken_groups = false;
   for (SavedGroup const& group : groups_) {
+    int const first = group.members.front();
     double mass = 0;
+    double width = 0;
     Vector moment{};
     for (int const i : group.members) {
-      mass += stars_[i].motion.mass;
-      moment = moment + (stars_[i].motion.position - centre) * stars_[i].motion.mass;
+      Motion const& motion = stars_[i].motion;
+      mass += motion.mass;
+      width = std::max(width, length(motion.position - stars_[first].motion.position));
+      moment = moment + (motion.position - centre) * motion.mass;
     }
-    for (int const i : group.members) leaves[i] = length(moment) > mass * radius;
+    for (int const i : group.members) {
+      if (width < 0.01 * radius) leaves[i] = length(moment) > mass * radius;
+      has_broken_groups = has_broken_groups || leaves[i] != leaves[first];
+    }
   }
+  if (has_broken_groups) groups_.clear();
   Particles removed;
   for (std::size_t i = 0; i < stars_.size(); ++i) {
     if (!leaves[i]) continue;
@@ -257,7 +266,7 @@ Particles Cluster::remove_outside(Vector const& centre, double radius) {
     removed.ids.push_back(identities_[i].id);
   }
   if (removed.size() > 0) remove(leaves);
-  return removed;
+  return {std::move(removed), has_broken_groups};
 }
 
 /// No group may be left with only some of its members.

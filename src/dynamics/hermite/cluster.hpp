@@ -37,8 +37,13 @@ class Cluster {
   /// Takes what the step has made of it, and drops the stars that others have swallowed. Returns
   /// the mergers, with their times from the start of the step.
   std::vector<Merger> take(StarSet& set, std::span<Collision const> collisions);
-  /// A group goes or stays with its centre.
-  Particles remove_outside(Vector const& centre, double radius);
+  struct Removal {
+    Particles escapers;
+    /// A group lost a member, so there are none now, and all stars must start anew.
+    bool has_broken_groups = false;
+  };
+  /// A group that is tiny beside the radius goes or stays with its centre.
+  Removal remove_outside(Vector const& centre, double radius);
 
  private:
   struct Identity {

@@ -26,10 +26,7 @@ class Hermite final : public Scheme {
                        " are at the same place; give --softening, or move one");
     }
     cluster_.require_room_for_radii();
-    // The snap needs the accelerations.
-    if (blocks_.is_sixth_order()) refresh();
-    for (Star& star : cluster_.stars()) star.wish = blocks_.first_step(time_scale(star, stars()));
-    if (cluster_.softening() == 0) find_groups();
+    set_out();
   }
 
   Hermite(SchemeContext const& context, SavedSimulation const& saved)
@@ -67,9 +64,10 @@ class Hermite final : public Scheme {
   std::vector<Merger> take_mergers() override { return std::exchange(mergers_, {}); }
 
   Particles remove_outside(Vector const& centre, double radius) override {
-    Particles escapers = cluster_.remove_outside(centre, radius);
+    auto [escapers, has_broken_groups] = cluster_.remove_outside(centre, radius);
     if (escapers.size() > 0) refresh();
-    return escapers;
+    if (has_broken_groups) set_out();
+    return std::move(escapers);
   }
 
   ErrorPercentiles check(std::size_t samples) override {
@@ -142,6 +140,17 @@ class Hermite final : public Scheme {
   void refresh() {
     Groups groups = load(0);
     settle(groups);
+  }
+
+  /// Finds the first steps and the groups of stars that have only their forces.
+  void set_out() {
+    // The snap needs the accelerations.
+    if (blocks_.is_sixth_order()) refresh();
+    for (Star& star : cluster_.stars()) {
+      star.wish = blocks_.first_step(time_scale(star, stars()));
+      star.motion.crackle = {};
+    }
+    if (cluster_.softening() == 0) find_groups();
   }
 
   void find_groups() {
