@@ -50,7 +50,10 @@ HermiteMeasurement measure_hermite(std::size_t count, Integrator integrator, Pre
                                    int repeats) {
   Particles stars = models::benchmark_set("plummer", count);
   double const frequency = pair_up(stars);
-  Simulation simulation(stars, {.gravity = {.precision = precision, .softening = 0},
+  // Any softening leaves the binaries to the block steps.
+  Simulation simulation(stars, {.gravity = {.precision = precision,
+                                            .kernel = Kernel::plummer,
+                                            .softening = 1e-6 * binary_separation},
                                 .time_step = 1,
                                 .integrator = integrator});
   // The difference between a long big step and a short one is the binaries' blocks alone.
