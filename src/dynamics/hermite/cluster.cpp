@@ -229,7 +229,9 @@ std::vector<Merger> Cluster::take(StarSet& set, std::span<Collision const> colli
     leaves[collision.lost_star] = true;
   }
   remove(leaves);
-  std::ranges::stable_sort(mergers, {}, [](Merger const& merger) { return std::abs(merger.time); });
+  std::ranges::sort(mergers, {}, [](Merger const& merger) {
+    return std::tuple(std::abs(merger.time), merger.mass, merger.lost_id);
+  });
   return mergers;
 }
 
