@@ -9,11 +9,12 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from . import _core
+from ._cluster import Structure, binaries, structure
 from ._ensemble import Ensemble, Events
 from ._files import load, save
 from ._run import RunResult, run
 from ._runtime import Hardware, hardware
-from ._simulation import Diagnostics, Simulation
+from ._simulation import Diagnostics, Merger, Simulation
 from ._snapshot import Cosmology, Snapshot, Units
 from ._solver import ForceErrors, Forces, Solver, forces
 
@@ -28,16 +29,20 @@ __all__ = [
     "ForceErrors",
     "Forces",
     "Hardware",
+    "Merger",
     "RunResult",
     "Simulation",
     "Snapshot",
     "Solver",
+    "Structure",
     "Units",
+    "binaries",
     "forces",
     "hardware",
     "load",
     "run",
     "save",
+    "structure",
 ]
 __version__ = _core.version()
 

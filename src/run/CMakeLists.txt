@@ -12,8 +12,10 @@ infall_host_sources(
   snapshot_writer.cpp
   start_log.cpp
   observers/diagnostics.cpp
+  observers/mergers.cpp
   observers/painter.cpp
   observers/pictures.cpp
   observers/progress.cpp
   observers/step_table.cpp
+  observers/structure_columns.cpp
   observers/time_left.cpp)

@@ -24,6 +24,7 @@ std::optional<RunFile> as_run_file(fs::path const& path) {
   fs::path const name = path.filename();
   if (name == diagnostics_name) return RunFile{path, diagnostics};
   if (name == escapers_name) return RunFile{path, escapers};
+  if (name == mergers_name) return RunFile{path, mergers};
   if (name == checkpoint_name || name == previous_name || name == damaged_name) {
     return RunFile{path, checkpoint};
   }
@@ -67,6 +68,8 @@ bool RunFile::is_own() const {
       return starts_as(path, "time,step,kinetic_energy,potential_energy,total_energy,");
     case Kind::escapers:
       return starts_as(path, "time,step,id,m,x,y,z,vx,vy,vz");
+    case Kind::mergers:
+      return starts_as(path, mergers_header);
     case Kind::checkpoint:
       break;
   }
@@ -81,6 +84,18 @@ std::vector<RunFile> run_files_in(fs::path const& folder) {
   }
   std::ranges::sort(files, {}, &RunFile::path);
   return files;
+}
+
+std::vector<fs::path> snapshots_in(fs::path const& folder) {
+  std::vector<RunFile> files = run_files_in(folder);
+  std::ranges::sort(files, {}, &RunFile::number);
+  std::vector<fs::path> paths;
+  for (RunFile const& file : files) {
+    if (file.kind == RunFile::Kind::snapshot) paths.push_back(file.path);
+  }
+  if (!paths.empty()) return paths;
+  throw InputError(fmt::format("{} holds no {} or the like; name a run's folder, or one snapshot",
+                               folder.string(), snapshot_name(0)));
 }
 
 std::vector<fs::path> unfinished_files_in(fs::path const& folder) {

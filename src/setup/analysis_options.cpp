@@ -1,4 +1,4 @@
-// The options of densities, groups and pictures.
+// The options of densities, groups, binaries and pictures.
 
 #include "io/refuse.hpp"
 #include "setup/analysis_settings.hpp"
@@ -67,6 +67,20 @@ Options options_of(GroupsSettings& s) {
   });
 }
 
+Options options_of(BinariesSettings& s) {
+  return joined({
+    {
+      {"input", "input", &s.input, "FILE|DIR",
+       "A snapshot, a table, a run's folder, or a .toml file of these options"},
+      {"output", "-o,--output", &s.output, "FILE",
+       "The table: a .csv, .txt or .npy file (default: the input's name with _binaries.csv, or "
+       "binaries.csv in a run's folder)", Role::incidental},
+    },
+    reading_options(s),
+    unit_options(s),
+  });
+}
+
 Options options_of(PlotSettings& s) {
   return joined({
     {
@@ -94,6 +108,12 @@ Options options_of(PlotSettings& s) {
   });
 }
 // clang-format on
+
+Options unit_options(GravitySettings& s) {
+  Options options = options_of(s);
+  std::erase_if(options, [](Option const& one) { return one.key != "G" && one.key != "units"; });
+  return options;
+}
 
 std::optional<int> checked_neighbours(std::optional<std::uint64_t> count) {
   if (!count) return std::nullopt;

@@ -22,7 +22,7 @@ constexpr auto all_model_names = [] {
 Options reading_options(FileSettings& s) {
   return {
       {"columns", "--columns", &s.columns, "LIST",
-       "The input table's columns, from m,x,y,z,vx,vy,vz,id,type,eps and _ to skip",
+       "The input table's columns, from m,x,y,z,vx,vy,vz,id,type,eps,radius and _ to skip",
        Role::changeable},
       {"mass", "--mass", &s.particle_mass, "M",
        "The mass of every particle, for a file that has none or in place of its own"},
@@ -89,6 +89,10 @@ Options options_of(IcSettings& s) {
        "For the spheres, how masses are distributed (default equal)"},
       {"mass-limits", "--mass-limits", &s.mass_limits, "MIN,MAX",
        "For kroupa, the range of the stars in solar masses (default 0.08,100)"},
+      {"binaries", "--binaries", &s.binary_share, "SHARE",
+       "For the spheres, the share of the N stars that are in binaries, from 0 (default) to 1"},
+      {"binary-axes", "--binary-axes", &s.binary_axes, "MIN,MAX",
+       "The range of their semi-major axes (default 0.002/N,2/N, up to where they turn soft)"},
     },
   });
 }

@@ -24,7 +24,7 @@ TEST_CASE("A Hermite run that is extended has the bits of an unbroken one") {
   Result const made(folder, "ic plummer -o in.hdf5 -n 300");
   std::string const run =
       "run in.hdf5 --softening 0.01 --dt 0.125 --escape-radius 4 -G 1.1 "
-      "--external plummer,mass=0.1,scale=1 --snapshot-forces" +
+      "--external plummer,mass=0.1,scale=1 --snapshot-forces --structure-every 0" +
       any_hermite();
   Result const whole(folder, run + " -o whole --t-end 0.5");
   Result const first(folder, run + " -o parts --t-end 0.25");
@@ -34,10 +34,14 @@ TEST_CASE("A Hermite run that is extended has the bits of an unbroken one") {
   check_same_run(folder, "whole", "parts");
 }
 
-TEST_CASE("A head-on fall stops at the collision, and names the pair") {
+TEST_CASE("A head-on fall bounces, or with next to no softening stops and names the pair") {
   ScratchFolder folder;
   folder.write("in.txt", "# m x y z\n0.5 0 0 0\n0.5 1 0 0\n");
-  Outcome const outcome = run_infall(folder, "run in.txt -o out --t-end 2" + any_hermite());
+  std::string const run = "run in.txt" + any_hermite();
+  Result const bounced(folder, run + " -o back --t-end 2.221441469079183");
+  CHECK(largest_distance(last_particles(folder, "back").positions, {{0, 0, 0}, {1, 0, 0}}) < 1e-12);
+
+  Outcome const outcome = run_infall(folder, run + " -o out --t-end 2 --softening 1e-30");
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, ContainsSubstring("at time 1.11072") &&
                               ContainsSubstring("the pair with id 0 (row 1) and id 1 (row 2)") &&

@@ -2,7 +2,9 @@ infall_add_test(NAME ensemble_test SOURCES
   ${PROJECT_SOURCE_DIR}/tests/cli/cli_support.cpp
   command_test.cpp
   events_test.cpp
+  hierarchies_test.cpp
   integrators_test.cpp
+  mergers_test.cpp
   outputs_test.cpp)
 target_compile_definitions(ensemble_test_host_objects PRIVATE INFALL_HAS_MPI=$<BOOL:${INFALL_MPI}>)
 
@@ -12,3 +14,5 @@ add_test(NAME ensemble_clients_test COMMAND sh -c
   ${CMAKE_CURRENT_SOURCE_DIR}/clients_test.py)
 set_tests_properties(ensemble_clients_test PROPERTIES
   SKIP_RETURN_CODE 77 ENVIRONMENT INFALL_PROGRAM=${PROJECT_BINARY_DIR}/infall)
+
+infall_add_test(NAME regularised_test SOURCES regularised_test.cpp)

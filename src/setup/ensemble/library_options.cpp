@@ -10,8 +10,9 @@ EnsembleOptions ensemble_options_from(EnsembleSettings const& settings) {
   EnsembleOptions options;
   options.integrator = settings.integrator.value_or(options.integrator);
   options.mapping = settings.mapping.value_or(options.mapping);
-  if (settings.step_tolerance && options.integrator != Kind::rkck) {
-    io::refuse("--tolerance is for --integrator rkck");
+  if (settings.step_tolerance && options.integrator != Kind::rkck &&
+      options.integrator != Kind::regularised) {
+    io::refuse("--tolerance is for --integrator rkck and regularised");
   }
   if (settings.stages && options.integrator != Kind::gauss) {
     io::refuse("--stages is for --integrator gauss");
@@ -39,7 +40,6 @@ EnsembleOptions ensemble_options_from(EnsembleSettings const& settings) {
   options.escape_radius = settings.escape_radius;
   options.hill_radii = settings.hill_radii;
   options.collision_distance = settings.collision_distance.value_or(0);
-  if (settings.collision_distance) options.on_collision = Response::both;
   options.on_ejection = settings.on_ejection.value_or(options.on_ejection);
   options.on_encounter = settings.on_encounter.value_or(options.on_encounter);
   options.on_collision = settings.on_collision.value_or(options.on_collision);
