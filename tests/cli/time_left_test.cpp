@@ -67,9 +67,9 @@ TEST_CASE("The time left is exact at a constant cost, whatever the steps") {
 }
 
 TEST_CASE("The time left foresees a box's growing cost") {
-  // The first is near the prior. The second starts to grow later, and grows twice as far.
+  // The first is near the prior. The second grows a third as far, as a box does on a CPU.
   auto const [rate, early_limit, late_limit] = GENERATE(table<Rate, double, double>(
-      {{box_rate(0.05, 0.9, 6), 1.4, 1.4}, {box_rate(0.08, 1.3, 14), 3.1, 2.2}}));
+      {{box_rate(0.05, 1.3, 36), 1.4, 1.4}, {box_rate(0.07, 1.2, 14), 3.1, 2.2}}));
   double const power = GENERATE(1.0, 0.6);
   MadeUpJob const whole{step_ends(std::log(0.02), 0, 100, power), rate};
   CHECK(whole.worst_factor(TimeLeft::Prior::constant) > 2 * early_limit);
