@@ -25,8 +25,9 @@ enum class EscapeCentre { mass, origin };
 
 /// Leapfrog uses the gravity options in full. The Hermite schemes, of fourth and sixth order, sum
 /// all pairs directly, with Plummer softening, and give each particle a block step of its own.
-/// `automatic` is a Hermite scheme for point masses, unless another option needs leapfrog.
-enum class Integrator { leapfrog, hermite4, hermite6, automatic };
+/// `hybrid`, for many point masses, takes Hermite steps among neighbours and the rest from the
+/// tree. `automatic` is one of those three for point masses, unless another option needs leapfrog.
+enum class Integrator { leapfrog, hermite4, hermite6, hybrid, automatic };
 
 /// Fills `forces` with the acceleration and potential at `positions`, which are in host memory and
 /// in no particular order. What it throws passes through the step, and ends the simulation.
@@ -40,8 +41,8 @@ struct SimulationOptions {
   double start_time = 0;
 
   Stepping stepping = Stepping::automatic;  ///< For leapfrog.
-  /// Unset: 0.1 by acceleration or tide, 0.03 by dynamical time, 0.01 for hermite4 and 0.2 for
-  /// hermite6. Where one mass dominates, the last two are 0.0002 and 0.05.
+  /// Unset: 0.1 by acceleration or tide, 0.03 by dynamical time, 0.01 for hybrid and hermite4,
+  /// and 0.2 for hermite6. Where one mass dominates, the last two are 0.0002 and 0.05.
   std::optional<double> eta{};
 
   /// Makes positions and softenings comoving, and velocities peculiar (a dx/dt). Times are then
@@ -62,7 +63,7 @@ struct SimulationOptions {
   /// By type: comoving softenings are cut so that their physical length stays within this.
   std::map<int, double> max_physical_softening{};
   /// A step that ends with a larger `energy_error` throws Error. Unset: 0.01 for leapfrog, and 1e-4
-  /// for the Hermite schemes.
+  /// for the others.
   std::optional<double> max_energy_error{};
 };
 
@@ -98,7 +99,7 @@ struct PhaseSeconds {
   double exchange = 0;  ///< Between ranks, and of the nearest periodic images.
 };
 
-/// In a Hermite run of point masses, stars with a column of this name merge when they touch.
+/// Except with leapfrog, point masses with a column of this name merge when they touch.
 inline constexpr char const* radius_column = "Radius";
 
 /// Two stars that touched. The heavier goes on, with their mass, momentum and volume.

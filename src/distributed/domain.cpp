@@ -248,6 +248,11 @@ bool Domain::limit_softening(Column<double> const& longest, double factor) {
   return was_any_cut || state.softening_limit;
 }
 
+void Domain::set_softening(double length) {
+  state_->particles.set_totals(bodies().total_mass, length, length);
+  state_->refresh();
+}
+
 void Domain::rebuild_tree() { state_->gravity.rebuild_tree(); }
 
 void Domain::remove(ParticleFlags const& is_removed) {

@@ -78,6 +78,8 @@ class Domain {
   /// Cuts each softening of the input to `factor` times its entry in `longest`, an attached column.
   /// Says whether that changed any, and `evaluate` or `rebuild_tree` must then come next.
   bool limit_softening(Column<double> const& longest, double factor);
+  /// Changes the softening of particles that all have the same. `evaluate` must come next.
+  void set_softening(double length);
   /// Builds the tree as `evaluate` would have left it, and keeps the field.
   void rebuild_tree();
   /// Drops the particles whose flag is set. `evaluate` must come next.

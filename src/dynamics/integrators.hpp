@@ -16,9 +16,11 @@ struct SchemeContext;
 struct IntegratorEntry {
   Integrator integrator;
   std::string_view name;
-  /// Whether it takes its forces from the solver, with any method, kernel, softenings and box. If
-  /// not, it sums all pairs itself, with one Plummer softening.
+  /// Whether it takes its forces from the solver, with any method. If not, it sums all pairs
+  /// itself, with one Plummer softening.
   bool uses_solver;
+  bool takes_box;
+  bool takes_stepping;
   bool can_comove;
   bool takes_field_function;
   /// The default limit, well above what the default steps lose on a system that suits them.
@@ -31,11 +33,15 @@ std::unique_ptr<Scheme> start_leapfrog(SchemeContext const& context, Particles c
 std::unique_ptr<Scheme> resume_leapfrog(SchemeContext const& context, SavedSimulation const& saved);
 std::unique_ptr<Scheme> start_hermite(SchemeContext const& context, Particles const& share);
 std::unique_ptr<Scheme> resume_hermite(SchemeContext const& context, SavedSimulation const& saved);
+std::unique_ptr<Scheme> start_hybrid(SchemeContext const& context, Particles const& share);
+std::unique_ptr<Scheme> resume_hybrid(SchemeContext const& context, SavedSimulation const& saved);
 
-inline constexpr std::array<IntegratorEntry, 3> integrators{{
+inline constexpr std::array<IntegratorEntry, 4> integrators{{
     {.integrator = Integrator::leapfrog,
      .name = "leapfrog",
      .uses_solver = true,
+     .takes_box = true,
+     .takes_stepping = true,
      .can_comove = true,
      .takes_field_function = true,
      .max_energy_error = 1e-2,
@@ -44,6 +50,8 @@ inline constexpr std::array<IntegratorEntry, 3> integrators{{
     {.integrator = Integrator::hermite4,
      .name = "hermite4",
      .uses_solver = false,
+     .takes_box = false,
+     .takes_stepping = false,
      .can_comove = false,
      .takes_field_function = false,
      .max_energy_error = 1e-4,
@@ -52,11 +60,23 @@ inline constexpr std::array<IntegratorEntry, 3> integrators{{
     {.integrator = Integrator::hermite6,
      .name = "hermite6",
      .uses_solver = false,
+     .takes_box = false,
+     .takes_stepping = false,
      .can_comove = false,
      .takes_field_function = false,
      .max_energy_error = 1e-4,
      .start = start_hermite,
      .resume = resume_hermite},
+    {.integrator = Integrator::hybrid,
+     .name = "hybrid",
+     .uses_solver = true,
+     .takes_box = false,
+     .takes_stepping = false,
+     .can_comove = false,
+     .takes_field_function = false,
+     .max_energy_error = 1e-4,
+     .start = start_hybrid,
+     .resume = resume_hybrid},
 }};
 
 /// Throws InputError for a value that is not in the list, as `automatic` is not.

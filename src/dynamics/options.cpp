@@ -74,7 +74,7 @@ std::string obstacle_to(Integrator integrator, SimulationOptions const& options)
   SolverOptions const& gravity = options.gravity;
   bool const is_direct = gravity.method == Method::automatic || gravity.method == Method::direct;
   require(options.cosmology.has_value(), "--comoving", &IntegratorEntry::can_comove);
-  require(gravity.box.has_value(), "--box", &IntegratorEntry::uses_solver);
+  require(gravity.box.has_value(), "--box", &IntegratorEntry::takes_box);
   require(gravity.theta.has_value(), "--theta", &IntegratorEntry::uses_solver);
   require(gravity.order.has_value(), "--order", &IntegratorEntry::uses_solver);
   require(!is_direct, "a --method other than direct", &IntegratorEntry::uses_solver);

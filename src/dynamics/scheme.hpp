@@ -48,6 +48,14 @@ class Scheme {
   [[nodiscard]] virtual SavedSimulation save() = 0;
 };
 
+inline void add_phases(PhaseSeconds& phases, Evaluation const& evaluation) {
+  phases.tree += evaluation.tree_seconds;
+  phases.upward += evaluation.upward_seconds;
+  phases.far += evaluation.far_seconds;
+  phases.near += evaluation.near_seconds;
+  phases.exchange += evaluation.exchange.migration_seconds + evaluation.exchange.halo_seconds;
+}
+
 /// The power of two at or below `step`, so that round times fall on steps. Free particles, which
 /// need no particular step, get 1.
 inline double round_step(double step) {

@@ -71,8 +71,8 @@ Options options_of(SimulationSettings& s) {
       {"dt", "--dt", &s.dt, "DT",
        "The big step, which block steps subdivide (default: chosen from the first forces)"},
       {"integrator", "--integrator", one_of(s.integrator), "",
-       "Leapfrog, or direct sums with a Hermite scheme of fourth or sixth order (default auto: "
-       "leapfrog for softened particles, Hermite for point masses)"},
+       "Leapfrog, direct sums with a Hermite scheme of fourth or sixth order, or a hybrid of tree "
+       "and Hermite (default auto: leapfrog for softened particles, else one of the others)"},
       {"fixed-step", "--fixed-step", &s.fixed_step, "",
        "One step for all particles (default: block steps)"},
       {"step-criterion", "--step-criterion", one_of(s.step_criterion), "",
@@ -80,9 +80,9 @@ Options options_of(SimulationSettings& s) {
        "auto: dynamical for point masses, else tidal if comoving); fixed is --fixed-step"},
       {"eta", "--eta", &s.eta, "ETA",
        "The accuracy of block steps (default 0.1 by acceleration or tide, 0.03 by dynamical time, 0.01 for "
-       "hermite4, 0.2 for hermite6, and less for planets)"},
+       "hybrid and hermite4, 0.2 for hermite6, and less for planets)"},
       {"max-energy-error", "--max-energy-error", &s.max_energy_error, "ERROR",
-       "Stop once the energy error is past this (default 0.01 for leapfrog, 1e-4 for Hermite)",
+       "Stop once the energy error is past this (default 0.01 for leapfrog, else 1e-4)",
        Role::changeable},
 
       {"external", "--external", &s.external, "TYPE,KEY=VALUE,...",

@@ -69,9 +69,9 @@ void check_abilities(SimulationSettings const& settings) {
                std::ranges::find(integrators, true, ability)->name);
   };
   require(settings.is_comoving(), "--comoving", &IntegratorEntry::can_comove);
-  // An integrator that sums its own forces also chooses its own steps.
-  require(settings.fixed_step, "--fixed-step", &IntegratorEntry::uses_solver);
-  require(settings.step_criterion.has_value(), "--step-criterion", &IntegratorEntry::uses_solver);
+  require(settings.fixed_step, "--fixed-step", &IntegratorEntry::takes_stepping);
+  require(settings.step_criterion.has_value(), "--step-criterion",
+          &IntegratorEntry::takes_stepping);
 }
 
 }  // namespace
@@ -173,6 +173,7 @@ std::string settle_method(SimulationSettings& settings, SimulationOptions const&
 
   std::string_view reason = "which the other options need";
   if (chosen.integrator == Integrator::hermite4) reason = "chosen for point masses";
+  if (chosen.integrator == Integrator::hybrid) reason = "chosen for many point masses";
   if (chosen.integrator == Integrator::hermite6) {
     reason = "chosen for point masses of which one dominates";
   }

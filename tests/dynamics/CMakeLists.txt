@@ -28,7 +28,7 @@ if(INFALL_MPI)
 endif()
 
 infall_add_test(NAME groups_test SOURCES ${PROJECT_SOURCE_DIR}/tests/cli/cli_support.cpp
-                groups_test.cpp mergers_test.cpp)
+                groups_test.cpp hybrid_test.cpp mergers_test.cpp)
 
 infall_add_test(NAME columns_test SOURCES columns_test.cpp)
 infall_add_mpi_tests(columns_test 3)

@@ -80,7 +80,8 @@ TEST_CASE("Ranks agree on groups and mergers, and resume them") {
   Snapshot start{.particles = cluster_with_binaries(300)};
   start.particles.columns[radius_column].assign(300, 2e-6);
   save(folder.path("in.hdf5"), start);
-  std::string const run = "run in.hdf5 -G 1 --dt 0.0625 --precision double";
+  std::string const run = "run in.hdf5 -G 1 --dt 0.0625 --precision double --integrator " +
+                          std::string(GENERATE("auto", "hybrid"));
   Result const alone(folder, run + " -o one --t-end 0.125");
   Result const whole(folder, run + " -o whole --t-end 0.125", on_ranks(3));
   Result const first(folder, run + " -o parts --t-end 0.0625", on_ranks(3));

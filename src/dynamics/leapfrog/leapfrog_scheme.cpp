@@ -15,14 +15,6 @@ constexpr std::uint64_t substeps_per_review = 64;
 /// In ln a. The first forces of a nearly uniform start say little about what is to come.
 constexpr double comoving_step = 1.0 / 32;
 
-void add_phases(PhaseSeconds& phases, Evaluation const& evaluation) {
-  phases.tree += evaluation.tree_seconds;
-  phases.upward += evaluation.upward_seconds;
-  phases.far += evaluation.far_seconds;
-  phases.near += evaluation.near_seconds;
-  phases.exchange += evaluation.exchange.migration_seconds + evaluation.exchange.halo_seconds;
-}
-
 class Leapfrog final : public Scheme {
  public:
   Leapfrog(SchemeContext const& context, Particles const& share)

@@ -115,6 +115,13 @@ ParticleArrays System::arrays() const {
   return arrays;
 }
 
+double* System::column(std::string_view name) const {
+  for (NamedColumn const& named : named_) {
+    if (named.name == name) return named.column.data();
+  }
+  return nullptr;
+}
+
 Evaluation System::evaluate(ParticleFlags const& is_active) {
   if (is_set(is_active)) return domain_.evaluate_active(is_active);
   bool const review = std::exchange(is_review_due_, false);

@@ -2,6 +2,7 @@
 
 #include <infall/simulation.hpp>
 #include <list>
+#include <string_view>
 
 #include "distributed/domain.hpp"
 #include "dynamics/fields/given_field.hpp"
@@ -25,6 +26,11 @@ class System final : public SteppedSystem {
   [[nodiscard]] Bodies const& bodies() const override { return domain_.bodies(); }
   [[nodiscard]] Label const* labels() const override { return domain_.labels().data(); }
   [[nodiscard]] int const* tree_order() override { return domain_.tree_order(); }
+
+  /// The values of a named column, on the device, or null if there is none.
+  [[nodiscard]] double* column(std::string_view name) const;
+  /// For when particles may vanish, so that rows no longer tell who they are.
+  void show_ids() { shows_ids_ = true; }
 
   /// Has the solver audit itself in the next evaluation of all, and sorts the particles after it.
   void ask_for_review() { is_review_due_ = true; }

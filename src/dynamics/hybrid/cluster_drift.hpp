@@ -1,0 +1,252 @@
+#pragma once
+
+// One cluster's motion under its hard forces, for one thread. Its bodies share fourth-order Hermite
+// steps (Makino and Aarseth 1992). In each, a group then moves among the paths of its perturbers.
+
+#include "dynamics/hybrid/clusters.hpp"
+#include "dynamics/hybrid/grouping.hpp"
+#include "few_body/advance.hpp"
+
+namespace infall::hybrid {
+
+struct DriftSettings {
+  Changeover changeover;
+  double span;
+  double g;
+  double thermal;  ///< G times a mean star's m v^2.
+  double pace;     ///< A step's share of the time in which a pair moves about.
+  /// A weaker tide on a group is left out, unless its energy is over this share of `thermal`.
+  double least_tide;
+  few_body::Accuracy accuracy;
+};
+
+/// A Merger, as a kernel can write it. Its time is from the start of the drift.
+struct Collision {
+  double time;
+  Star star;
+  std::uint64_t lost_id;
+  double lost_mass;
+  double energy;
+};
+
+struct DriftCounts {
+  unsigned long long extra_steps;  ///< Of single bodies, beyond one each.
+  int collisions;
+  int stuck;  ///< One more than a star for which no step was short enough, or 0.
+};
+
+struct ClusterDrift {
+  ClusterArrays const& all;
+  DriftSettings const& settings;
+  Span cluster;
+  // Each has room for as many as the cluster has stars.
+  Body* bodies;
+  few_body::Perturber* perturbers;
+  // All clusters share these.
+  Collision* collisions;
+  DriftCounts* counts;
+  int count = 0;
+  double time = 0;
+
+  INFALL_FUNCTION void run() {
+    constexpr int most_steps = 1 << 20;
+    int const* const members = all.members + cluster.first;
+    unsigned long long extra_steps = 0;
+    for (int steps = 0; time != settings.span; ++steps) {
+      Grouping grouping{all.stars, settings.g, settings.thermal,
+                        tight_share * settings.changeover.radius, bodies};
+      grouping.arrange(members, cluster.count);
+      count = grouping.count;
+      double const left = settings.span - time;
+      double const parts = max(std::ceil(abs(left) / longest_step()), 1.0);
+      double const dt = left / parts;
+      if (steps == most_steps || time + dt == time || !step(dt)) {
+        Kokkos::atomic_fetch_max(&counts->stuck, members[0] + 1);
+        return;
+      }
+      time = parts == 1 ? settings.span : time + dt;
+      if (steps > 0) extra_steps += count;
+    }
+    if (extra_steps > 0 && all.is_own(members[0])) {
+      Kokkos::atomic_add(&counts->extra_steps, extra_steps);
+    }
+  }
+
+ private:
+  /// Also lets a group that is not confined reach as far as its neighbours leave room for.
+  [[nodiscard]] INFALL_FUNCTION double longest_step() const {
+    constexpr double room_share = 0.1;
+    if (count == 1) return HUGE_VAL;
+    for (int i = 0; i < count; ++i) bodies[i].nearest2 = HUGE_VAL;
+    double rate2 = 0;
+    for (Body* a = bodies; a != bodies + count; ++a) {
+      for (Body* b = a + 1; b != bodies + count; ++b) {
+        if (a->mass + b->mass == 0) continue;
+        double const r2 = norm2(b->start.x - a->start.x);
+        double const inverse = rsqrt(r2);
+        double const speed2 =
+            0.25 * norm2(b->start.v - a->start.v) + 2 * (a->mass + b->mass) * inverse;
+        rate2 = max(rate2, speed2 * inverse * inverse);
+        a->nearest2 = min(a->nearest2, r2);
+        b->nearest2 = min(b->nearest2, r2);
+      }
+    }
+    double longest = settings.pace / sqrt(rate2);
+    for (Body* body = bodies; body != bodies + count; ++body) {
+      if (body->count == 1 || body->reach >= body->shape.most_width) continue;
+      body->reach = max(body->reach, room_share * sqrt(body->nearest2));
+      longest = min(longest, body->shape.time_to_widen(body->reach));
+    }
+    return longest;
+  }
+
+  INFALL_FUNCTION void sum_forces(bool is_at_end) const {
+    auto const motion = [&](int i) -> Body::Motion& {
+      return is_at_end ? bodies[i].end : bodies[i].start;
+    };
+    for (int i = 0; i < count; ++i) motion(i).acceleration = motion(i).jerk = {};
+    double const radius2 = settings.changeover.radius * settings.changeover.radius;
+    for (int i = 0; i < count; ++i) {
+      for (int j = i + 1; j < count; ++j) {
+        Body::Motion& a = motion(i);
+        Body::Motion& b = motion(j);
+        Vector const d = b.x - a.x;
+        if (norm2(d) >= radius2 || bodies[i].mass + bodies[j].mass == 0) continue;
+        Changeover::Derivatives const unit = settings.changeover.derivatives(d, b.v - a.v);
+        a.acceleration = a.acceleration + unit.acceleration * bodies[j].mass;
+        b.acceleration = b.acceleration - unit.acceleration * bodies[i].mass;
+        a.jerk = a.jerk + unit.jerk * bodies[j].mass;
+        b.jerk = b.jerk - unit.jerk * bodies[i].mass;
+      }
+    }
+  }
+
+  INFALL_FUNCTION void move_centres(double dt) const {
+    sum_forces(false);
+    for (int i = 0; i < count; ++i) {
+      Body::Motion const& from = bodies[i].start;
+      Body::Motion& to = bodies[i].end;
+      to.x = from.x + (from.v + (from.acceleration + from.jerk * (dt / 3)) * (dt / 2)) * dt;
+      to.v = from.v + (from.acceleration + from.jerk * (dt / 2)) * dt;
+      bodies[i].push = {};
+    }
+    sum_forces(true);
+    for (int i = 0; i < count; ++i) {
+      Body::Motion const& from = bodies[i].start;
+      Body::Motion& to = bodies[i].end;
+      to.v = from.v +
+             (from.acceleration + to.acceleration + (from.jerk - to.jerk) * (dt / 6)) * (dt / 2);
+      to.x = from.x + (from.v + to.v + (from.acceleration - to.acceleration) * (dt / 6)) * (dt / 2);
+    }
+  }
+
+  /// False if a group could not be moved.
+  [[nodiscard]] INFALL_FUNCTION bool step(double dt) const {
+    move_centres(dt);
+    for (int i = 0; i < count; ++i) {
+      if (bodies[i].count > 1 && !move_group(bodies[i], dt)) return false;
+    }
+    for (int i = 0; i < count; ++i) {
+      Body const& body = bodies[i];
+      place(body, body.end.x + body.push.shift(dt), body.end.v + body.push.velocity);
+    }
+    return true;
+  }
+
+  [[nodiscard]] INFALL_FUNCTION bool perturbs(Body const& other, Body const& body) const {
+    double const r2 = min(norm2(other.start.x - body.start.x), norm2(other.end.x - body.end.x));
+    // Further out, the kicks bring more of the tide than they lack.
+    double const furthest = 0.6 * settings.changeover.radius;
+    return &other != &body && r2 < furthest * furthest &&
+           body.feels(other, r2 * sqrt(r2), settings.least_tide,
+                      settings.least_tide * settings.thermal);
+  }
+
+  /// Within a group all of the force is integrated. So its members give back what the opening kick
+  /// gave them of each other's soft pull ahead of time, and take it again when the step ends.
+  INFALL_FUNCTION void kick_softly(few_body::Group& group, double span) const {
+    for (int k = 0; k < group.count; ++k) {
+      for (int other = 0; other < k; ++other) {
+        Vector const d = group.phase.x[other] - group.phase.x[k];
+        Vector const kick = d * (settings.changeover.soft(norm2(d)).force * span);
+        group.phase.v[k] = group.phase.v[k] + kick * group.mass[other];
+        group.phase.v[other] = group.phase.v[other] - kick * group.mass[k];
+      }
+    }
+  }
+
+  /// Leaves the stars at the centre's end without its push, and with velocities about the centre.
+  INFALL_FUNCTION bool move_group(Body& body, double dt) const {
+    few_body::Surroundings<> outside{perturbers};
+    for (Body const* other = bodies; other != bodies + count; ++other) {
+      if (!perturbs(*other, body)) continue;
+      perturbers[outside.count++] = {other->mass,
+                                     {other->start.x - body.start.x, other->start.v - body.start.v,
+                                      other->end.x - body.end.x, other->end.v - body.end.v, dt}};
+    }
+    few_body::Group::Centre centre{};
+    few_body::Group group = group_of(body, all.stars, settings.g, centre);
+    kick_softly(group, time - 0.5 * settings.span);
+    for (double now = 0;;) {
+      few_body::Arrival const arrival =
+          few_body::advance(group, outside, now, dt, settings.accuracy);
+      if (arrival.kind == few_body::Arrival::Kind::failure) return false;
+      if (arrival.kind == few_body::Arrival::Kind::end) break;
+      now = arrival.time;
+      merge(group, arrival, outside, {body.start.x, body.start.v, body.end.x, body.end.v, dt});
+    }
+    kick_softly(group, 0.5 * settings.span - (time + dt));
+
+    auto const add = [](few_body::Push& sum, few_body::Push const& push) {
+      sum = {sum.velocity + push.velocity, sum.moment + push.moment};
+    };
+    add(body.push, outside.on_centre.taken);
+    for (int i = 0, listed = 0; listed < outside.count; ++i) {
+      if (perturbs(bodies[i], body)) add(bodies[i].push, perturbers[listed++].reaction.taken);
+    }
+    // Rounded to the places that doubles have there, with the energy kept.
+    few_body::round_about(body.end.x, group);
+    for (int k = 0; k < group.count; ++k) {
+      all.stars[group.labels[k]].x = group.phase.x[k];
+      all.stars[group.labels[k]].v = group.phase.v[k];
+    }
+    return true;
+  }
+
+  INFALL_FUNCTION void place(Body const& body, Vector const& x, Vector const& v) const {
+    for (int k = 0; k < body.count; ++k) {
+      Star& star = all.stars[body.stars[k]];
+      star.x = body.count == 1 ? x : star.x + (x - body.end.x);
+      star.v = body.count == 1 ? v : star.v + v;
+    }
+  }
+
+  INFALL_FUNCTION void merge(few_body::Group& group, few_body::Arrival const& contact,
+                             few_body::Surroundings<> const& outside,
+                             few_body::Path const& centre) const {
+    Star const& first = all.stars[group.labels[contact.first]];
+    Star const& second = all.stars[group.labels[contact.second]];
+    bool const keeps_first =
+        first.mass > second.mass || (first.mass == second.mass && first.id < second.id);
+    int const kept_slot = keeps_first ? contact.first : contact.second;
+    int const lost_slot = keeps_first ? contact.second : contact.first;
+    bool const is_own = all.is_own(group.labels[lost_slot]);
+    Star& kept = all.stars[group.labels[kept_slot]];
+    Star& lost = all.stars[group.labels[lost_slot]];
+
+    double const before = group.energy() + outside.tidal_energy(group, contact.time);
+    group.merge(kept_slot, lost_slot);
+    double const after = group.energy() + outside.tidal_energy(group, contact.time);
+    int const slot = kept_slot == group.count ? lost_slot : kept_slot;
+    kept.mass += lost.mass;
+    kept.radius = group.radius[slot];
+    kept.x = centre.position(contact.time) + group.phase.x[slot];
+    kept.v = centre.velocity(contact.time) + group.phase.v[slot];
+    lost.is_lost = 1;
+    if (!is_own) return;
+    collisions[Kokkos::atomic_fetch_add(&counts->collisions, 1)] = {
+        time + contact.time, kept, lost.id, lost.mass, (before - after) / settings.g};
+  }
+};
+
+}  // namespace infall::hybrid

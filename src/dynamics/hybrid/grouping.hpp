@@ -1,0 +1,168 @@
+#pragma once
+
+// Which stars of a cluster are regularised together. Groups are found anew for every Hermite step,
+// so the stars are all the state that there is.
+
+#include "dynamics/hybrid/star.hpp"
+#include "few_body/hierarchy.hpp"
+#include "few_body/surroundings.hpp"
+
+namespace infall::hybrid {
+
+/// What the Hermite steps see: a star, or the centre of a group. Masses are times G.
+struct Body {
+  struct Motion {
+    Vector x;
+    Vector v;
+    Vector acceleration;
+    Vector jerk;
+  };
+
+  int count;
+  int stars[few_body::most_members];
+  int partner;
+  double mass;
+  double radius;  ///< Its largest star's.
+  Motion start;
+  Motion end;
+  few_body::Push push;  ///< From the extents of groups, in this step.
+  double nearest2;      ///< To another body.
+
+  // For a group.
+  double reach;     ///< Its width stays under this in the step.
+  double gyration;  ///< Its moment of inertia over its width squared.
+  few_body::Hierarchy shape;
+
+  /// Whether the group's quadrupole, in the field of `other` at a distance cubed of `r3`, has a
+  /// tide over `tide` times its own pull, or an energy over `energy`.
+  [[nodiscard]] INFALL_FUNCTION bool feels(Body const& other, double r3, double tide,
+                                           double energy) const {
+    return count > 1 &&
+           (few_body::tidal_weight(other.mass, mass) * reach * reach * reach > tide * r3 ||
+            other.mass * gyration * reach * reach > energy * r3);
+  }
+};
+
+/// The members of a body, about their centre of mass, which goes to `centre`.
+INFALL_FUNCTION few_body::Group group_of(Body const& body, Star const* stars, double g,
+                                         few_body::Group::Centre& centre) {
+  few_body::Group group;
+  for (int k = 0; k < body.count; ++k) {
+    Star const& star = stars[body.stars[k]];
+    group.add(body.stars[k], g * star.mass, star.radius, star.x, star.v);
+  }
+  centre = group.centre();
+  return group;
+}
+
+struct Grouping {
+  Star const* stars;
+  double g;
+  double thermal;  ///< G times a mean star's m v^2.
+  double tight;    ///< Pairs within this distance join, unless they pass too fast to be deflected.
+  Body* bodies;
+  int count = 0;
+
+  /// Makes bodies of the listed stars. Where a group would have too many, only tighter pairs join.
+  INFALL_FUNCTION void arrange(int const* members, int size) {
+    constexpr int most_tries = 5;
+    for (int tries = 1;; ++tries) {
+      part(members, size);
+      bool has_room = true;
+      while (count > 1 && choose_partners(has_room)) join_partners();
+      if (has_room || tries == most_tries) return;
+      tight *= 0.25;
+    }
+  }
+
+ private:
+  INFALL_FUNCTION void part(int const* members, int size) {
+    count = 0;
+    for (int k = 0; k < size; ++k) {
+      Star const& star = stars[members[k]];
+      if (star.is_lost != 0) continue;
+      Body& body = bodies[count++];
+      body.count = 1;
+      body.stars[0] = members[k];
+      body.mass = g * star.mass;
+      body.radius = star.radius;
+      body.start.x = star.x;
+      body.start.v = star.v;
+    }
+  }
+
+  [[nodiscard]] INFALL_FUNCTION bool must_join(Body const& a, Body const& b, double r2) const {
+    // Of v^2 r / (G m), which is 2 on a parabola.
+    constexpr double most_speed_ratio = 8;
+    // No Hermite step closes a gap of so many radii.
+    constexpr double contact_margin = 3;
+    // A perturber's pushes are right to about a hundredth, so they must stay under these.
+    constexpr double most_tide = 0.027;
+    constexpr double most_energy = 0.02;
+    double const contact = contact_margin * (a.radius + b.radius);
+    if (a.count + b.count == 2 && r2 > tight * tight && r2 > contact * contact) return false;
+    double const mass = a.mass + b.mass;
+    if (mass == 0) return false;
+    double const r = sqrt(r2);
+    return r < contact ||
+           (r < tight && norm2(b.start.v - a.start.v) * r < most_speed_ratio * mass) ||
+           a.feels(b, r * r2, most_tide, most_energy * thermal) ||
+           b.feels(a, r * r2, most_tide, most_energy * thermal);
+  }
+
+  /// Gives each body the nearest that it must join, and says whether any has one.
+  INFALL_FUNCTION bool choose_partners(bool& has_room) const {
+    for (int i = 0; i < count; ++i) {
+      bodies[i].partner = -1;
+      bodies[i].nearest2 = HUGE_VAL;
+    }
+    bool is_any = false;
+    auto const offer = [](Body& body, int other, double r2) {
+      if (r2 >= body.nearest2) return;
+      body.partner = other;
+      body.nearest2 = r2;
+    };
+    for (int i = 0; i < count; ++i) {
+      for (int j = i + 1; j < count; ++j) {
+        double const r2 = norm2(bodies[j].start.x - bodies[i].start.x);
+        if (!must_join(bodies[i], bodies[j], r2)) continue;
+        if (bodies[i].count + bodies[j].count > few_body::most_members) {
+          has_room = false;
+          continue;
+        }
+        offer(bodies[i], j, r2);
+        offer(bodies[j], i, r2);
+        is_any = true;
+      }
+    }
+    return is_any;
+  }
+
+  /// Joins those that chose each other, as the closest pair has.
+  INFALL_FUNCTION void join_partners() {
+    for (int i = 0; i < count; ++i) {
+      int const j = bodies[i].partner;
+      if (j > i && bodies[j].partner == i) join(bodies[i], bodies[j]);
+    }
+    for (int i = count - 1; i >= 0; --i) {
+      if (bodies[i].count == 0 && i != --count) bodies[i] = bodies[count];
+    }
+  }
+
+  INFALL_FUNCTION void join(Body& body, Body& other) const {
+    for (int k = 0; k < other.count; ++k) body.stars[body.count++] = other.stars[k];
+    other.count = 0;
+    body.mass += other.mass;
+    body.radius = max(body.radius, other.radius);
+    few_body::Group::Centre centre{};
+    few_body::Group const group = group_of(body, stars, g, centre);
+    body.start.x = centre.x;
+    body.start.v = centre.v;
+    body.shape = few_body::hierarchy_of(group);
+    double const width = body.shape.width;
+    body.gyration = group.inertia() / (width * width);
+    body.reach = body.shape.most_width < 2 * max(width, tight) ? body.shape.most_width : 2 * width;
+  }
+};
+
+}  // namespace infall::hybrid

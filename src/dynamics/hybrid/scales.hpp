@@ -1,0 +1,46 @@
+#pragma once
+
+// The changeover radius and the soft step. A wider changeover allows longer steps, and so fewer
+// trees, until its clusters grow into each other.
+
+#include <algorithm>
+#include <cmath>
+
+#include "dynamics/conserved_sums.hpp"
+#include "dynamics/hybrid/clusters.hpp"
+
+namespace infall::hybrid {
+
+inline constexpr double default_eta = 0.01;
+
+/// At the centre of a Plummer sphere, about one star in two then has a neighbour.
+inline double widest_changeover(double size, std::uint64_t count) {
+  return size > 0 ? 0.65 * size / std::cbrt(static_cast<double>(count)) : 1;
+}
+
+/// A cluster costs about the cube of its bodies, and has only one thread.
+inline bool is_crowded(Census const& census) {
+  return census.crowding > 0.6 || census.most_bodies > 48;
+}
+inline bool is_sparse(Census const& census) {
+  return census.crowding < 0.08 && census.most_bodies < 20;
+}
+
+/// The stars' mean square speed, or what they will have once they have fallen together.
+inline double typical_speed2(Census const& census, ConservedSums const& soft) {
+  return std::max(census.speed2, soft.mass > 0 ? -soft.potential / soft.mass : 0);
+}
+
+/// It resolves a passage through the changeover, an orbit within the heaviest star's, one through
+/// the system, and one in the external fields.
+inline double soft_step(Changeover changeover, Census const& census, ConservedSums const& soft,
+                        double g, double eta) {
+  double const r = changeover.radius;
+  double const speed = std::sqrt(typical_speed2(census, soft));
+  double const rate = std::max({speed / (0.14 * r), std::sqrt(g * census.heaviest / r) / (0.04 * r),
+                                census.size > 0 ? speed / (0.005 * census.size) : 0,
+                                soft.mass > 0 ? std::sqrt(soft.tide / soft.mass) / 0.005 : 0});
+  return std::sqrt(eta / default_eta) / rate;
+}
+
+}  // namespace infall::hybrid
