@@ -52,6 +52,7 @@ struct ClusterDrift {
     constexpr int most_steps = 1 << 20;
     int const* const members = all.members + cluster.first;
     unsigned long long extra_steps = 0;
+    complete_kick();
     for (int steps = 0; time != settings.span; ++steps) {
       Grouping grouping{all.stars, settings.g, settings.thermal,
                         tight_share * settings.changeover.radius, bodies};
@@ -67,12 +68,31 @@ struct ClusterDrift {
       time = parts == 1 ? settings.span : time + dt;
       if (steps > 0) extra_steps += count;
     }
+    complete_kick();
     if (extra_steps > 0 && all.is_own(members[0])) {
       Kokkos::atomic_add(&counts->extra_steps, extra_steps);
     }
   }
 
  private:
+  /// Turns the tree's half kick into that of the soft force.
+  INFALL_FUNCTION void complete_kick() const {
+    Changeover const& changeover = settings.changeover;
+    for (int i = cluster.first; i < cluster.first + cluster.count; ++i) {
+      for (int j = cluster.first; j < i; ++j) {
+        Star& a = all.stars[all.members[i]];
+        Star& b = all.stars[all.members[j]];
+        Vector const d = b.x - a.x;
+        double const r2 = norm2(d);
+        if (r2 >= changeover.radius * changeover.radius || a.is_lost + b.is_lost != 0) continue;
+        double const lack = changeover.soft_force(r2) - changeover.from_tree(r2).force;
+        Vector const kick = d * (0.5 * settings.span * settings.g * lack);
+        a.v = a.v + kick * b.mass;
+        b.v = b.v - kick * a.mass;
+      }
+    }
+  }
+
   /// Also lets a group that is not confined reach as far as its neighbours leave room for.
   [[nodiscard]] INFALL_FUNCTION double longest_step() const {
     constexpr double room_share = 0.1;
@@ -112,7 +132,7 @@ struct ClusterDrift {
         Body::Motion& b = motion(j);
         Vector const d = b.x - a.x;
         if (norm2(d) >= radius2 || bodies[i].mass + bodies[j].mass == 0) continue;
-        Changeover::Derivatives const unit = settings.changeover.derivatives(d, b.v - a.v);
+        Changeover::Derivatives const unit = settings.changeover.hard(d, b.v - a.v);
         a.acceleration = a.acceleration + unit.acceleration * bodies[j].mass;
         b.acceleration = b.acceleration - unit.acceleration * bodies[i].mass;
         a.jerk = a.jerk + unit.jerk * bodies[j].mass;
@@ -168,7 +188,7 @@ struct ClusterDrift {
     for (int k = 0; k < group.count; ++k) {
       for (int other = 0; other < k; ++other) {
         Vector const d = group.phase.x[other] - group.phase.x[k];
-        Vector const kick = d * (settings.changeover.soft(norm2(d)).force * span);
+        Vector const kick = d * (settings.changeover.soft_force(norm2(d)) * span);
         group.phase.v[k] = group.phase.v[k] + kick * group.mass[other];
         group.phase.v[other] = group.phase.v[other] - kick * group.mass[k];
       }

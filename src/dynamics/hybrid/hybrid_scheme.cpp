@@ -18,7 +18,7 @@ namespace {
 constexpr std::uint64_t substeps_per_review = 64;
 constexpr double most_substeps_by_default = 32;
 
-/// Sets the hard acceleration and potential of this rank's stars, and returns their energy.
+/// Sets what the tree lacks of the fields at this rank's stars, and returns its energy.
 double sum_hard_fields(Exec const& exec, ReducePlan<Sums<1>>& plan, ClusterArrays const& all,
                        Changeover changeover, double g, Quad<double>* fields) {
   if (all.own.count == 0) return 0;
@@ -33,7 +33,7 @@ double sum_hard_fields(Exec const& exec, ReducePlan<Sums<1>>& plan, ClusterArray
               Star const& other = all.stars[all.members[k]];
               if (&other == &star || other.mass == 0) continue;
               Vector const d = other.x - star.x;
-              Pull<double> const unit = changeover.hard(norm2(d));
+              Pull<double> const unit = changeover.beyond_tree(norm2(d));
               add_pull(field, {-g * other.mass * unit.potential, g * other.mass * unit.force}, d);
             }
             fields[i] = field;
