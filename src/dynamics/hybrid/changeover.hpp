@@ -1,8 +1,8 @@
 #pragma once
 
-// A pair's force is split into a hard part and a soft one. The hard share falls from 1 at a tenth of
-// the changeover radius to 0 at that radius, with three continuous derivatives. The tree sums the
-// spline kernel, which is Newtonian from there on too, and neighbours make up the difference.
+// A pair's force is split into a hard part and a soft one. The hard share falls from 1 at a tenth
+// of the changeover radius to 0 at that radius, with three continuous derivatives. The tree sums
+// the spline kernel, which is Newtonian from there on too, and neighbours make up the difference.
 
 #include "gravity/softening.hpp"
 

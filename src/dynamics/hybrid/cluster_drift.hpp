@@ -5,6 +5,7 @@
 
 #include "dynamics/hybrid/clusters.hpp"
 #include "dynamics/hybrid/grouping.hpp"
+#include "dynamics/hybrid/soft_kick.hpp"
 #include "few_body/advance.hpp"
 
 namespace infall::hybrid {
@@ -52,7 +53,9 @@ struct ClusterDrift {
     constexpr int most_steps = 1 << 20;
     int const* const members = all.members + cluster.first;
     unsigned long long extra_steps = 0;
-    complete_kick();
+    SoftKick const kick{all, cluster, settings.changeover, settings.span, settings.g};
+    kick.complete();
+    kick.keep_binaries_adiabatic();
     for (int steps = 0; time != settings.span; ++steps) {
       Grouping grouping{all.stars, settings.g, settings.thermal,
                         tight_share * settings.changeover.radius, bodies};
@@ -68,31 +71,13 @@ struct ClusterDrift {
       time = parts == 1 ? settings.span : time + dt;
       if (steps > 0) extra_steps += count;
     }
-    complete_kick();
+    kick.complete();
     if (extra_steps > 0 && all.is_own(members[0])) {
       Kokkos::atomic_add(&counts->extra_steps, extra_steps);
     }
   }
 
  private:
-  /// Turns the tree's half kick into that of the soft force.
-  INFALL_FUNCTION void complete_kick() const {
-    Changeover const& changeover = settings.changeover;
-    for (int i = cluster.first; i < cluster.first + cluster.count; ++i) {
-      for (int j = cluster.first; j < i; ++j) {
-        Star& a = all.stars[all.members[i]];
-        Star& b = all.stars[all.members[j]];
-        Vector const d = b.x - a.x;
-        double const r2 = norm2(d);
-        if (r2 >= changeover.radius * changeover.radius || a.is_lost + b.is_lost != 0) continue;
-        double const lack = changeover.soft_force(r2) - changeover.from_tree(r2).force;
-        Vector const kick = d * (0.5 * settings.span * settings.g * lack);
-        a.v = a.v + kick * b.mass;
-        b.v = b.v - kick * a.mass;
-      }
-    }
-  }
-
   /// Also lets a group that is not confined reach as far as its neighbours leave room for.
   [[nodiscard]] INFALL_FUNCTION double longest_step() const {
     constexpr double room_share = 0.1;

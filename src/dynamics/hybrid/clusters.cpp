@@ -10,24 +10,25 @@
 namespace infall::hybrid {
 namespace {
 
-using Flight = Clusters::Flight;
-
 /// In changeover radii. A usual search then reads eight cells or fewer.
 constexpr double cell_side = 3;
 /// In changeover radii. A star that flies further in one step is hardly deflected on its way.
 constexpr double longest_flight = 4;
+/// In changeover radii. The widest apocentre of a close binary.
+constexpr double close_share = 0.25;
 /// Clusters are sorted by this many bits of their size.
 constexpr int size_bits = 6;
 constexpr int few_bodies = 4;
 
 void copy_stars(Exec const& exec, ParticleArrays const& from, Label const* labels,
-                double const* radii, Star* stars) {
+                double const* radii, bool with_pulls, Star* stars) {
   Quad<double> const* const bodies = from.position_mass;
   Vector const* const velocities = from.velocity;
   for_each_index(
       "infall::hybrid::copy_stars", exec, from.count, KOKKOS_LAMBDA(int i) {
         double const radius = radii != nullptr ? radii[i] : 0;
-        stars[i] = {xyz(bodies[i]), velocities[i], bodies[i].w, radius, labels[i].id, 0};
+        Vector const pull = with_pulls ? from.force_on(i).acceleration() : Vector{};
+        stars[i] = {xyz(bodies[i]), velocities[i], pull, bodies[i].w, radius, labels[i].id, 0};
       });
 }
 
@@ -40,31 +41,32 @@ void plant(Exec const& exec, CellGrid const& grid, int* parents, int* sizes, int
       });
 }
 
-/// A star of a tight binary flies with the binary's centre, however fast it orbits.
-INFALL_FUNCTION Flight flight_of(CellGrid const& grid, int i, double tight, double g) {
+/// A star of a close binary flies with the binary's centre, however fast it orbits.
+INFALL_FUNCTION Flight flight_of(CellGrid const& grid, int i, double widest, double g) {
   Star const& star = grid.stars[i];
   int nearest = -1;
-  double least2 = tight * tight;
-  grid.each_near(star.x, tight, [&](int j) {
+  double least2 = widest * widest;
+  grid.each_near(star.x, widest, [&](int j) {
     double const r2 = norm2(grid.stars[j].x - star.x);
     if (r2 > least2 || (r2 == least2 && j > nearest) || j == i) return;
     if (star.mass + grid.stars[j].mass == 0) return;
     nearest = j;
     least2 = r2;
   });
-  if (nearest < 0) return {star.v, star.radius, false};
+  if (nearest < 0) return {star.v, star.radius, -1};
   Star const& other = grid.stars[nearest];
   few_body::Conic const orbit{g * (star.mass + other.mass), other.x - star.x, other.v - star.v};
   double const apocentre = orbit.apocentre();
-  if (!(apocentre < 4 * tight)) return {star.v, star.radius, false};
+  if (!(apocentre < widest)) return {star.v, star.radius, -1};
   double const share = other.mass / (star.mass + other.mass);
-  return {star.v + orbit.v * share, star.radius + 2 * share * apocentre, nearest < i};
+  return {star.v + orbit.v * share, star.radius + 2 * share * apocentre, nearest};
 }
 
-void plan_flights(Exec const& exec, CellGrid const& grid, double tight, double g, Flight* flights) {
+void plan_flights(Exec const& exec, CellGrid const& grid, double widest, double g,
+                  Flight* flights) {
   for_each_index(
       "infall::hybrid::plan_flights", exec, grid.count,
-      KOKKOS_LAMBDA(int i) { flights[i] = flight_of(grid, i, tight, g); });
+      KOKKOS_LAMBDA(int i) { flights[i] = flight_of(grid, i, widest, g); });
 }
 
 Vector mean_of(Sums<3> const& sums, int count) {
@@ -124,7 +126,8 @@ void count_members(Exec const& exec, int count, Forest forest, Flight const* fli
         int const root = forest.root(i);
         roots[i] = root;
         Kokkos::atomic_add(sizes + root, 1);
-        if (!flights[i].is_companion) Kokkos::atomic_add(bodies + root, 1);
+        bool const is_companion = flights[i].partner >= 0 && flights[i].partner < i;
+        if (!is_companion) Kokkos::atomic_add(bodies + root, 1);
       });
 }
 
@@ -166,14 +169,14 @@ Clusters::Tally tally(Exec const& exec, ReducePlan<Clusters::Tally>& plan, Clust
 
 }  // namespace
 
-void Clusters::gather(System& system) {
+void Clusters::gather(System& system, bool with_pulls) {
   Exec const& exec = system.exec();
   Communicator const& ranks = system.ranks();
   ParticleArrays const own = system.arrays();
   arrays_ = {stars_.reserve(checked_count(system.total_count())),
              static_cast<int>(system.total_count()),
              {0, own.count}};
-  copy_stars(exec, own, system.labels(), system.column(radius_column), arrays_.stars);
+  copy_stars(exec, own, system.labels(), system.column(radius_column), with_pulls, arrays_.stars);
   if (ranks.size() == 1) return;
   std::vector<int> const counts = ranks.gather(own.count);
   arrays_.own.first = std::reduce(counts.begin(), counts.begin() + ranks.rank());
@@ -181,7 +184,7 @@ void Clusters::gather(System& system) {
 }
 
 void Clusters::find(System& system, Changeover changeover, double span) {
-  gather(system);
+  gather(system, span != 0);
   Exec const& exec = system.exec();
   int const count = arrays_.count;
   if (count == 0) return;
@@ -195,10 +198,11 @@ void Clusters::find(System& system, Changeover changeover, double span) {
   Forest const forest{parents_.reserve(count)};
   Flight* const flights = flights_.reserve(count);
   plant(exec, grid, forest.parents, sizes_.reserve(count), bodies_.reserve(count));
-  plan_flights(exec, grid, tight_share * changeover.radius, system.arrays().g, flights);
+  plan_flights(exec, grid, close_share * changeover.radius, system.arrays().g, flights);
   mean_velocity_ = mean_of(sum_velocities(exec, averaging_, flights, count), count);
   link(exec, grid, flights, mean_velocity_, changeover.radius, span, forest);
   count_members(exec, count, forest, flights, roots_.reserve(count), sizes_.data(), bodies_.data());
+  arrays_.flights = flights;
   arrays_.roots = roots_.data();
   arrays_.sizes = sizes_.data();
   list_members(exec);
@@ -226,7 +230,7 @@ double Clusters::size(Exec const& exec) {
 }
 
 double Clusters::size_of(System& system) {
-  gather(system);
+  gather(system, false);
   return size(system.exec());
 }
 

@@ -18,6 +18,7 @@ struct ClusterArrays {
   int const* starts = nullptr;  ///< In `members`, by root.
   int const* members = nullptr;
   int member_count = 0;
+  Flight const* flights = nullptr;
 
   [[nodiscard]] INFALL_FUNCTION bool is_own(int star) const {
     return star >= own.first && star < own.first + own.count;
@@ -29,7 +30,7 @@ struct ClusterArrays {
   }
 };
 
-/// What the changeover radius and the soft step are chosen from. A tight binary counts as one body,
+/// What the changeover radius and the soft step are chosen from. A close binary counts as one body,
 /// with the velocity of its centre.
 struct Census {
   double size = 0;  ///< The geometric mean of the distances from the centre, or 0.
@@ -52,12 +53,6 @@ class Clusters {
   /// The same on all ranks.
   [[nodiscard]] Census census(Exec const& exec);
 
-  /// A star keeps within `reach` of a straight path at the velocity `v`.
-  struct Flight {
-    Vector v;
-    double reach;
-    bool is_companion;  ///< Of an earlier star, in a tight binary.
-  };
   struct Tally {
     Sums<3> sums;
     double heaviest;
@@ -71,7 +66,7 @@ class Clusters {
   };
 
  private:
-  void gather(System& system);
+  void gather(System& system, bool with_pulls);
   [[nodiscard]] double size(Exec const& exec);
   void list_members(Exec const& exec);
 

@@ -9,10 +9,18 @@ namespace infall::hybrid {
 struct Star {
   Vector x;
   Vector v;
+  Vector pull;  ///< The acceleration in the kick before a drift.
   double mass;
   double radius;
   std::uint64_t id;
   std::uint64_t is_lost;  ///< Another has swallowed it. So wide that the struct has no padding.
+};
+
+/// A star keeps within `reach` of a straight path at the velocity `v`.
+struct Flight {
+  Vector v;
+  double reach;
+  int partner;  ///< Its nearest neighbour, if they are a close binary, or else -1.
 };
 
 /// Pairs within this share of the changeover radius may be regularised.
