@@ -34,6 +34,9 @@ double own_scale(ConservedSums const& sums) {
 }
 
 char const* remedy(SimulationOptions const& options) {
+  if (options.integrator == Integrator::hybrid) {
+    return "give a smaller --eta and --accuracy, or --integrator hermite4";
+  }
   if (options.integrator != Integrator::leapfrog) {
     return "the steps are too long, most likely for a close pair; give --softening or a smaller "
            "--eta";

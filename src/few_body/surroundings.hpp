@@ -78,6 +78,9 @@ struct NoField {
   static INFALL_FUNCTION Value at(Vector const& /*x*/) { return {}; }
 };
 
+template <class Field>
+concept has_changeover = requires(Field field) { field.changeover; };
+
 /// For the times from 0 to the end of the paths. The perturbers are in the caller's memory.
 template <class Field = NoField>
 struct Surroundings {
@@ -112,10 +115,10 @@ struct Surroundings {
     Vector const centre_shift = on_centre.trial.shift(time);
     for (Perturber* p = perturbers; p != perturbers + count; ++p) {
       Vector const place = p->path.position(time) + (p->reaction.trial.shift(time) - centre_shift);
-      Vector const at_centre = pull(place);
+      Vector const at_centre = perturbing_pull(place);
       Vector back{};
       for (int k = 0; k < members; ++k) {
-        Vector const difference = pull(place - x[k]) - at_centre;
+        Vector const difference = perturbing_pull(place - x[k]) - at_centre;
         tide[k] = tide[k] + difference * p->mass;
         back = back - difference * mass[k];
       }
@@ -160,6 +163,15 @@ struct Surroundings {
   }
 
  private:
+  /// A Field with a `changeover` weakens the perturbers, whose remaining pull the caller applies.
+  [[nodiscard]] INFALL_FUNCTION Vector perturbing_pull(Vector const& d) const {
+    if constexpr (has_changeover<Field>) {
+      return pull(d) * field.changeover.hard_share(norm2(d));
+    } else {
+      return pull(d);
+    }
+  }
+
   template <class Visit>
   INFALL_FUNCTION void each_reaction(Visit const& visit) {
     visit(on_centre);

@@ -1,3 +1,5 @@
+#include <infall/runtime.hpp>
+
 #include "dynamics/stars.hpp"
 #include "io/write.hpp"
 
@@ -122,6 +124,16 @@ TEST_CASE("The hybrid takes lone and massless stars, and loses all to an escape 
   CHECK(distance(system.particles().positions.at(0), {2, 0, 0}) < 1e-12);
   system.advance_to(5);
   CHECK(system.diagnostics().count == 0);
+}
+
+TEST_CASE("Many like stars get the hybrid on a CPU, unless direct sums are asked for") {
+  Particles const stars = cluster_with_binaries(16384);
+  Simulation system(stars);
+  CHECK(system.options().integrator ==
+        (hardware().backend == "openmp" ? Integrator::hybrid : Integrator::hermite4));
+  system.advance_to(1.0 / 128);
+  CHECK(system.diagnostics().energy_error < 1e-5);
+  CHECK(Simulation(stars, {.eta = 0.01}).options().integrator == Integrator::hermite4);
 }
 
 TEST_CASE("The hybrid refuses what it cannot do") {

@@ -32,6 +32,10 @@ struct Changeover {
     return soft_share(progress(r)) / (r * r2);
   }
 
+  [[nodiscard]] INFALL_FUNCTION double hard_share(double r2) const {
+    return r2 <= inner * inner * radius * radius ? 1 : 1 - soft_share(progress(sqrt(r2)));
+  }
+
   struct Derivatives {
     Vector acceleration;
     Vector jerk;

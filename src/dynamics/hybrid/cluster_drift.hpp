@@ -36,6 +36,11 @@ struct DriftCounts {
   int stuck;  ///< One more than a star for which no step was short enough, or 0.
 };
 
+/// A group feels its perturbers' hard forces. All other tides come with the kicks.
+struct HardTides : few_body::NoField {
+  Changeover changeover;
+};
+
 struct ClusterDrift {
   ClusterArrays const& all;
   DriftSettings const& settings;
@@ -81,6 +86,8 @@ struct ClusterDrift {
   /// Also lets a group that is not confined reach as far as its neighbours leave room for.
   [[nodiscard]] INFALL_FUNCTION double longest_step() const {
     constexpr double room_share = 0.1;
+    // A strong perturber shortens the steps by up to the root of this.
+    constexpr double most_care = 50;
     if (count == 1) return HUGE_VAL;
     for (int i = 0; i < count; ++i) bodies[i].nearest2 = HUGE_VAL;
     double rate2 = 0;
@@ -91,7 +98,9 @@ struct ClusterDrift {
         double const inverse = rsqrt(r2);
         double const speed2 =
             0.25 * norm2(b->start.v - a->start.v) + 2 * (a->mass + b->mass) * inverse;
-        rate2 = max(rate2, speed2 * inverse * inverse);
+        double const care =
+            1 + min(4 * strain(*a, *b, r2 * r2 * inverse, settings.thermal), most_care);
+        rate2 = max(rate2, care * speed2 * inverse * inverse);
         a->nearest2 = min(a->nearest2, r2);
         b->nearest2 = min(b->nearest2, r2);
       }
@@ -160,11 +169,10 @@ struct ClusterDrift {
 
   [[nodiscard]] INFALL_FUNCTION bool perturbs(Body const& other, Body const& body) const {
     double const r2 = min(norm2(other.start.x - body.start.x), norm2(other.end.x - body.end.x));
-    // Further out, the kicks bring more of the tide than they lack.
-    double const furthest = 0.6 * settings.changeover.radius;
+    double const furthest = settings.changeover.radius + body.reach;
     return &other != &body && r2 < furthest * furthest &&
-           body.feels(other, r2 * sqrt(r2), settings.least_tide,
-                      settings.least_tide * settings.thermal);
+           body.coupling(other, r2 * sqrt(r2), settings.least_tide,
+                         settings.least_tide * settings.thermal) > 1;
   }
 
   /// Within a group all of the force is integrated. So its members give back what the opening kick
@@ -182,7 +190,7 @@ struct ClusterDrift {
 
   /// Leaves the stars at the centre's end without its push, and with velocities about the centre.
   INFALL_FUNCTION bool move_group(Body& body, double dt) const {
-    few_body::Surroundings<> outside{perturbers};
+    few_body::Surroundings<HardTides> outside{perturbers, 0, {{}, settings.changeover}};
     for (Body const* other = bodies; other != bodies + count; ++other) {
       if (!perturbs(*other, body)) continue;
       perturbers[outside.count++] = {other->mass,
@@ -227,7 +235,7 @@ struct ClusterDrift {
   }
 
   INFALL_FUNCTION void merge(few_body::Group& group, few_body::Arrival const& contact,
-                             few_body::Surroundings<> const& outside,
+                             few_body::Surroundings<HardTides> const& outside,
                              few_body::Path const& centre) const {
     Star const& first = all.stars[group.labels[contact.first]];
     Star const& second = all.stars[group.labels[contact.second]];

@@ -33,15 +33,24 @@ struct Body {
   double gyration;  ///< Its moment of inertia over its width squared.
   few_body::Hierarchy shape;
 
-  /// Whether the group's quadrupole, in the field of `other` at a distance cubed of `r3`, has a
-  /// tide over `tide` times its own pull, or an energy over `energy`.
-  [[nodiscard]] INFALL_FUNCTION bool feels(Body const& other, double r3, double tide,
-                                           double energy) const {
-    return count > 1 &&
-           (few_body::tidal_weight(other.mass, mass) * reach * reach * reach > tide * r3 ||
-            other.mass * gyration * reach * reach > energy * r3);
+  /// How much the group's extent matters to `other`, at a distance cubed of `r3`: the tide over
+  /// `tide` times its own pull, or the energy of its quadrupole over `energy`, whichever is more.
+  [[nodiscard]] INFALL_FUNCTION double coupling(Body const& other, double r3, double tide,
+                                                double energy) const {
+    if (count == 1) return 0;
+    return max(few_body::tidal_weight(other.mass, mass) * reach / tide,
+               other.mass * gyration / energy) *
+           reach * reach / r3;
   }
 };
+
+/// Over 1 for bodies that are better in one group, since a perturber's pushes are right only to the
+/// second order in the step. `thermal` is G times a mean star's m v^2.
+INFALL_FUNCTION double strain(Body const& a, Body const& b, double r3, double thermal) {
+  constexpr double tide = 0.027;
+  double const energy = 0.02 * thermal;
+  return max(a.coupling(b, r3, tide, energy), b.coupling(a, r3, tide, energy));
+}
 
 /// The members of a body, about their centre of mass, which goes to `centre`.
 INFALL_FUNCTION few_body::Group group_of(Body const& body, Star const* stars, double g,
@@ -96,18 +105,15 @@ struct Grouping {
     constexpr double most_speed_ratio = 8;
     // No Hermite step closes a gap of so many radii.
     constexpr double contact_margin = 3;
-    // A perturber's pushes are right to about a hundredth, so they must stay under these.
-    constexpr double most_tide = 0.027;
-    constexpr double most_energy = 0.02;
+    // A wider group would have strong perturbers of its own, and take in the whole cluster.
+    double const widest = 2 * tight;
     double const contact = contact_margin * (a.radius + b.radius);
-    if (a.count + b.count == 2 && r2 > tight * tight && r2 > contact * contact) return false;
     double const mass = a.mass + b.mass;
-    if (mass == 0) return false;
+    if (mass == 0 || (r2 > widest * widest && r2 > contact * contact)) return false;
     double const r = sqrt(r2);
     return r < contact ||
            (r < tight && norm2(b.start.v - a.start.v) * r < most_speed_ratio * mass) ||
-           a.feels(b, r * r2, most_tide, most_energy * thermal) ||
-           b.feels(a, r * r2, most_tide, most_energy * thermal);
+           strain(a, b, r * r2, thermal) > 1;
   }
 
   /// Gives each body the nearest that it must join, and says whether any has one.

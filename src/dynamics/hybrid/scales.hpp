@@ -37,9 +37,9 @@ inline double soft_step(Changeover changeover, Census const& census, ConservedSu
                         double g, double eta) {
   double const r = changeover.radius;
   double const speed = std::sqrt(typical_speed2(census, soft));
-  double const rate = std::max({speed / (0.14 * r), std::sqrt(g * census.heaviest / r) / (0.04 * r),
-                                census.size > 0 ? speed / (0.005 * census.size) : 0,
-                                soft.mass > 0 ? std::sqrt(soft.tide / soft.mass) / 0.005 : 0});
+  double const rate = std::max({speed / (0.1 * r), std::sqrt(g * census.heaviest / r) / (0.025 * r),
+                                census.size > 0 ? speed / (0.004 * census.size) : 0,
+                                soft.mass > 0 ? std::sqrt(soft.tide / soft.mass) / 0.004 : 0});
   return std::sqrt(eta / default_eta) / rate;
 }
 
