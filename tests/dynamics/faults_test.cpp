@@ -96,7 +96,8 @@ TEST_CASE("A read-only folder is refused, and its run goes on once it can be wri
 TEST_CASE("Too little memory is named as the cause, and loses nothing") {
   ScratchFolder const folder;
   Result const made(folder, "ic uniform -o in.npy -n 300000");
-  std::string const run = "run in.npy --accuracy 0.1 --fixed-step --dt 1e-3 --resume";
+  std::string const run =
+      "run in.npy --accuracy 0.1 --fixed-step --dt 1e-3 --snapshot-every 1e-3 --resume";
   Result const whole(folder, run + " -o whole --t-end 2e-3", "OMP_NUM_THREADS=2");
   // A GPU's driver needs a vast address space, so only a CPU's memory can be limited in this way.
   if (whole.text("backend") != "openmp") return;

@@ -15,13 +15,13 @@ constexpr double longest_window = 1.0 / 8;
 constexpr double trend_share = 0.5;
 constexpr double largest_trend = 0.15;
 /// The prior weighs as much as a measurement over which it expects ln(rate) to rise by this.
-constexpr double prior_weight = 0.55;
+constexpr double prior_weight = 0.5;
 constexpr double largest_prior_power = 1;
 
 /// Flat while the field is smooth, then rising with the share of particles in haloes, and level
 /// once most are. It is fitted to a box with a spacing of 0.4 Mpc/h.
 double clustering_rate(double expansion) {
-  constexpr double growth = 40;
+  constexpr double growth = 38;
   constexpr double half_grown_at = 0.42;
   return growth - (growth - 1) / (1 + std::pow(expansion / half_grown_at, 2.5));
 }
