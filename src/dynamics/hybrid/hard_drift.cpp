@@ -40,7 +40,7 @@ DriftSettings settings_for(Changeover changeover, double span, double g, double 
 /// larger the clusters, the fewer share a warp.
 void move_clusters(Exec const& exec, ClusterArrays const& all, DriftSettings const& settings,
                    Workspace const& room) {
-  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>, Kokkos::LaunchBounds<64>,
+  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>, Kokkos::LaunchBounds<128>,
                                      Kokkos::Schedule<Kokkos::Dynamic>>;
   Kokkos::parallel_for(
       "infall::hybrid::move_clusters", Policy(exec, 0, all.member_count, Kokkos::ChunkSize(16)),
