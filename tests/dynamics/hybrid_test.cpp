@@ -57,10 +57,11 @@ TEST_CASE("The hybrid takes an eccentric binary in and out of its changeover") {
   Simulation to_apocentre(binary_at_pericentre(0.3, 0.9999));
   to_apocentre.advance_to(pi);
   Particles const pair = to_apocentre.particles();
-  Simulation system(pair, hybrid);
+  // The default step is for a cluster, of whose energy one pair has little.
+  Simulation system(pair, {.eta = 1e-4, .integrator = Integrator::hybrid});
   system.advance_to(4 * pi);
-  CHECK_THAT(orbit_of(system.particles(), 0, 1).a, WithinAbs(1, 1e-3));
-  CHECK(largest_distance(system.particles().positions, pair.positions) < 1e-2);
+  CHECK_THAT(orbit_of(system.particles(), 0, 1).a, WithinAbs(1, 1e-4));
+  CHECK(largest_distance(system.particles().positions, pair.positions) < 1e-3);
 }
 
 TEST_CASE("The hybrid narrows its changeover for a dense core") {
