@@ -28,9 +28,9 @@ inline constexpr int bucket_size = 64;
 inline constexpr int spline_bucket_size = 48;
 /// The near field takes a bucket's targets this many at a time.
 constexpr int tile_size(int /*lanes*/) { return 16; }
-/// It judges this many sources at a time. Its scratch grows with that, and with more than 4 KB an
-/// AMD compute unit or a T4 could not hold 16 warps.
-constexpr int near_batch(int /*lanes*/) { return 32; }
+/// It judges this many sources at a time. Its scratch grows with that, and where shared memory is
+/// scarce, one less lets two more warps run.
+constexpr int near_batch(int /*lanes*/) { return gpu.shared_bytes > 128 * 1024 ? 32 : 31; }
 /// 1, 2 or 4.
 constexpr int pair_loop_unroll(int /*lanes*/) { return 4; }
 /// See register_budgets.hpp.

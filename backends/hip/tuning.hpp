@@ -18,7 +18,8 @@ inline constexpr int keys_per_thread = 1;
 inline constexpr int bucket_size = 64;
 inline constexpr int spline_bucket_size = 48;
 constexpr int tile_size(int /*lanes*/) { return 16; }
-constexpr int near_batch(int /*lanes*/) { return 32; }
+/// With one more, a compute unit would not hold the scratch of 16 warps.
+constexpr int near_batch(int /*lanes*/) { return 31; }
 /// 1, 2 or 4.
 constexpr int pair_loop_unroll(int /*lanes*/) { return 4; }
 /// From the compilers' reports. Past 256, a lane takes the matrix units' registers too.
