@@ -15,7 +15,7 @@ inline constexpr int bucket_size = 64;
 inline constexpr int spline_bucket_size = 32;
 /// One register of targets; emulated warps split as real ones do.
 constexpr int tile_size(int lanes) { return lanes < 16 ? lanes : 16; }
-constexpr int near_batch(int lanes) { return lanes < 32 ? lanes : 32; }
+constexpr int near_batch(int lanes) { return lanes <= 32 ? lanes : 31; }
 constexpr int pair_loop_unroll(int lanes) { return lanes <= 16 ? 1 : 4; }
 constexpr int far_field_registers(int /*real_bytes*/, int /*order*/, bool /*softened*/) {
   return 0;
