@@ -26,7 +26,7 @@ enum class EscapeCentre { mass, origin };
 /// Leapfrog uses the gravity options in full. The Hermite schemes, of fourth and sixth order, sum
 /// all pairs directly, with Plummer softening, and give each particle a block step of its own.
 /// `hybrid`, for many point masses, takes Hermite steps among neighbours and the rest from the
-/// tree. `automatic` is one of those three for point masses, unless another option needs leapfrog.
+/// tree. `automatic` is a Hermite scheme for point masses, unless another option needs leapfrog.
 enum class Integrator { leapfrog, hermite4, hermite6, hybrid, automatic };
 
 /// Fills `forces` with the acceleration and potential at `positions`, which are in host memory and

@@ -17,7 +17,6 @@ struct Population {
   double lightest = HUGE_VAL;
   bool is_softened = false;  ///< Whether any particle is.
   bool has_point_masses = false;
-  std::uint64_t sources = 0;  ///< Those with mass.
 
   void include(Population const& other) {
     mass += other.mass;
@@ -25,7 +24,6 @@ struct Population {
     lightest = std::min(lightest, other.lightest);
     is_softened = is_softened || other.is_softened;
     has_point_masses = has_point_masses || other.has_point_masses;
-    sources += other.sources;
   }
 };
 
@@ -35,7 +33,7 @@ Population population_of(Particles const& share, SolverOptions const& options,
   for (std::size_t row = 0; row < share.size(); ++row) {
     double const mass = share.masses[row];
     bool const is_softened = softening_in_force(share, options, row) > 0;
-    own.include({mass, mass, mass, is_softened, !is_softened, mass > 0 ? 1U : 0U});
+    own.include({mass, mass, mass, is_softened, !is_softened});
   }
   return ranks.combine(own);
 }
@@ -49,24 +47,10 @@ bool has_dominant_mass(Population const& all, SimulationOptions const& options) 
          });
 }
 
-/// An isolated cluster of so many like stars that the tree saves far more than the hybrid's shared
-/// steps cost, where nobody has asked for the accuracy of direct sums.
-bool suits_hybrid(Population const& all, SimulationOptions const& options, Particles const& share) {
-  constexpr std::uint64_t least_stars = 16384;
-  constexpr double most_mass_over_mean = 100;
-  double const usual_limit = entry_of(Integrator::hybrid).max_energy_error;
-  bool const wants_direct_sums = options.eta || options.gravity.method == Method::direct ||
-                                 options.gravity.precision == Precision::double_ ||
-                                 options.max_energy_error.value_or(usual_limit) < usual_limit;
-  return !wants_direct_sums && all.sources >= least_stars &&
-         all.heaviest * static_cast<double>(all.sources) <= most_mass_over_mean * all.mass &&
-         options.external_fields.empty() && !share.columns.contains(radius_column);
-}
-
 }  // namespace
 
 SimulationOptions with_method_chosen(SimulationOptions options, Particles const& share,
-                                     Communicator const& ranks, bool is_on_gpu) {
+                                     Communicator const& ranks) {
   Place const place = place_of(share.size(), ranks);
   ranks.together([&] { validate(share, place.first); });
   Population const all = population_of(share, options.gravity, ranks);
@@ -76,10 +60,6 @@ SimulationOptions with_method_chosen(SimulationOptions options, Particles const&
     bool const needs_leapfrog = all.is_softened || options.stepping != Stepping::automatic ||
                                 !obstacle_to(collisional, options).empty();
     options.integrator = needs_leapfrog ? Integrator::leapfrog : collisional;
-    // The two have been compared only on CPUs.
-    if (!needs_leapfrog && !is_on_gpu && suits_hybrid(all, options, share)) {
-      options.integrator = Integrator::hybrid;
-    }
   }
   if (options.integrator != Integrator::leapfrog) {
     if (is_planetary && !options.eta && options.integrator != Integrator::hybrid) {

@@ -9,7 +9,7 @@ namespace infall {
 /// Collective. `options`, with an integrator and steps that suit the particles in place of
 /// `automatic`.
 SimulationOptions with_method_chosen(SimulationOptions options, Particles const& share,
-                                     Communicator const& ranks, bool is_on_gpu);
+                                     Communicator const& ranks);
 
 /// Collective. Whether the particles are many, softened and of like masses, in no outside field.
 /// Then a step that is too long for any kind of them shows in the total energy.

@@ -1,6 +1,5 @@
 #include <cmath>
 #include <infall/simulation.hpp>
-#include <kokkos_compat.hpp>
 
 #include "core/arrays/triples.hpp"
 #include "core/arrays/validate.hpp"
@@ -42,8 +41,7 @@ struct Simulation::State {
   /// Puts these particles in place of any others, unless they are refused.
   void start_with(Particles const& share) {
     require_same_columns(share, ranks);
-    SimulationOptions before =
-        std::exchange(options, with_method_chosen(asked, share, ranks, !device_is_host));
+    SimulationOptions before = std::exchange(options, with_method_chosen(asked, share, ranks));
     std::unique_ptr<Scheme> started;
     try {
       started = checked_scheme(share);

@@ -1,5 +1,3 @@
-#include <infall/runtime.hpp>
-
 #include "dynamics/stars.hpp"
 #include "io/write.hpp"
 
@@ -127,14 +125,10 @@ TEST_CASE("The hybrid takes lone and massless stars, and loses all to an escape 
   CHECK(system.diagnostics().count == 0);
 }
 
-TEST_CASE("Many like stars get the hybrid on a CPU, unless direct sums are asked for") {
-  Particles const stars = cluster_with_binaries(16384);
-  Simulation system(stars);
-  CHECK(system.options().integrator ==
-        (hardware().backend == "openmp" ? Integrator::hybrid : Integrator::hermite4));
+TEST_CASE("The hybrid keeps the energy of a cluster that is large enough for the tree") {
+  Simulation system(cluster_with_binaries(16384), hybrid);
   system.advance_to(1.0 / 128);
   CHECK(system.diagnostics().energy_error < 1e-5);
-  CHECK(Simulation(stars, {.eta = 0.01}).options().integrator == Integrator::hermite4);
 }
 
 TEST_CASE("The hybrid refuses what it cannot do") {
