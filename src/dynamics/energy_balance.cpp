@@ -155,8 +155,7 @@ void EnergyBalance::adapt_steps(ConservedSums const& now) {
   }
   double const drift = judged_error(now);
   int& halvings = history_->eta_halvings;
-  if (allows_longer_steps_ && options_->stepping == Stepping::acceleration &&
-      history_->steps == 1 && drift < doubling_error) {
+  if (allows_longer_steps_ && history_->steps == 1 && drift < doubling_error) {
     halvings = -1;
   }
   if (halvings < 0 && drift > most_error_while_doubled) halvings = 0;

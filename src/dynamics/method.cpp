@@ -75,6 +75,7 @@ SimulationOptions with_method_chosen(SimulationOptions options, Particles const&
 
 bool does_energy_see_all(SimulationOptions const& options, Particles const& share,
                          Communicator const& ranks) {
+  if (options.stepping != Stepping::acceleration) return false;
   if (options.cosmology || options.field_function || !options.external_fields.empty()) return false;
   // The orbits of a few bodies must keep their phases too, which the energy does not show.
   if (place_of(share.size(), ranks).total < 1000) return false;

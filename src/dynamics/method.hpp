@@ -11,8 +11,9 @@ namespace infall {
 SimulationOptions with_method_chosen(SimulationOptions options, Particles const& share,
                                      Communicator const& ranks);
 
-/// Collective. Whether the particles are many, softened and of like masses, in no outside field.
-/// Then a step that is too long for any kind of them shows in the total energy.
+/// Collective. Whether the particles step by acceleration, and are many, softened and of like
+/// masses, in no outside field. Then a step that is too long for any kind of them shows in the
+/// total energy.
 bool does_energy_see_all(SimulationOptions const& options, Particles const& share,
                          Communicator const& ranks);
 

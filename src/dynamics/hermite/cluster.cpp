@@ -5,6 +5,7 @@
 #include "core/arrays/triples.hpp"
 #include "core/arrays/validate.hpp"
 #include "core/ranks/place.hpp"
+#include "dynamics/merger_order.hpp"
 #include "gravity/options.hpp"
 
 namespace infall::hermite {
@@ -229,9 +230,7 @@ std::vector<Merger> Cluster::take(StarSet& set, std::span<Collision const> colli
     leaves[collision.lost_star] = true;
   }
   remove(leaves);
-  std::ranges::sort(mergers, {}, [](Merger const& merger) {
-    return std::tuple(std::abs(merger.time), merger.mass, merger.lost_id);
-  });
+  sort_by_time(mergers);
   return mergers;
 }
 

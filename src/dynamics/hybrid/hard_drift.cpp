@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <string>
-#include <tuple>
 
 #include "core/arrays/triples.hpp"
 #include "dynamics/breakdown.hpp"
 #include "dynamics/hybrid/cluster_drift.hpp"
+#include "dynamics/hybrid/scales.hpp"
+#include "dynamics/merger_order.hpp"
 
 namespace infall::hybrid {
 namespace {
@@ -26,7 +27,7 @@ T* room_for(Allocation& memory, std::size_t count) {
 /// The tolerances follow the error of the steps, which is as eta^2.
 DriftSettings settings_for(Changeover changeover, double span, double g, double eta,
                            double thermal) {
-  double const error = std::clamp(std::pow(eta / 0.01, 2), 1e-3, 1.0);
+  double const error = std::clamp(std::pow(eta / default_eta, 2), 1e-3, 1.0);
   return {.changeover = changeover,
           .span = span,
           .g = g,
@@ -82,9 +83,7 @@ std::vector<Merger> mergers_of(std::vector<Collision> const& collisions) {
     mergers.push_back(
         {time, star.id, lost_id, lost_mass, star.mass, vector3(star.x), vector3(star.v), energy});
   }
-  std::ranges::sort(mergers, {}, [](Merger const& merger) {
-    return std::tuple(std::abs(merger.time), merger.mass, merger.lost_id);
-  });
+  sort_by_time(mergers);
   return mergers;
 }
 

@@ -15,7 +15,6 @@
 namespace infall::hybrid {
 namespace {
 
-constexpr std::uint64_t substeps_per_review = 64;
 constexpr double most_substeps_by_default = 32;
 
 /// Sets what the tree lacks of the fields at this rank's stars, and returns its energy.
@@ -222,11 +221,7 @@ class Hybrid final : public Scheme {
   }
 
   void evaluate() {
-    History& history = context_.history;
-    if (history.substeps - history.last_review >= substeps_per_review) {
-      history.last_review = history.substeps;
-      system_.ask_for_review();
-    }
+    system_.ask_for_review_if_due(context_.history);
     Evaluation const before = std::exchange(evaluation_, system_.evaluate({}));
     add_phases(context_.phases, evaluation_);
     if (!evaluation_.audit) evaluation_.audit = before.audit;

@@ -9,9 +9,6 @@
 namespace infall {
 namespace {
 
-/// The solver audits itself and the particles are sorted once in this many sub-steps, or as soon
-/// after as all are active.
-constexpr std::uint64_t substeps_per_review = 64;
 /// In ln a. The first forces of a nearly uniform start say little about what is to come.
 constexpr double comoving_step = 1.0 / 32;
 
@@ -96,11 +93,7 @@ class Leapfrog final : public Scheme {
 
   void evaluate(SteppedSystem& system, double time, ParticleFlags const& is_active, double end) {
     bool const is_whole = &system == &system_;
-    if (is_whole && !is_set(is_active) &&
-        history_.substeps - history_.last_review >= substeps_per_review) {
-      history_.last_review = history_.substeps;
-      system_.ask_for_review();
-    }
+    if (is_whole && !is_set(is_active)) system_.ask_for_review_if_due(history_);
     Evaluation const before = evaluation_;
     try {
       evaluation_ = system.evaluate(is_active);

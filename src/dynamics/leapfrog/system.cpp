@@ -6,6 +6,10 @@
 namespace infall {
 namespace {
 
+/// The solver audits itself and the particles are sorted once in this many sub-steps, or as soon
+/// after as all are active.
+constexpr std::uint64_t substeps_per_review = 64;
+
 void write_forces(Exec const& exec, ParticleArrays const& arrays, Quad<double>* forces) {
   for_each_index(
       "infall::dynamics::forces", exec, arrays.count, KOKKOS_LAMBDA(int i) {
@@ -120,6 +124,12 @@ double* System::column(std::string_view name) const {
     if (named.name == name) return named.column.data();
   }
   return nullptr;
+}
+
+void System::ask_for_review_if_due(History& history) {
+  if (history.substeps - history.last_review < substeps_per_review) return;
+  history.last_review = history.substeps;
+  ask_for_review();
 }
 
 Evaluation System::evaluate(ParticleFlags const& is_active) {

@@ -34,6 +34,8 @@ class System final : public SteppedSystem {
 
   /// Has the solver audit itself in the next evaluation of all, and sorts the particles after it.
   void ask_for_review() { is_review_due_ = true; }
+  /// Likewise, if enough sub-steps have passed since the last time.
+  void ask_for_review_if_due(History& history);
   Evaluation evaluate(ParticleFlags const& is_active) override;
   void dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates) override {
     domain_.dynamical_rates(is_active, rates);
