@@ -18,5 +18,7 @@ inline constexpr int hermite_least_tiles = 1;
 inline constexpr int hermite_host_pairs = 2560;
 /// Likewise for the block steps of a cluster of up to this many stars.
 inline constexpr int hermite_host_stars = 128;
+/// The threads that share a large cluster of the hybrid's.
+inline constexpr int cluster_team_size = 32;
 
 }  // namespace infall::tuning

@@ -12,5 +12,6 @@ inline constexpr int hermite_groups = 2048;
 inline constexpr int hermite_least_tiles = 1;
 inline constexpr int hermite_host_pairs = 2560;
 inline constexpr int hermite_host_stars = 128;
+inline constexpr int cluster_team_size = 64;
 
 }  // namespace infall::tuning

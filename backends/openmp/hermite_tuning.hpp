@@ -12,5 +12,6 @@ inline constexpr int hermite_groups = 128;
 inline constexpr int hermite_least_tiles = 16;
 inline constexpr int hermite_host_pairs = 512;
 inline constexpr int hermite_host_stars = 32;
+inline constexpr int cluster_team_size = 1;
 
 }  // namespace infall::tuning

@@ -68,7 +68,7 @@ module infall
     type(c_ptr) :: handle = c_null_ptr
   contains
     procedure :: create => create_simulation, destroy => destroy_simulation
-    procedure :: step_towards, advance_to, add, remove
+    procedure :: step_towards, advance_to, add, remove, update
     procedure :: snapshot => simulation_snapshot, forces => simulation_forces, diagnostics
   end type
 
@@ -225,6 +225,13 @@ module infall
       type(c_ptr), value :: simulation
       integer(c_size_t), value :: count
       integer(c_int64_t), intent(in) :: ids(*)
+    end function
+    integer(c_int) function infall_simulation_update(simulation, count, masses, velocities, &
+                                                     radii) bind(c)
+      import
+      type(c_ptr), value :: simulation
+      integer(c_size_t), value :: count
+      real(c_double), intent(in), optional :: masses(*), velocities(*), radii(*)
     end function
     integer(c_int) function infall_simulation_snapshot(simulation, snapshot) bind(c)
       import
@@ -572,6 +579,22 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call report(infall_simulation_remove(self%handle, size(ids, kind=c_size_t), ids), stat, errmsg)
+  end subroutine
+
+  subroutine update(self, masses, velocities, radii, stat, errmsg)
+    class(infall_simulation), intent(inout) :: self
+    real(c_double), intent(in), contiguous, optional :: masses(:), velocities(:, :), radii(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_size_t) :: count
+    count = 0
+    if (present(radii)) count = size(radii, kind=c_size_t)
+    if (present(velocities)) count = size(velocities, 2, c_size_t)
+    if (present(masses)) count = size(masses, kind=c_size_t)
+    if (.not. shapes_fit(count, masses=masses, velocities=velocities, softenings=radii, stat=stat, &
+                         errmsg=errmsg)) return
+    call report(infall_simulation_update(self%handle, count, masses, velocities, radii), stat, &
+                errmsg)
   end subroutine
 
   subroutine simulation_snapshot(self, snapshot, stat, errmsg)

@@ -148,6 +148,10 @@ infall_status infall_simulation_add(infall_simulation* simulation,
                                     infall_snapshot const* particles);
 infall_status infall_simulation_remove(infall_simulation* simulation, size_t count,
                                        uint64_t const* ids);
+/* Likewise, new values for the particles in the snapshot's order. NULL leaves them as they are. */
+infall_status infall_simulation_update(infall_simulation* simulation, size_t count,
+                                       double const* masses, double const* velocities,
+                                       double const* radii);
 /* Makes a new snapshot of the present state. */
 infall_status infall_simulation_snapshot(infall_simulation const* simulation,
                                          infall_snapshot** snapshot);

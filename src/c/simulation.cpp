@@ -67,6 +67,17 @@ infall_status infall_simulation_remove(infall_simulation* simulation, size_t cou
   });
 }
 
+infall_status infall_simulation_update(infall_simulation* simulation, size_t count,
+                                       double const* masses, double const* velocities,
+                                       double const* radii) {
+  using infall::c::column_from;
+  return guarded([&] {
+    running(simulation)
+        .update(column_from<double>(masses, count), column_from<infall::Vector3>(velocities, count),
+                column_from<double>(radii, count));
+  });
+}
+
 infall_status infall_simulation_snapshot(infall_simulation const* simulation,
                                          infall_snapshot** snapshot) {
   return infall::c::create(snapshot, "snapshot", [&] {

@@ -8,15 +8,6 @@
 namespace infall::c {
 namespace {
 
-/// Empty if `values` is null.
-template <class Row>
-std::vector<Row> column_from(void const* values, std::size_t count) {
-  if (values == nullptr || count == 0) return {};
-  std::vector<Row> column(count);
-  std::memcpy(column.data(), values, count * sizeof(Row));
-  return column;
-}
-
 /// An empty column stands for zeros.
 template <class Row>
 void copy_column(std::vector<Row> const& column, std::size_t count, void* values) {

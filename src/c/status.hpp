@@ -5,7 +5,9 @@
 #include <infall/infall.h>
 
 #include <cstddef>
+#include <cstring>
 #include <memory>
+#include <vector>
 
 #include "gravity/accuracy/inaccurate.hpp"
 #include "io/refuse.hpp"
@@ -29,6 +31,15 @@ template <class T>
 T& required(T* pointer, char const* name) {
   if (pointer == nullptr) io::refuse("the argument '{}' is null", name);
   return *pointer;
+}
+
+/// Empty if `values` is null.
+template <class Row>
+std::vector<Row> column_from(void const* values, std::size_t count) {
+  if (values == nullptr || count == 0) return {};
+  std::vector<Row> column(count);
+  std::memcpy(column.data(), values, count * sizeof(Row));
+  return column;
 }
 
 /// Sets `*handle` to what `make` returns, or to null if that throws.

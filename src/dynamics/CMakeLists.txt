@@ -6,7 +6,7 @@ infall_device_sources(
   hermite/groups/groups.cpp hermite/groups/real_stars.cpp hermite/groups/regrouping.cpp
   hermite/groups/upkeep.cpp
   hermite/sum/derivative_sum.cpp hermite/sum/neighbour_lists.cpp hermite/sum/summation.cpp
-  hybrid/clusters.cpp hybrid/hard_drift.cpp hybrid/hybrid_scheme.cpp
   leapfrog/escapers.cpp leapfrog/fast_system.cpp leapfrog/leapfrog.cpp leapfrog/leapfrog_scheme.cpp
   leapfrog/pace.cpp leapfrog/rungs.cpp leapfrog/system.cpp leapfrog/turn.cpp)
 infall_lane_sources(hermite/sum/device_sum.cpp leapfrog/neighbourhoods.cpp)
+add_subdirectory(hybrid)

@@ -5,6 +5,7 @@
 #include <array>
 #include <infall/simulation.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,6 +26,8 @@ struct IntegratorEntry {
   bool takes_field_function;
   /// The default limit, well above what the default steps lose on a system that suits them.
   double max_energy_error;
+  /// Where one mass dominates, if it has another default there.
+  std::optional<double> planets_eta;
   std::unique_ptr<Scheme> (*start)(SchemeContext const&, Particles const& share);
   std::unique_ptr<Scheme> (*resume)(SchemeContext const&, SavedSimulation const& saved);
 };
@@ -45,6 +48,7 @@ inline constexpr std::array<IntegratorEntry, 4> integrators{{
      .can_comove = true,
      .takes_field_function = true,
      .max_energy_error = 1e-2,
+     .planets_eta = {},
      .start = start_leapfrog,
      .resume = resume_leapfrog},
     {.integrator = Integrator::hermite4,
@@ -55,6 +59,7 @@ inline constexpr std::array<IntegratorEntry, 4> integrators{{
      .can_comove = false,
      .takes_field_function = false,
      .max_energy_error = 1e-4,
+     .planets_eta = 2e-4,
      .start = start_hermite,
      .resume = resume_hermite},
     {.integrator = Integrator::hermite6,
@@ -65,6 +70,7 @@ inline constexpr std::array<IntegratorEntry, 4> integrators{{
      .can_comove = false,
      .takes_field_function = false,
      .max_energy_error = 1e-4,
+     .planets_eta = 0.05,
      .start = start_hermite,
      .resume = resume_hermite},
     {.integrator = Integrator::hybrid,
@@ -75,6 +81,7 @@ inline constexpr std::array<IntegratorEntry, 4> integrators{{
      .can_comove = false,
      .takes_field_function = false,
      .max_energy_error = 1e-4,
+     .planets_eta = {},
      .start = start_hybrid,
      .resume = resume_hybrid},
 }};

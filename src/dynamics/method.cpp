@@ -15,6 +15,7 @@ struct Population {
   double mass = 0;
   double heaviest = 0;
   double lightest = HUGE_VAL;
+  std::uint64_t with_mass = 0;
   bool is_softened = false;  ///< Whether any particle is.
   bool has_point_masses = false;
 
@@ -22,6 +23,7 @@ struct Population {
     mass += other.mass;
     heaviest = std::max(heaviest, other.heaviest);
     lightest = std::min(lightest, other.lightest);
+    with_mass += other.with_mass;
     is_softened = is_softened || other.is_softened;
     has_point_masses = has_point_masses || other.has_point_masses;
   }
@@ -33,7 +35,7 @@ Population population_of(Particles const& share, SolverOptions const& options,
   for (std::size_t row = 0; row < share.size(); ++row) {
     double const mass = share.masses[row];
     bool const is_softened = softening_in_force(share, options, row) > 0;
-    own.include({mass, mass, mass, is_softened, !is_softened});
+    own.include({mass, mass, mass, mass > 0 ? 1U : 0U, is_softened, !is_softened});
   }
   return ranks.combine(own);
 }
@@ -47,6 +49,16 @@ bool has_dominant_mass(Population const& all, SimulationOptions const& options) 
          });
 }
 
+/// The hybrid is several times faster than direct sums from `many_stars` on. But all its stars
+/// share the soft step, which one heavy body would shorten.
+Integrator integrator_for_cluster(Population const& all, SimulationOptions const& options) {
+  constexpr std::uint64_t many_stars = 8192;
+  constexpr double heavy_share = 0.02;
+  bool const suits_hybrid = all.with_mass >= many_stars && all.heaviest < heavy_share * all.mass &&
+                            options.gravity.method != Method::direct;
+  return suits_hybrid ? Integrator::hybrid : Integrator::hermite4;
+}
+
 }  // namespace
 
 SimulationOptions with_method_chosen(SimulationOptions options, Particles const& share,
@@ -56,16 +68,14 @@ SimulationOptions with_method_chosen(SimulationOptions options, Particles const&
   Population const all = population_of(share, options.gravity, ranks);
   bool const is_planetary = has_dominant_mass(all, options);
   if (options.integrator == Integrator::automatic) {
-    Integrator const collisional = is_planetary ? Integrator::hermite6 : Integrator::hermite4;
+    Integrator const collisional =
+        is_planetary ? Integrator::hermite6 : integrator_for_cluster(all, options);
     bool const needs_leapfrog = all.is_softened || options.stepping != Stepping::automatic ||
-                                !obstacle_to(collisional, options).empty();
+                                !obstacle_to(Integrator::hermite4, options).empty();
     options.integrator = needs_leapfrog ? Integrator::leapfrog : collisional;
   }
-  if (options.integrator != Integrator::leapfrog) {
-    if (is_planetary && !options.eta && options.integrator != Integrator::hybrid) {
-      options.eta = options.integrator == Integrator::hermite6 ? 0.05 : 2e-4;
-    }
-  } else if (options.stepping == Stepping::automatic) {
+  if (is_planetary && !options.eta) options.eta = entry_of(options.integrator).planets_eta;
+  if (options.integrator == Integrator::leapfrog && options.stepping == Stepping::automatic) {
     // Most of a comoving particle's acceleration is that of the flow about it.
     Stepping const softened = options.cosmology ? Stepping::tidal : Stepping::acceleration;
     options.stepping = all.is_softened ? softened : Stepping::dynamical;

@@ -34,6 +34,24 @@ struct ClusterOrbits {
   }
 };
 
+/// Point masses, of which two are a close binary that the others perturb.
+double hybrid_error() {
+  constexpr double duration = 0.03;
+  constexpr double axis = 0.004;
+  Particles stars = models::generate({.model = "plummer", .count = 128});
+  stars.positions[1] = stars.positions[0];
+  stars.positions[1][0] += axis;
+  stars.velocities[1] = stars.velocities[0];
+  stars.velocities[1][1] += std::sqrt((stars.masses[0] + stars.masses[1]) / axis);
+  stars.positions[2] = stars.positions[3] = stars.positions[0];
+  stars.positions[2][2] += 8 * axis;
+  stars.positions[3][2] -= 12 * axis;
+  Simulation simulation(stars, {.integrator = Integrator::hybrid});
+  simulation.advance_to(duration);
+  return largest_distance(simulation.particles().positions,
+                          reference_orbits(stars, {}, duration, 300));
+}
+
 /// A star with planets on inclined, slightly eccentric orbits.
 Particles planetary_system(int bodies, double phase) {
   Particles system{{{0, 0, 0}}, {1}, {{0, 0, 0}}};
@@ -97,6 +115,7 @@ Checks orbit_checks() {
           run("hermite4", 5e-7, hermite4, Method::automatic),
           run("hermite4, double", 5e-7, hermite4, Method::automatic, Precision::double_),
           run("hermite6", 1e-9, hermite6, Method::automatic),
+          Check{"hybrid", 1e-4, hybrid_error},
           ensemble("hermite", 1e-10, EnsembleIntegrator::hermite),
           ensemble("hermite-adaptive", 1e-11, EnsembleIntegrator::hermite_adaptive),
           ensemble("rkck", 1e-11, EnsembleIntegrator::rkck),

@@ -72,7 +72,8 @@ Options options_of(SimulationSettings& s) {
        "The big step, which block steps subdivide (default: chosen from the first forces)"},
       {"integrator", "--integrator", one_of(s.integrator), "",
        "Leapfrog, direct sums with a Hermite scheme of fourth or sixth order, or a hybrid of tree "
-       "and Hermite (default auto: leapfrog for softened particles, Hermite for point masses)"},
+       "and Hermite (default auto: leapfrog for softened particles, Hermite for point masses, "
+       "and the hybrid for many of them)"},
       {"fixed-step", "--fixed-step", &s.fixed_step, "",
        "One step for all particles (default: block steps)"},
       {"step-criterion", "--step-criterion", one_of(s.step_criterion), "",

@@ -173,6 +173,7 @@ std::string settle_method(SimulationSettings& settings, SimulationOptions const&
 
   std::string_view reason = "which the other options need";
   if (chosen.integrator == Integrator::hermite4) reason = "chosen for point masses";
+  if (chosen.integrator == Integrator::hybrid) reason = "chosen for many point masses";
   if (chosen.integrator == Integrator::hermite6) {
     reason = "chosen for point masses of which one dominates";
   }

@@ -1,3 +1,4 @@
+#include "dynamics/method.hpp"
 #include "dynamics/stars.hpp"
 #include "io/write.hpp"
 
@@ -125,8 +126,18 @@ TEST_CASE("The hybrid takes lone and massless stars, and loses all to an escape 
   CHECK(system.diagnostics().count == 0);
 }
 
-TEST_CASE("The hybrid keeps the energy of a cluster that is large enough for the tree") {
-  Simulation system(cluster_with_binaries(16384), hybrid);
+TEST_CASE("Many stars are left to direct sums if one is heavy, most are massless, or if asked") {
+  Particles stars = models::generate({"plummer", 8192});
+  SimulationOptions options;
+  SECTION("heavy") { stars.masses[0] = 0.05; }
+  SECTION("massless") { std::fill(stars.masses.begin() + 1000, stars.masses.end(), 0); }
+  SECTION("asked") { options.gravity.method = Method::direct; }
+  CHECK(with_method_chosen(options, stars, {}).integrator == Integrator::hermite4);
+}
+
+TEST_CASE("A large cluster gets the hybrid, which keeps its energy with the tree") {
+  Simulation system(cluster_with_binaries(16384), {});
+  CHECK(system.options().integrator == Integrator::hybrid);
   system.advance_to(1.0 / 128);
   CHECK(system.diagnostics().energy_error < 1e-5);
 }

@@ -199,6 +199,23 @@ TEST_CASE("C: particles are added and removed between steps") {
   CHECK_THAT(only_position(simulation)[1], WithinAbs(-2, 1e-3));
 }
 
+TEST_CASE("C: a particle gets a new mass and velocity between steps") {
+  CSnapshot tracer;
+  make_tracer(tracer);
+  CSimulation simulation;
+  ok(infall_simulation_create(&simulation.handle, tracer, COptions{{"dt", 0.5}}));
+  std::array const masses{3.0, 3.0};
+  Vector3 const velocity{0, 0, 2};
+  refused(infall_simulation_update(simulation, 2, masses.data(), nullptr, nullptr), "2 masses");
+  ok(infall_simulation_update(simulation, 1, masses.data(), velocity.data(), nullptr));
+  ok(infall_simulation_advance_to(simulation, 1));
+  infall_diagnostics now{};
+  ok(infall_simulation_diagnostics(simulation, &now));
+  CHECK(now.kinetic_energy == 6);
+  CHECK(now.energy_error == 0);
+  CHECK_THAT(only_position(simulation)[2], WithinAbs(2, 1e-12));
+}
+
 TEST_CASE("C: a cosmological file runs in comoving coordinates") {
   ScratchFolder const folder;
   std::string const path = folder.path("start.hdf5");

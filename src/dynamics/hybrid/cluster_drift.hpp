@@ -1,6 +1,6 @@
 #pragma once
 
-// One cluster's motion under its hard forces, for one thread. Its bodies share fourth-order Hermite
+// One cluster's motion under its hard forces. Its bodies share fourth-order Hermite
 // steps (Makino and Aarseth 1992). In each, a group then moves among the paths of its perturbers.
 
 #include "dynamics/hybrid/clusters.hpp"
@@ -45,27 +45,24 @@ struct ClusterDrift {
   ClusterArrays const& all;
   DriftSettings const& settings;
   Span cluster;
-  // Each has room for as many as the cluster has stars.
-  Body* bodies;
-  few_body::Perturber* perturbers;
+  ClusterBodies bodies;
+  few_body::Perturber* perturbers;  ///< Room for as many as the cluster has stars.
   // All clusters share these.
   Collision* collisions;
   DriftCounts* counts;
-  int count = 0;
   double time = 0;
 
   INFALL_FUNCTION void run() {
     constexpr int most_steps = 1 << 20;
     int const* const members = all.members + cluster.first;
     unsigned long long extra_steps = 0;
-    SoftKick const kick{all, cluster, settings.changeover, settings.span, settings.g};
+    SoftKick const kick{bodies.crew, all, cluster, settings.changeover, settings.span, settings.g};
     kick.complete();
     kick.keep_binaries_adiabatic();
     for (int steps = 0; time != settings.span; ++steps) {
-      Grouping grouping{all.stars, settings.g, settings.thermal,
-                        tight_share * settings.changeover.radius, bodies};
-      grouping.arrange(members, cluster.count);
-      count = grouping.count;
+      Grouping{all.stars, settings.g, settings.thermal, tight_share * settings.changeover.radius,
+               bodies}
+          .arrange(members);
       double const left = settings.span - time;
       double const parts = max(std::ceil(abs(left) / longest_step()), 1.0);
       double const dt = left / parts;
@@ -74,11 +71,11 @@ struct ClusterDrift {
         return;
       }
       time = parts == 1 ? settings.span : time + dt;
-      if (steps > 0) extra_steps += count;
+      if (steps > 0) extra_steps += bodies.count([](Body const& /*body*/) { return true; });
     }
     kick.complete();
     if (extra_steps > 0 && all.is_own(members[0])) {
-      Kokkos::atomic_add(&counts->extra_steps, extra_steps);
+      bodies.crew.once([&] { Kokkos::atomic_add(&counts->extra_steps, extra_steps); });
     }
   }
 
@@ -88,89 +85,108 @@ struct ClusterDrift {
     constexpr double room_share = 0.1;
     // A strong perturber shortens the steps by up to the root of this.
     constexpr double most_care = 50;
-    if (count == 1) return HUGE_VAL;
-    for (int i = 0; i < count; ++i) bodies[i].nearest2 = HUGE_VAL;
-    double rate2 = 0;
-    for (Body* a = bodies; a != bodies + count; ++a) {
-      for (Body* b = a + 1; b != bodies + count; ++b) {
-        if (a->mass + b->mass == 0) continue;
-        double const r2 = norm2(b->start.x - a->start.x);
+    bodies.each([&](Body& body) {
+      double rate2 = 0;
+      double nearest2 = HUGE_VAL;
+      for (Body const& other : bodies) {
+        if (!body.feels(other)) continue;
+        double const r2 = norm2(other.start.x - body.start.x);
         double const inverse = rsqrt(r2);
         double const speed2 =
-            0.25 * norm2(b->start.v - a->start.v) + 2 * (a->mass + b->mass) * inverse;
+            0.25 * norm2(other.start.v - body.start.v) + 2 * (body.mass + other.mass) * inverse;
         double const care =
-            1 + min(4 * strain(*a, *b, r2 * r2 * inverse, settings.thermal), most_care);
+            1 + min(4 * strain(body, other, r2 * r2 * inverse, settings.thermal), most_care);
         rate2 = max(rate2, care * speed2 * inverse * inverse);
-        a->nearest2 = min(a->nearest2, r2);
-        b->nearest2 = min(b->nearest2, r2);
+        nearest2 = min(nearest2, r2);
       }
-    }
-    double longest = settings.pace / sqrt(rate2);
-    for (Body* body = bodies; body != bodies + count; ++body) {
-      if (body->count == 1 || body->reach >= body->shape.most_width) continue;
-      body->reach = max(body->reach, room_share * sqrt(body->nearest2));
-      longest = min(longest, body->shape.time_to_widen(body->reach));
+      body.nearest2 = nearest2;
+      body.longest_step = settings.pace / sqrt(rate2);
+    });
+    bodies.each([&](Body& body) {
+      if (body.count == 1 || body.reach >= body.shape.most_width || body.nearest2 == HUGE_VAL)
+        return;
+      body.reach = max(body.reach, room_share * sqrt(body.nearest2));
+      body.longest_step = min(body.longest_step, body.shape.time_to_widen(body.reach));
+    });
+    double longest = HUGE_VAL;
+    for (Body const& body : bodies) {
+      if (body.count > 0) longest = min(longest, body.longest_step);
     }
     return longest;
   }
 
-  INFALL_FUNCTION void sum_forces(bool is_at_end) const {
-    auto const motion = [&](int i) -> Body::Motion& {
-      return is_at_end ? bodies[i].end : bodies[i].start;
-    };
-    for (int i = 0; i < count; ++i) motion(i).acceleration = motion(i).jerk = {};
-    double const radius2 = settings.changeover.radius * settings.changeover.radius;
-    for (int i = 0; i < count; ++i) {
-      for (int j = i + 1; j < count; ++j) {
-        Body::Motion& a = motion(i);
-        Body::Motion& b = motion(j);
-        Vector const d = b.x - a.x;
-        if (norm2(d) >= radius2 || bodies[i].mass + bodies[j].mass == 0) continue;
-        Changeover::Derivatives const unit = settings.changeover.hard(d, b.v - a.v);
-        a.acceleration = a.acceleration + unit.acceleration * bodies[j].mass;
-        b.acceleration = b.acceleration - unit.acceleration * bodies[i].mass;
-        a.jerk = a.jerk + unit.jerk * bodies[j].mass;
-        b.jerk = b.jerk - unit.jerk * bodies[i].mass;
-      }
+  /// `when` is the start or the end of the step.
+  INFALL_FUNCTION void sum_force(Body& body, Body::Motion Body::* when) const {
+    Body::Motion& own = body.*when;
+    Changeover::Derivatives sum{};
+    for (Body const& other : bodies) {
+      if (!body.feels(other)) continue;
+      Vector const d = (other.*when).x - own.x;
+      if (norm2(d) >= settings.changeover.radius * settings.changeover.radius) continue;
+      Changeover::Derivatives const unit = settings.changeover.hard(d, (other.*when).v - own.v);
+      sum = {sum.acceleration + unit.acceleration * other.mass, sum.jerk + unit.jerk * other.mass};
     }
+    own.acceleration = sum.acceleration;
+    own.jerk = sum.jerk;
   }
 
   INFALL_FUNCTION void move_centres(double dt) const {
-    sum_forces(false);
-    for (int i = 0; i < count; ++i) {
-      Body::Motion const& from = bodies[i].start;
-      Body::Motion& to = bodies[i].end;
-      to.x = from.x + (from.v + (from.acceleration + from.jerk * (dt / 3)) * (dt / 2)) * dt;
-      to.v = from.v + (from.acceleration + from.jerk * (dt / 2)) * dt;
-      bodies[i].push = {};
-    }
-    sum_forces(true);
-    for (int i = 0; i < count; ++i) {
-      Body::Motion const& from = bodies[i].start;
-      Body::Motion& to = bodies[i].end;
+    bodies.each([&](Body& body) {
+      sum_force(body, &Body::start);
+      Body::Motion const& from = body.start;
+      body.end.x = from.x + (from.v + (from.acceleration + from.jerk * (dt / 3)) * (dt / 2)) * dt;
+      body.end.v = from.v + (from.acceleration + from.jerk * (dt / 2)) * dt;
+      body.push = {};
+    });
+    bodies.each([&](Body& body) { sum_force(body, &Body::end); });
+    bodies.each([&](Body& body) {
+      Body::Motion const& from = body.start;
+      Body::Motion& to = body.end;
       to.v = from.v +
              (from.acceleration + to.acceleration + (from.jerk - to.jerk) * (dt / 6)) * (dt / 2);
       to.x = from.x + (from.v + to.v + (from.acceleration - to.acceleration) * (dt / 6)) * (dt / 2);
-    }
+    });
   }
 
   /// False if a group could not be moved.
   [[nodiscard]] INFALL_FUNCTION bool step(double dt) const {
     move_centres(dt);
-    for (int i = 0; i < count; ++i) {
-      if (bodies[i].count > 1 && !move_group(bodies[i], dt)) return false;
+    if (bodies.count([](Body const& body) { return body.count > 1; }) > 0) {
+      move_groups(dt);
+      if (bodies.count([](Body const& body) { return body.is_stuck; }) > 0) return false;
     }
-    for (int i = 0; i < count; ++i) {
-      Body const& body = bodies[i];
+    bodies.each([&](Body const& body) {
       place(body, body.end.x + body.push.shift(dt), body.end.v + body.push.velocity);
-    }
+    });
     return true;
+  }
+
+  /// Perturbed groups push other bodies, so they take turns. The others go with the first of them.
+  INFALL_FUNCTION void move_groups(double dt) const {
+    bodies.each([&](Body& body) {
+      body.is_perturbed = body.count > 1 && bodies.count([&](Body const& other) {
+        return perturbs(other, body);
+      }) > 0;
+    });
+    auto const next_perturbed = [&](Body const* body) {
+      while (body != bodies.end() && !body->is_perturbed) ++body;
+      return body;
+    };
+    Body const* const first = next_perturbed(bodies.begin());
+    for (Body const* turn = first;;) {
+      bodies.each([&](Body& body) {
+        bool const has_turn = body.is_perturbed ? &body == turn : turn == first;
+        if (body.count > 1 && has_turn) body.is_stuck = !move_group(body, dt);
+      });
+      if (turn != bodies.end()) turn = next_perturbed(turn + 1);
+      if (turn == bodies.end()) return;
+    }
   }
 
   [[nodiscard]] INFALL_FUNCTION bool perturbs(Body const& other, Body const& body) const {
     double const r2 = min(norm2(other.start.x - body.start.x), norm2(other.end.x - body.end.x));
     double const furthest = settings.changeover.radius + body.reach;
-    return &other != &body && r2 < furthest * furthest &&
+    return body.feels(other) && r2 < furthest * furthest &&
            body.coupling(other, r2 * sqrt(r2), settings.least_tide,
                          settings.least_tide * settings.thermal) > 1;
   }
@@ -191,7 +207,7 @@ struct ClusterDrift {
   /// Leaves the stars at the centre's end without its push, and with velocities about the centre.
   INFALL_FUNCTION bool move_group(Body& body, double dt) const {
     few_body::Surroundings<HardTides> outside{perturbers, 0, {{}, settings.changeover}};
-    for (Body const* other = bodies; other != bodies + count; ++other) {
+    for (Body const* other = bodies.begin(); body.is_perturbed && other != bodies.end(); ++other) {
       if (!perturbs(*other, body)) continue;
       perturbers[outside.count++] = {other->mass,
                                      {other->start.x - body.start.x, other->start.v - body.start.v,
@@ -213,9 +229,10 @@ struct ClusterDrift {
     auto const add = [](few_body::Push& sum, few_body::Push const& push) {
       sum = {sum.velocity + push.velocity, sum.moment + push.moment};
     };
-    add(body.push, outside.on_centre.taken);
-    for (int i = 0, listed = 0; listed < outside.count; ++i) {
-      if (perturbs(bodies[i], body)) add(bodies[i].push, perturbers[listed++].reaction.taken);
+    if (body.is_perturbed) add(body.push, outside.on_centre.taken);
+    int listed = 0;
+    for (Body* other = bodies.begin(); listed < outside.count; ++other) {
+      if (perturbs(*other, body)) add(other->push, perturbers[listed++].reaction.taken);
     }
     // Rounded to the places that doubles have there, with the energy kept.
     few_body::round_about(body.end.x, group);

@@ -3,6 +3,7 @@
 // Which stars of a cluster are regularised together. Groups are found anew for every Hermite step,
 // so the stars are all the state that there is.
 
+#include "dynamics/hybrid/crew.hpp"
 #include "dynamics/hybrid/star.hpp"
 #include "few_body/hierarchy.hpp"
 #include "few_body/surroundings.hpp"
@@ -18,20 +19,28 @@ struct Body {
     Vector jerk;
   };
 
-  int count;
+  int count;  ///< 0 for a star that is in another body, or lost.
   int stars[few_body::most_members];
   int partner;
+  bool lacks_room;
+  bool is_perturbed;
+  bool is_stuck;
   double mass;
   double radius;  ///< Its largest star's.
   Motion start;
   Motion end;
   few_body::Push push;  ///< From the extents of groups, in this step.
   double nearest2;      ///< To another body.
+  double longest_step;
 
   // For a group.
   double reach;     ///< Its width stays under this in the step.
   double gyration;  ///< Its moment of inertia over its width squared.
   few_body::Hierarchy shape;
+
+  [[nodiscard]] INFALL_FUNCTION bool feels(Body const& other) const {
+    return &other != this && other.count > 0 && mass + other.mass > 0;
+  }
 
   /// How much the group's extent matters to `other`, at a distance cubed of `r3`: the tide over
   /// `tide` times its own pull, or the energy of its quadrupole over `energy`, whichever is more.
@@ -64,40 +73,62 @@ INFALL_FUNCTION few_body::Group group_of(Body const& body, Star const* stars, do
   return group;
 }
 
+/// A body in the place of each of a cluster's stars.
+struct ClusterBodies {
+  Crew crew;
+  Body* bodies;
+  int size;
+
+  [[nodiscard]] INFALL_FUNCTION Body* begin() const { return bodies; }
+  [[nodiscard]] INFALL_FUNCTION Body* end() const { return bodies + size; }
+
+  /// The crew visits those that have stars.
+  template <class Visit>
+  INFALL_FUNCTION void each(Visit const& visit) const {
+    crew.each(size, [&](int i) {
+      if (bodies[i].count > 0) visit(bodies[i]);
+    });
+  }
+
+  template <class Has>
+  [[nodiscard]] INFALL_FUNCTION int count(Has const& has) const {
+    int found = 0;
+    for (Body const& body : *this) found += body.count > 0 && has(body) ? 1 : 0;
+    return found;
+  }
+};
+
 struct Grouping {
   Star const* stars;
   double g;
   double thermal;  ///< G times a mean star's m v^2.
   double tight;    ///< Pairs within this distance join, unless they pass too fast to be deflected.
-  Body* bodies;
-  int count = 0;
+  ClusterBodies const& bodies;
 
   /// Makes bodies of the listed stars. Where a group would have too many, only tighter pairs join.
-  INFALL_FUNCTION void arrange(int const* members, int size) {
+  INFALL_FUNCTION void arrange(int const* members) {
     constexpr int most_tries = 5;
-    for (int tries = 1;; ++tries) {
-      part(members, size);
-      bool has_room = true;
-      while (count > 1 && choose_partners(has_room)) join_partners();
-      if (has_room || tries == most_tries) return;
-      tight *= 0.25;
+    for (int tries = 1; tries <= most_tries; ++tries, tight *= 0.25) {
+      part(members);
+      while (choose_partners()) join_partners();
+      if (bodies.count([](Body const& body) { return body.lacks_room; }) == 0) return;
     }
   }
 
  private:
-  INFALL_FUNCTION void part(int const* members, int size) {
-    count = 0;
-    for (int k = 0; k < size; ++k) {
+  INFALL_FUNCTION void part(int const* members) const {
+    bodies.crew.each(bodies.size, [&](int k) {
       Star const& star = stars[members[k]];
-      if (star.is_lost != 0) continue;
-      Body& body = bodies[count++];
-      body.count = 1;
+      Body& body = bodies.bodies[k];
+      body.count = star.is_lost != 0 ? 0 : 1;
       body.stars[0] = members[k];
+      body.partner = -1;
+      body.lacks_room = body.is_perturbed = body.is_stuck = false;
       body.mass = g * star.mass;
       body.radius = star.radius;
       body.start.x = star.x;
       body.start.v = star.v;
-    }
+    });
   }
 
   [[nodiscard]] INFALL_FUNCTION bool must_join(Body const& a, Body const& b, double r2) const {
@@ -109,7 +140,7 @@ struct Grouping {
     double const widest = 2 * tight;
     double const contact = contact_margin * (a.radius + b.radius);
     double const mass = a.mass + b.mass;
-    if (mass == 0 || (r2 > widest * widest && r2 > contact * contact)) return false;
+    if (r2 > widest * widest && r2 > contact * contact) return false;
     double const r = sqrt(r2);
     return r < contact ||
            (r < tight && norm2(b.start.v - a.start.v) * r < most_speed_ratio * mass) ||
@@ -117,47 +148,38 @@ struct Grouping {
   }
 
   /// Gives each body the nearest that it must join, and says whether any has one.
-  INFALL_FUNCTION bool choose_partners(bool& has_room) const {
-    for (int i = 0; i < count; ++i) {
-      bodies[i].partner = -1;
-      bodies[i].nearest2 = HUGE_VAL;
-    }
-    bool is_any = false;
-    auto const offer = [](Body& body, int other, double r2) {
-      if (r2 >= body.nearest2) return;
-      body.partner = other;
-      body.nearest2 = r2;
-    };
-    for (int i = 0; i < count; ++i) {
-      for (int j = i + 1; j < count; ++j) {
-        double const r2 = norm2(bodies[j].start.x - bodies[i].start.x);
-        if (!must_join(bodies[i], bodies[j], r2)) continue;
-        if (bodies[i].count + bodies[j].count > few_body::most_members) {
-          has_room = false;
+  [[nodiscard]] INFALL_FUNCTION bool choose_partners() const {
+    bodies.each([&](Body& body) {
+      int partner = -1;
+      double least2 = HUGE_VAL;
+      for (int j = 0; j < bodies.size; ++j) {
+        Body const& other = bodies.bodies[j];
+        double const r2 = norm2(other.start.x - body.start.x);
+        if (!body.feels(other) || r2 >= least2 || !must_join(body, other, r2)) continue;
+        if (body.count + other.count > few_body::most_members) {
+          body.lacks_room = true;
           continue;
         }
-        offer(bodies[i], j, r2);
-        offer(bodies[j], i, r2);
-        is_any = true;
+        partner = j;
+        least2 = r2;
       }
-    }
-    return is_any;
+      body.partner = partner;
+    });
+    return bodies.count([](Body const& body) { return body.partner >= 0; }) > 0;
   }
 
   /// Joins those that chose each other, as the closest pair has.
-  INFALL_FUNCTION void join_partners() {
-    for (int i = 0; i < count; ++i) {
-      int const j = bodies[i].partner;
-      if (j > i && bodies[j].partner == i) join(bodies[i], bodies[j]);
-    }
-    for (int i = count - 1; i >= 0; --i) {
-      if (bodies[i].count == 0 && i != --count) bodies[i] = bodies[count];
-    }
+  INFALL_FUNCTION void join_partners() const {
+    bodies.crew.each(bodies.size, [&](int i) {
+      int const j = bodies.bodies[i].partner;
+      if (j > i && bodies.bodies[j].partner == i) join(bodies.bodies[i], bodies.bodies[j]);
+    });
   }
 
   INFALL_FUNCTION void join(Body& body, Body& other) const {
     for (int k = 0; k < other.count; ++k) body.stars[body.count++] = other.stars[k];
     other.count = 0;
+    body.lacks_room = body.lacks_room || other.lacks_room;
     body.mass += other.mass;
     body.radius = max(body.radius, other.radius);
     few_body::Group::Centre centre{};

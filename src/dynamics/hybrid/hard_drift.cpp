@@ -1,6 +1,7 @@
 #include "dynamics/hybrid/hard_drift.hpp"
 
 #include <algorithm>
+#include <hermite_tuning.hpp>
 #include <string>
 
 #include "core/arrays/triples.hpp"
@@ -37,25 +38,41 @@ DriftSettings settings_for(Changeover changeover, double span, double g, double 
           .accuracy = {1e-10 * error, 1e-5 * error}};
 }
 
-/// The thread of a cluster's first star moves it, on every rank that has any of its stars. So the
-/// larger the clusters, the fewer share a warp.
+/// A cluster of this many stars or more gets a whole team, if that has several threads.
+constexpr int large_cluster = 4;
+
+/// The first teams each look among `large_cluster` members for the start of a large cluster. In the
+/// others, each thread looks at one member for the start of a small one. A cluster is moved by
+/// every rank that has any of its stars.
 void move_clusters(Exec const& exec, ClusterArrays const& all, DriftSettings const& settings,
                    Workspace const& room) {
-  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>, Kokkos::LaunchBounds<128>,
-                                     Kokkos::Schedule<Kokkos::Dynamic>>;
+  constexpr int team_size = tuning::cluster_team_size;
+  using Policy =
+      Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<team_size>, Kokkos::Schedule<Kokkos::Dynamic>>;
+  int const whole_teams = team_size > 1 ? all.member_count / large_cluster : 0;
+  Policy policy(exec, whole_teams + (all.member_count + team_size - 1) / team_size, team_size);
+  policy.set_chunk_size(16);
   Kokkos::parallel_for(
-      "infall::hybrid::move_clusters", Policy(exec, 0, all.member_count, Kokkos::ChunkSize(16)),
-      KOKKOS_LAMBDA(int first) {
-        Span const cluster = all.cluster_of(all.members[first]);
-        if (cluster.first != first) return;
+      "infall::hybrid::move_clusters", policy, KOKKOS_LAMBDA(Policy::member_type const& team) {
+        Crew const crew{team, team.league_rank() < whole_teams};
+        int const looked_at = crew.is_whole_team ? large_cluster : 1;
+        int const last = crew.is_whole_team
+                             ? (team.league_rank() + 1) * large_cluster - 1
+                             : (team.league_rank() - whole_teams) * team_size + team.team_rank();
+        if (last >= all.member_count) return;
+        Span const cluster = all.cluster_of(all.members[last]);
+        bool const is_large = team_size > 1 && cluster.count >= large_cluster;
+        if (cluster.first + looked_at <= last || is_large != crew.is_whole_team) return;
         bool is_wanted = false;
-        for (int k = 0; k < cluster.count; ++k) is_wanted |= all.is_own(all.members[first + k]);
+        for (int k = 0; k < cluster.count; ++k) {
+          is_wanted |= all.is_own(all.members[cluster.first + k]);
+        }
         if (!is_wanted) return;
         ClusterDrift drift{all,
                            settings,
                            cluster,
-                           room.bodies + first,
-                           room.perturbers + first,
+                           {crew, room.bodies + cluster.first, cluster.count},
+                           room.perturbers + cluster.first,
                            room.collisions,
                            room.counts};
         drift.run();
@@ -101,7 +118,9 @@ HardDrift::Outcome HardDrift::drift(System& system, ClusterArrays const& cluster
                        room_for<Collision>(collisions_, radii != nullptr ? members : 0),
                        room_for<DriftCounts>(counts_, 1)};
   clear(exec, room.counts, 1);
-  move_clusters(exec, clusters, settings_for(changeover, span, own.g, eta, thermal), room);
+  if (members > 0) {
+    move_clusters(exec, clusters, settings_for(changeover, span, own.g, eta, thermal), room);
+  }
   store_stars(exec, clusters, span, own.position_mass, own.velocity, radii,
               is_lost_.reserve_with_headroom(own.count + 1));
 

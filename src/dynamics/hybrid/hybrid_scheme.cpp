@@ -78,6 +78,7 @@ class Hybrid final : public Scheme {
     }
     system_.ask_for_review();
     evaluation_ = system_.evaluate({});
+    take_census();
     add_up();
     if (!std::isfinite(totals_.potential)) {
       throw InputError("two particles are at the same place; give --softening, or move one");
@@ -86,6 +87,7 @@ class Hybrid final : public Scheme {
 
   Hybrid(SchemeContext const& context, SavedSimulation const& saved)
       : context_(context), system_(context.ranks, options_, saved) {
+    take_census();
     add_up();
   }
 
@@ -109,7 +111,11 @@ class Hybrid final : public Scheme {
       evaluate();
     }
     work.include(kick(0.5 * dt));
-    if (refit_changeover()) evaluate();
+    take_census();
+    if (refit_changeover()) {
+      evaluate();
+      take_census();
+    }
     add_up();
     return context_.ranks.combine(work);
   }
@@ -120,6 +126,7 @@ class Hybrid final : public Scheme {
     Particles escapers = escaping_.remove(system_, centre, radius);
     if (escapers.size() > 0) {
       evaluate();
+      take_census();
       add_up();
     }
     return escapers;
@@ -191,7 +198,6 @@ class Hybrid final : public Scheme {
   bool refit_changeover() {
     if (count() == 0) return false;
     double const before = changeover().radius;
-    take_census();
     if (is_sparse(census_) && 1.25 * before < 1.1 * widest_changeover(census_.size, count())) {
       scale_changeover(1.25);
     }
@@ -228,10 +234,10 @@ class Hybrid final : public Scheme {
     evaluation_.is_accurate = evaluation_.is_accurate && before.is_accurate;
   }
 
+  /// Needs the clusters of a census.
   void add_up() {
     Exec const& exec = system_.exec();
     Communicator const& ranks = context_.ranks;
-    take_census();
     soft_totals_ =
         ranks.combine(kick_and_sum(exec, summing_, system_.arrays(), {})).value_or(ConservedSums{});
     totals_ = soft_totals_;

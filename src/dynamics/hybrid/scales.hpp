@@ -18,7 +18,7 @@ inline double widest_changeover(double size, std::uint64_t count) {
   return size > 0 ? 0.65 * size / std::cbrt(static_cast<double>(count)) : 1;
 }
 
-/// A cluster costs about the cube of its bodies, and has only one thread.
+/// A cluster costs about the cube of its bodies.
 inline bool is_crowded(Census const& census) {
   return census.crowding > 0.6 || census.most_bodies > 48;
 }

@@ -3,11 +3,13 @@
 // What a cluster's stars add to the tree's kicks.
 
 #include "dynamics/hybrid/clusters.hpp"
+#include "dynamics/hybrid/crew.hpp"
 #include "few_body/advance.hpp"
 
 namespace infall::hybrid {
 
 struct SoftKick {
+  Crew crew;
   ClusterArrays const& all;
   Span cluster;
   Changeover changeover;
@@ -16,20 +18,21 @@ struct SoftKick {
 
   /// Turns the tree's half kick, and each star's `pull`, into those of the soft force.
   INFALL_FUNCTION void complete() const {
-    for (int i = cluster.first; i < cluster.first + cluster.count; ++i) {
-      for (int j = cluster.first; j < i; ++j) {
-        Star& a = all.stars[all.members[i]];
-        Star& b = all.stars[all.members[j]];
-        Vector const d = b.x - a.x;
+    int const* const members = all.members + cluster.first;
+    crew.each(cluster.count, [&](int i) {
+      Star& star = all.stars[members[i]];
+      Vector lack{};
+      for (int j = 0; j < cluster.count; ++j) {
+        Star const& other = all.stars[members[j]];
+        Vector const d = other.x - star.x;
         double const r2 = norm2(d);
-        if (r2 >= changeover.radius * changeover.radius || a.is_lost + b.is_lost != 0) continue;
-        Vector const lack = d * (g * (changeover.soft_force(r2) - changeover.from_tree(r2).force));
-        a.pull = a.pull + lack * b.mass;
-        b.pull = b.pull - lack * a.mass;
-        a.v = a.v + lack * (0.5 * span * b.mass);
-        b.v = b.v - lack * (0.5 * span * a.mass);
+        if (j == i || r2 >= changeover.radius * changeover.radius || other.is_lost != 0) continue;
+        lack = lack +
+               d * (g * other.mass * (changeover.soft_force(r2) - changeover.from_tree(r2).force));
       }
-    }
+      star.pull = star.pull + lack;
+      star.v = star.v + lack * (0.5 * span);
+    });
   }
 
   /// Kicks catch a fast binary at random phases. Their torques add up to the secular ones, but
@@ -37,20 +40,20 @@ struct SoftKick {
   /// to the energy that it had before the two half kicks at the drift's start.
   INFALL_FUNCTION void keep_binaries_adiabatic() const {
     constexpr double most_steps_in_period = 3;
-    for (int k = cluster.first; k < cluster.first + cluster.count; ++k) {
-      int const first = all.members[k];
+    crew.each(cluster.count, [&](int k) {
+      int const first = all.members[cluster.first + k];
       int const second = all.flights[first].partner;
-      if (second < first || all.flights[second].partner != first) continue;
+      if (second < first || all.flights[second].partner != first) return;
       Star& a = all.stars[first];
       Star& b = all.stars[second];
       few_body::Conic const orbit{g * (a.mass + b.mass), b.x - a.x, b.v - a.v};
-      if (!(orbit.period() < most_steps_in_period * abs(span))) continue;
+      if (!(orbit.period() < most_steps_in_period * abs(span))) return;
       Vector const mutual = orbit.x * (orbit.mass * changeover.soft_force(norm2(orbit.x)));
       Vector const kick = (b.pull - a.pull + mutual) * span;
       double const energy = orbit.energy();
       double const before = energy - dot(kick, orbit.v - kick * 0.5);
       if (before < 0.5 * energy) scale_orbit(a, b, energy / before);
-    }
+    });
   }
 
  private:
