@@ -50,11 +50,12 @@ bool has_dominant_mass(Population const& all, SimulationOptions const& options) 
 }
 
 /// The hybrid is several times faster than direct sums from `many_stars` on. But all its stars
-/// share the soft step, which one heavy body would shorten.
+/// share the soft step, which a heavy one shortens, and it takes more stars to make up for that.
 Integrator integrator_for_cluster(Population const& all, SimulationOptions const& options) {
-  constexpr std::uint64_t many_stars = 8192;
-  constexpr double heavy_share = 0.02;
-  bool const suits_hybrid = all.with_mass >= many_stars && all.heaviest < heavy_share * all.mass &&
+  constexpr double many_stars = 8192;
+  auto const stars = static_cast<double>(all.with_mass);
+  double const most_share = 0.004 * stars / many_stars;
+  bool const suits_hybrid = stars >= many_stars && all.heaviest < most_share * all.mass &&
                             options.gravity.method != Method::direct;
   return suits_hybrid ? Integrator::hybrid : Integrator::hermite4;
 }

@@ -79,6 +79,21 @@ TEST_CASE("The hybrid narrows its changeover for a dense core") {
   CHECK_THAT(energy_of(system.particles()), WithinRel(energy_of(stars), 1e-4));
 }
 
+TEST_CASE("The hybrid keeps the energy of two heavy binaries that pass each other closely") {
+  constexpr double mass = 8e-3;
+  constexpr double axis = 0.002;
+  double const speed = std::sqrt(0.5 * mass / axis);
+  double const gap = GENERATE(0.004, 0.0045, 0.005);
+  Particles stars = models::generate({"plummer", 1000});
+  for (double const side : {-1, 1}) {
+    append(stars, mass, {-gap + side * axis / 2, 0, 0}, {0, side * speed - 1, 0});
+    append(stars, mass, {gap, 0, side * axis / 2}, {side * speed, 1, 0});
+  }
+  Simulation system(stars, hybrid);
+  system.advance_to(0.005);
+  CHECK(std::abs(energy_of(system.particles()) - energy_of(stars)) < 1e-5 * 0.25);
+}
+
 TEST_CASE("The hybrid merges the stars that Hermite merges") {
   Particles start = cluster_with_binaries(500);
   start.columns[radius_column].assign(start.size(), 5e-6);

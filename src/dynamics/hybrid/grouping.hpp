@@ -61,6 +61,15 @@ INFALL_FUNCTION double strain(Body const& a, Body const& b, double r3, double th
   return max(a.coupling(b, r3, tide, energy), b.coupling(a, r3, tide, energy));
 }
 
+/// Whether two groups are too close for each to see the other as a point, which leaves out the
+/// energy between their quadrupoles.
+INFALL_FUNCTION bool are_entangled(Body const& a, Body const& b, double r2, double thermal) {
+  constexpr double most_share = 1e-4;
+  if (a.count == 1 || b.count == 1) return false;
+  double const both = a.reach * b.reach / r2;
+  return a.gyration * b.gyration * both * both > most_share * thermal * sqrt(r2);
+}
+
 /// The members of a body, about their centre of mass, which goes to `centre`.
 INFALL_FUNCTION few_body::Group group_of(Body const& body, Star const* stars, double g,
                                          few_body::Group::Centre& centre) {
@@ -140,6 +149,7 @@ struct Grouping {
     double const widest = 2 * tight;
     double const contact = contact_margin * (a.radius + b.radius);
     double const mass = a.mass + b.mass;
+    if (are_entangled(a, b, r2, thermal)) return true;
     if (r2 > widest * widest && r2 > contact * contact) return false;
     double const r = sqrt(r2);
     return r < contact ||
