@@ -105,7 +105,9 @@ class SlowDown {
     constexpr double greatest = 0x1p40;
     Conic const orbit = group.orbit(first, second);
     double const contact = group.radius[first] + group.radius[second];
-    if (!(orbit.mass > 0) || !orbit.is_bound() || orbit.pericentre() < contact) return 1;
+    if (most_tide == 0 || !(orbit.mass > 0) || !orbit.is_bound() || orbit.pericentre() < contact) {
+      return 1;
+    }
     double const size = orbit.apocentre();
     double tide = 0;
     double rate2 = 0;
