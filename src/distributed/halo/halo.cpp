@@ -191,6 +191,11 @@ class Halo final : public RemoteSources<Real> {
     let_builder_.pack(exec_, own_tree_, messages);
     shapes.wait();
     messages_.start(exec_, sent, sizes_of(arriving_));
+    // A CPU cannot both walk and move them, and its partners would have to wait for its walk.
+    if constexpr (device_is_host) {
+      messages_.finish(exec_);
+      messages_.drain();
+    }
   }
 
   Exec exec_;

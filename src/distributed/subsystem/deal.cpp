@@ -3,30 +3,24 @@
 #include "gravity/device_particles.hpp"
 
 namespace infall {
-namespace {
 
-std::uint64_t overlap(Share a, Share b) {
-  std::uint64_t const first = std::max(a.first, b.first);
-  return std::max(std::min(a.first + a.count, b.first + b.count), first) - first;
-}
+void Deal::plan(int count, std::span<double const> work) {
+  auto const runs = static_cast<int>(work.size());
+  double own = 0;
+  for (int run = 0; run < runs; ++run) own += work[run] * part_of(count, run, runs).count;
+  std::vector<double> const all = ranks_.gather(own);
+  double const share = std::accumulate(all.begin(), all.end(), 0.0) / ranks_.size();
+  double before = std::accumulate(all.begin(), all.begin() + ranks_.rank(), 0.0);
 
-}  // namespace
-
-void Deal::plan(int count) {
-  std::vector<Share> held;
-  total_count_ = 0;
-  for (std::uint64_t const own : ranks_.gather<std::uint64_t>(count)) {
-    held.push_back({total_count_, own});
-    total_count_ += own;
+  given_.assign(ranks_.size(), 0);
+  for (int run = 0; run < runs; ++run) {
+    int const items = part_of(count, run, runs).count;
+    given_[std::min(static_cast<int>(before / share), ranks_.size() - 1)] += items;
+    before += work[run] * items;
   }
-  auto const dealt = [&](int rank) { return share_of(total_count_, rank, ranks_.size()); };
-  dealt_count_ = checked_count(dealt(ranks_.rank()).count);
-  given_.clear();
-  taken_.clear();
-  for (int other = 0; other < ranks_.size(); ++other) {
-    given_.push_back(overlap(held[ranks_.rank()], dealt(other)));
-    taken_.push_back(overlap(held[other], dealt(ranks_.rank())));
-  }
+  taken_ = ranks_.transpose(given_);
+  ranks_.together([&] { dealt_count_ = checked_count(std::reduce(taken_.begin(), taken_.end())); });
+  total_count_ = ranks_.sum<std::uint64_t>(count);
 }
 
 void Deal::exchange(AnyColumn& column, Transit::Sizes sent, Transit::Sizes received) {

@@ -5,14 +5,15 @@
 
 namespace infall {
 
-/// Shares a list equally between the ranks, keeping its order, and takes it back. All members but
-/// the counts are collective.
+/// Shares the work of a list equally between the ranks, keeping its order, and takes it back. All
+/// members but the counts are collective.
 class Deal {
  public:
   Deal(Exec const& exec, Communicator const& ranks) : exec_(exec), ranks_(ranks), transit_(ranks) {}
 
-  /// For a list of which this rank has `count` items.
-  void plan(int count);
+  /// For a list of which this rank has `count` items. Those are in equal runs, which stay whole,
+  /// and `work` is that of one item of each run.
+  void plan(int count, std::span<double const> work);
   [[nodiscard]] int dealt_count() const { return dealt_count_; }
   [[nodiscard]] std::uint64_t total_count() const { return total_count_; }
 

@@ -56,7 +56,8 @@ Subsystem::Subsystem(Exec const& exec, Communicator const& ranks, SolverOptions 
   }
 }
 
-void Subsystem::take(Whole const& whole, int const* rows, int count, double reach) {
+void Subsystem::take(Whole const& whole, int const* rows, int count, double reach,
+                     std::span<double const> work) {
   Region const region("infall::subsystem::take");
   bool const softenings_differ = whole.bodies.softenings_differ();
   std::vector<AnyColumn*> columns{&position_mass_, &labels_, &estimates_};
@@ -65,7 +66,7 @@ void Subsystem::take(Whole const& whole, int const* rows, int count, double reac
   gather(exec_, whole, rows, count,
          {position_mass(), softenings_differ ? softenings_.data() : nullptr, labels_.data(),
           estimates_.data()});
-  deal_.plan(count);
+  deal_.plan(count, work);
   for (AnyColumn* const column : columns) deal_.deal(*column);
 
   int const members = this->count();

@@ -10,8 +10,8 @@
 namespace infall {
 
 /// A copy of some particles of a larger system, and their gravity on one another alone. Each rank
-/// has an equal share of them, which does not change. Out of a periodic box they are an open system
-/// with Ghosts, which follow the members in `bodies` and in the field. Members that are not
+/// has an equal share of their work, which does not change. Out of a periodic box they are an open
+/// system with Ghosts, which follow the members in `bodies` and in the field. Members that are not
 /// accessors are collective.
 class Subsystem {
  public:
@@ -25,8 +25,10 @@ class Subsystem {
   Subsystem(Exec const& exec, Communicator const& ranks, SolverOptions const& options);
 
   /// Takes the `count` particles at `rows`, which should run along a space-filling curve. In a box,
-  /// they feel each other across its faces up to `reach`. `calibrate` must come next.
-  void take(Whole const& whole, int const* rows, int count, double reach);
+  /// they feel each other across its faces up to `reach`. `work` is as for a Deal. `calibrate` must
+  /// come next.
+  void take(Whole const& whole, int const* rows, int count, double reach,
+            std::span<double const> work);
   /// Takes the words of an earlier `calibration`, or none.
   void calibrate(std::span<std::uint64_t const> words);
   [[nodiscard]] std::vector<std::uint64_t> calibration() const;

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/mailbox.hpp"
 #include "core/region.hpp"
 
 namespace infall {
@@ -30,6 +31,22 @@ Sums<2> gather_velocities(Exec const& exec, ReducePlan<Sums<2>>& plan, ParticleA
         Triple<double> const velocity = velocities[k] = arrays.velocity[row];
         return Sums<2>{norm2(velocity), norm2(velocity) * norm2(velocity)};
       });
+}
+
+/// For each of so many equal runs of the rows, from the rung of its first particle. Deeper rungs
+/// get more forces, and lie where each costs more.
+std::vector<double> likely_work(Exec const& exec, std::uint8_t const* rungs, int const* rows,
+                                int count, int runs, int cap) {
+  auto* const sample = mailbox<std::uint8_t>(runs);
+  for_each_index(
+      "infall::dynamics::sample_rungs", exec, runs,
+      KOKKOS_LAMBDA(int run) { sample[run] = rungs[rows[part_of(count, run, runs).first]]; });
+  fence(exec);
+  std::vector<double> work(runs);
+  // Of the first rung beyond the cap, the second, and all others. Fitted to a box at z = 1.
+  constexpr std::array by_depth{1.0, 2.5, 6.0};
+  for (int run = 0; run < runs; ++run) work[run] = by_depth[std::min(sample[run] - cap - 1, 2)];
+  return work;
 }
 
 /// In a box of these `sides`, each gets the image nearest to where it is in the whole.
@@ -102,8 +119,12 @@ void FastSystem::take(int cap, double drift) {
       ranks().combine(gather_velocities(exec(), speeds_, whole, order, members_.indices(), taken_,
                                         rows_.reserve_with_headroom(taken_), velocities_.data()));
 
+  int const runs = std::min(taken_, std::max(2048, 16 * ranks().size()));
   subsystem_.take({bodies, whole_->labels(), whole.field}, rows_.data(), taken_,
-                  reach(speeds.values[0], speeds.values[1], drift));
+                  reach(speeds.values[0], speeds.values[1], drift),
+                  ranks().size() > 1
+                      ? likely_work(exec(), whole.rung, rows_.data(), taken_, runs, cap)
+                      : std::vector{1.0});
   subsystem_.deal(velocities_);
   rungs_.reserve_with_headroom(subsystem_.count() + 1);
   if (auto const& ghosts = subsystem_.ghosts()) cancel_mean_density(*ghosts);

@@ -107,8 +107,6 @@ Tally Walker<Real>::run_stages(Pass<Real> pass, Tree<Real>& targets, NearStep<Re
 
     Region const region("infall::gravity::near_field");
     clock_->enter(Phase::near);
-    // On a GPU, a long copy within MPI would hold up the launch.
-    if (has_mail && device_is_host) remote_sources_->advance();
     (pass.kind.softened ? near_field<Real, true> : near_field<Real, false>)(exec_, near.walk, step);
     while (has_mail && !vendor::is_idle(exec_)) remote_sources_->advance();
     Tally const tally = tally_.read(exec_);
