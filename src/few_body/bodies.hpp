@@ -99,23 +99,6 @@ struct Bodies : InLanes {
     return crew.sum(own);
   }
 
-  /// What the light pairs' part of Omega would gain with this `change` of the velocities `v`, if
-  /// each pair were alone.
-  template <class N>
-  INFALL_FUNCTION N light_gain(Triple<N> const* v, Triple<N> const* change) const {
-    N own{};
-    crew.template each_pair<0>([&](int k, auto const& other) {
-      Real const second = other.of(mass);
-      Real const inertia =
-          light_weight(mass[k], second) / choose(interact(k, other), mass[k] + second, 1.0);
-      Triple<N> const more = other.of(change) - change[k];
-      Triple<N> const mean = (other.of(v) - v[k]) + more * 0.5;
-      own = own +
-            choose(other.is_first_visit, slow_down.pace(k, other) * inertia, 0.0) * dot(more, mean);
-    });
-    return crew.sum(own);
-  }
-
   /// Also gives the velocities at which the bodies drift, which slow-down lessens.
   template <class N>
   INFALL_FUNCTION N kinetic_energy(Triple<N> const* v, Triple<N>* drift) const {

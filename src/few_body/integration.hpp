@@ -134,13 +134,11 @@ class Integration : System::Lanes {
         add_error(error.x[k], trial.x[k]);
         add_error(error.v[k], trial.v[k]);
       });
-      blend(mean.binding, trial.binding - system_.light_gain(phase_.v, trial.v));
+      blend(mean.binding, trial.binding);
       blend(mean.time, trial.time);
       add_error(error.time, trial.time);
       system_.outside.blend_trial(share);
     }
-    // With B tied to the light pairs' speeds, an error at a pericentre leaves their energy alone.
-    mean.binding = mean.binding + system_.light_gain(phase_.v, mean.v);
   }
 
   /// The sum of the squares of the errors over what is allowed. A sum passes on a NaN.

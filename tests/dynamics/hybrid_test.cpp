@@ -56,8 +56,7 @@ TEST_CASE("The hybrid takes an eccentric binary in and out of its changeover") {
   Simulation to_apocentre(binary_at_pericentre(0.3, 0.9999));
   to_apocentre.advance_to(pi);
   Particles const pair = to_apocentre.particles();
-  // The default step is for a cluster, of whose energy one pair has little.
-  Simulation system(pair, {.eta = 1e-4, .integrator = Integrator::hybrid});
+  Simulation system(pair, hybrid);
   system.advance_to(4 * pi);
   CHECK_THAT(orbit_of(system.particles(), 0, 1).a, WithinAbs(1, 1e-4));
   CHECK(largest_distance(system.particles().positions, pair.positions) < 1e-3);
@@ -85,6 +84,8 @@ TEST_CASE("The hybrid keeps the energy of two heavy binaries that pass each othe
   double const speed = std::sqrt(0.5 * mass / axis);
   double const gap = GENERATE(0.004, 0.0045, 0.005);
   Particles stars = models::generate({"plummer", 1000});
+  stars.ids.clear();
+  stars.types.clear();
   for (double const side : {-1, 1}) {
     append(stars, mass, {-gap + side * axis / 2, 0, 0}, {0, side * speed - 1, 0});
     append(stars, mass, {gap, 0, side * axis / 2}, {side * speed, 1, 0});

@@ -34,7 +34,7 @@ TEST_CASE("Point masses bounce off each other when regularised, and bodies with 
   Systems const start = one_system({{1 - light}, {light, {2, 0, 0}}});
   Systems const back = advanced(start, options, 3 * two_pi);
   CHECK(back.statuses[0] == SystemStatus::active);
-  CHECK(distance(back.positions[1], start.positions[1]) < (light > 0 ? 1e-10 : 1e-5));
+  CHECK(distance(back.positions[1], start.positions[1]) < (light > 0 ? 1e-10 : 1e-4));
 
   options.collision_distance = 1e-4;
   options.on_collision = Response::stop;

@@ -26,25 +26,22 @@ struct Regularised : InertialCoordinates {
   struct Memory {
     N binding;
     N regularised_step;
-    N elapsed;
+    N least_step;
   };
 
   template <class N>
   static INFALL_FUNCTION void store(System<AnyCrew> const& system, Bodies const& bodies,
-                                    Bodies::PhaseOf<N> const& phase, Real elapsed,
+                                    Bodies::PhaseOf<N> const& phase, Real least_step,
                                     Coordinates<AnyCrew, N>& to) {
     // The share of the shortest time scale in which a cubic finds a closest approach.
     constexpr double step_share = 0.2;
-    // Of the time so far. A passage that is shorter, as in a head-on fall, is within one step.
-    constexpr double least_share = 1e-12;
     system.crew.each([&](int k) {
       to.x[k] = phase.x[k];
       to.v[k] = phase.v[k];
       to.a[k] = phase.x_low[k];
-      to.jerk[k] = {phase.binding, N(phase.step), N(elapsed)};
+      to.jerk[k] = {phase.binding, N(phase.step), N(least_step)};
     });
-    to.step =
-        system.allowed_step(max(step_share * bodies.shortest_time(phase), least_share * elapsed));
+    to.step = system.allowed_step(max(step_share * bodies.shortest_time(phase), least_step));
   }
 
   template <class N>
@@ -85,7 +82,10 @@ struct Regularised : InertialCoordinates {
     few_body::Integration<Bodies, N> steps(bodies, phase, h, system.physics.tolerance);
     INFALL_NO_UNROLL
     for (int tries = 0; tries < most_tries && steps.is_running(); ++tries) steps.try_step();
-    store(system, bodies, phase, value_of(memory.elapsed) + abs(h), next);
+    // A passage that is far shorter than the longest step or the time so far, as in a head-on fall,
+    // is within one step. Steps that ended deep in it would cost a light body digits of its energy.
+    Real const least_step = max(value_of(memory.least_step) + 1e-12 * abs(h), 1e-6 * abs(h));
+    store(system, bodies, phase, least_step, next);
     return {!steps.has_landed()};
   }
 };
