@@ -20,5 +20,8 @@ inline constexpr int hermite_host_pairs = 2560;
 inline constexpr int hermite_host_stars = 128;
 /// The threads that share a large cluster of the hybrid's.
 inline constexpr int cluster_team_size = 32;
+/// Up to this many of its clusters that need long work are left to the host, whose threads take
+/// each about a hundred times faster.
+inline constexpr int hybrid_host_clusters = 2048;
 
 }  // namespace infall::tuning

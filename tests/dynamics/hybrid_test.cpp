@@ -56,10 +56,18 @@ TEST_CASE("The hybrid takes an eccentric binary in and out of its changeover") {
   Simulation to_apocentre(binary_at_pericentre(0.3, 0.9999));
   to_apocentre.advance_to(pi);
   Particles const pair = to_apocentre.particles();
-  Simulation system(pair, hybrid);
+  // Tracers stand for the cluster, whose size sets the changeover.
+  Particles stars{pair.positions, pair.masses, pair.velocities};
+  for (int k = 0; k < 14; ++k) {
+    append(stars, 0, {8 * std::cos(k), 8 * std::sin(k), 0}, {-std::sin(k) / 3, std::cos(k) / 3, 0});
+  }
+  // The default step is for a cluster, of whose energy one pair has little.
+  Simulation system(stars, {.eta = 1e-3, .integrator = Integrator::hybrid});
   system.advance_to(4 * pi);
-  CHECK_THAT(orbit_of(system.particles(), 0, 1).a, WithinAbs(1, 1e-4));
-  CHECK(largest_distance(system.particles().positions, pair.positions) < 1e-3);
+  Particles end = system.particles();
+  CHECK_THAT(orbit_of(end, 0, 1).a, WithinAbs(1, 1e-4));
+  end.positions.resize(2);
+  CHECK(largest_distance(end.positions, pair.positions) < 1e-3);
 }
 
 TEST_CASE("The hybrid narrows its changeover for a dense core") {
@@ -78,6 +86,16 @@ TEST_CASE("The hybrid narrows its changeover for a dense core") {
   CHECK_THAT(energy_of(system.particles()), WithinRel(energy_of(stars), 1e-4));
 }
 
+TEST_CASE("The hybrid follows a cold collapse within one big step") {
+  Particles const cloud = models::generate({"uniform", 300});
+  SimulationOptions options = hybrid;
+  options.time_step = 1.25;
+  Simulation system(cloud, options);
+  system.advance_to(1.25);
+  CHECK(system.steps() == 1);
+  CHECK_THAT(energy_of(system.particles()), WithinRel(energy_of(cloud), 1e-4));
+}
+
 TEST_CASE("The hybrid keeps the energy of two heavy binaries that pass each other closely") {
   constexpr double mass = 8e-3;
   constexpr double axis = 0.002;
@@ -93,6 +111,39 @@ TEST_CASE("The hybrid keeps the energy of two heavy binaries that pass each othe
   Simulation system(stars, hybrid);
   system.advance_to(0.005);
   CHECK(std::abs(energy_of(system.particles()) - energy_of(stars)) < 1e-5 * 0.25);
+}
+
+TEST_CASE(
+    "The hybrid follows a triple alike, whether the host takes it or it is one of thousands") {
+  Particles triple = binary_at_pericentre(0.4, 0.5);
+  append(triple, 0.5, {0, 4, 0}, {-0.6, 0, 0.1});
+  constexpr double end = 3;
+  Simulation alone(triple);
+  alone.advance_to(end);
+  Particles const expected = alone.particles();
+
+  // So far apart that they do not disturb each other.
+  constexpr double spacing = 1e5;
+  int const side = GENERATE(2, 14);
+  Particles stars;
+  for (int k = 0; k < side * side * side; ++k) {
+    for (std::size_t i = 0; i < triple.size(); ++i) {
+      auto const [x, y, z] = triple.positions[i];
+      append(stars, triple.masses[i],
+             {x + spacing * (k % side), y + spacing * (k / side % side),
+              z + spacing * (k / side / side)},
+             triple.velocities[i]);
+    }
+  }
+  Simulation system(stars, hybrid);
+  system.advance_to(end);
+  Particles const found = system.particles();
+  double worst = 0;
+  for (std::size_t i = 0; i < found.size(); i += 3) {
+    worst = std::max(worst, std::abs(distance(found.positions[i], found.positions[i + 1]) -
+                                     distance(expected.positions[0], expected.positions[1])));
+  }
+  CHECK(worst < 1e-6);
 }
 
 TEST_CASE("The hybrid merges the stars that Hermite merges") {

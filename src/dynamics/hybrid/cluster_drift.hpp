@@ -3,7 +3,6 @@
 // One cluster's motion under its hard forces. Its bodies share fourth-order Hermite
 // steps (Makino and Aarseth 1992). In each, a group then moves among the paths of its perturbers.
 
-#include "dynamics/hybrid/clusters.hpp"
 #include "dynamics/hybrid/grouping.hpp"
 #include "dynamics/hybrid/soft_kick.hpp"
 #include "few_body/advance.hpp"
@@ -19,6 +18,7 @@ struct DriftSettings {
   /// A weaker tide on a group is left out, unless its energy is over this share of `thermal`.
   double least_tide;
   few_body::Accuracy accuracy;
+  int rank;
 };
 
 /// A Merger, as a kernel can write it. Its time is from the start of the drift.
@@ -33,7 +33,8 @@ struct Collision {
 struct DriftCounts {
   unsigned long long extra_steps;  ///< Of single bodies, beyond one each.
   int collisions;
-  int stuck;  ///< One more than a star for which no step was short enough, or 0.
+  int stuck;                    ///< The clusters for which no step was short enough.
+  unsigned long long stuck_id;  ///< Of a star in one of them.
 };
 
 /// A group feels its perturbers' hard forces. All other tides come with the kicks.
@@ -41,10 +42,14 @@ struct HardTides : few_body::NoField {
   Changeover changeover;
 };
 
+/// A quick drift stops where the cluster needs a regularised step or many short ones, since
+/// thousands of others would wait for it. A thorough one can go on from there.
+enum class Effort : std::uint8_t { quick, thorough };
+
+template <Effort Kind>
 struct ClusterDrift {
-  ClusterArrays const& all;
   DriftSettings const& settings;
-  Span cluster;
+  Members members;
   ClusterBodies bodies;
   few_body::Perturber* perturbers;  ///< Room for as many as the cluster has stars.
   // All clusters share these.
@@ -52,31 +57,36 @@ struct ClusterDrift {
   DriftCounts* counts;
   double time = 0;
 
-  INFALL_FUNCTION void run() {
-    constexpr int most_steps = 1 << 20;
-    int const* const members = all.members + cluster.first;
+  /// Needs the opening kick to be complete, and completes the closing one. False if it has stopped
+  /// at `time`, and a thorough drift must go on.
+  INFALL_FUNCTION bool run() {
+    constexpr int most_steps = Kind == Effort::quick ? 16 : 1 << 20;
     unsigned long long extra_steps = 0;
-    SoftKick const kick{bodies.crew, all, cluster, settings.changeover, settings.span, settings.g};
-    kick.complete();
-    kick.keep_binaries_adiabatic();
-    for (int steps = 0; time != settings.span; ++steps) {
-      Grouping{all.stars, settings.g, settings.thermal, tight_share * settings.changeover.radius,
+    for (int steps = 0; time != settings.span && steps < most_steps; ++steps) {
+      Grouping{members, settings.g, settings.thermal, tight_share * settings.changeover.radius,
                bodies}
-          .arrange(members);
+          .arrange();
       double const left = settings.span - time;
       double const parts = max(std::ceil(abs(left) / longest_step()), 1.0);
       double const dt = left / parts;
-      if (steps == most_steps || time + dt == time || !step(dt)) {
-        Kokkos::atomic_fetch_max(&counts->stuck, members[0] + 1);
-        return;
-      }
+      if (time + dt == time || !step(dt)) break;
+      if (time != 0) extra_steps += bodies.count([](Body const& /*body*/) { return true; });
       time = parts == 1 ? settings.span : time + dt;
-      if (steps > 0) extra_steps += bodies.count([](Body const& /*body*/) { return true; });
     }
-    kick.complete();
-    if (extra_steps > 0 && all.is_own(members[0])) {
-      bodies.crew.once([&] { Kokkos::atomic_add(&counts->extra_steps, extra_steps); });
-    }
+    bool const has_arrived = time == settings.span;
+    if (has_arrived) soft_kick().complete();
+    bodies.crew.once([&] {
+      if (extra_steps > 0 && members[0].owner == settings.rank) {
+        Kokkos::atomic_add(&counts->extra_steps, extra_steps);
+      }
+      if (has_arrived || Kind == Effort::quick) return;
+      if (Kokkos::atomic_fetch_add(&counts->stuck, 1) == 0) counts->stuck_id = members[0].id;
+    });
+    return has_arrived;
+  }
+
+  [[nodiscard]] INFALL_FUNCTION SoftKick soft_kick() const {
+    return {bodies.crew, members, settings.changeover, settings.span, settings.g};
   }
 
  private:
@@ -148,10 +158,18 @@ struct ClusterDrift {
     });
   }
 
-  /// False if a group could not be moved.
+  /// False if a group could not be moved. A quick drift then leaves the stars as they were.
   [[nodiscard]] INFALL_FUNCTION bool step(double dt) const {
     move_centres(dt);
     if (bodies.count([](Body const& body) { return body.count > 1; }) > 0) {
+      bodies.each([&](Body& body) {
+        auto const perturbs_it = [&](Body const& other) { return perturbs(other, body); };
+        body.is_perturbed = body.count > 1 && bodies.count(perturbs_it) > 0;
+      });
+      auto const needs_regularising = [](Body const& body) {
+        return body.count > 1 && (body.is_perturbed || !body.is_keplerian);
+      };
+      if (Kind == Effort::quick && bodies.count(needs_regularising) > 0) return false;
       move_groups(dt);
       if (bodies.count([](Body const& body) { return body.is_stuck; }) > 0) return false;
     }
@@ -163,11 +181,6 @@ struct ClusterDrift {
 
   /// Perturbed groups push other bodies, so they take turns. The others go with the first of them.
   INFALL_FUNCTION void move_groups(double dt) const {
-    bodies.each([&](Body& body) {
-      body.is_perturbed = body.count > 1 && bodies.count([&](Body const& other) {
-        return perturbs(other, body);
-      }) > 0;
-    });
     auto const next_perturbed = [&](Body const* body) {
       while (body != bodies.end() && !body->is_perturbed) ++body;
       return body;
@@ -206,16 +219,33 @@ struct ClusterDrift {
 
   /// Leaves the stars at the centre's end without its push, and with velocities about the centre.
   INFALL_FUNCTION bool move_group(Body& body, double dt) const {
-    few_body::Surroundings<HardTides> outside{perturbers, 0, {{}, settings.changeover}};
-    for (Body const* other = bodies.begin(); body.is_perturbed && other != bodies.end(); ++other) {
-      if (!perturbs(*other, body)) continue;
-      perturbers[outside.count++] = {other->mass,
-                                     {other->start.x - body.start.x, other->start.v - body.start.v,
-                                      other->end.x - body.end.x, other->end.v - body.end.v, dt}};
-    }
     few_body::Group::Centre centre{};
-    few_body::Group group = group_of(body, all.stars, settings.g, centre);
+    few_body::Group group = group_of(body, members.stars, settings.g, centre);
     kick_softly(group, time - 0.5 * settings.span);
+    if constexpr (Kind == Effort::quick) {
+      group.follow_conic(dt);
+    } else if (!regularise(group, body, dt)) {
+      return false;
+    }
+    kick_softly(group, 0.5 * settings.span - (time + dt));
+    // Rounded to the places that doubles have there, with the energy kept.
+    few_body::round_about(body.end.x, group);
+    for (int k = 0; k < group.count; ++k) {
+      members.stars[group.labels[k]].x = group.phase.x[k];
+      members.stars[group.labels[k]].v = group.phase.v[k];
+    }
+    return true;
+  }
+
+  /// Takes the members of `body` among its perturbers, and pushes those and its centre.
+  INFALL_FUNCTION bool regularise(few_body::Group& group, Body& body, double dt) const {
+    few_body::Surroundings<HardTides> outside{perturbers, 0, {{}, settings.changeover}};
+    for (Body const& other : bodies) {
+      if (!body.is_perturbed || !perturbs(other, body)) continue;
+      perturbers[outside.count++] = {other.mass,
+                                     {other.start.x - body.start.x, other.start.v - body.start.v,
+                                      other.end.x - body.end.x, other.end.v - body.end.v, dt}};
+    }
     for (double now = 0;;) {
       few_body::Arrival const arrival =
           few_body::advance(group, outside, now, dt, settings.accuracy);
@@ -224,7 +254,6 @@ struct ClusterDrift {
       now = arrival.time;
       merge(group, arrival, outside, {body.start.x, body.start.v, body.end.x, body.end.v, dt});
     }
-    kick_softly(group, 0.5 * settings.span - (time + dt));
 
     auto const add = [](few_body::Push& sum, few_body::Push const& push) {
       sum = {sum.velocity + push.velocity, sum.moment + push.moment};
@@ -234,18 +263,12 @@ struct ClusterDrift {
     for (Body* other = bodies.begin(); listed < outside.count; ++other) {
       if (perturbs(*other, body)) add(other->push, perturbers[listed++].reaction.taken);
     }
-    // Rounded to the places that doubles have there, with the energy kept.
-    few_body::round_about(body.end.x, group);
-    for (int k = 0; k < group.count; ++k) {
-      all.stars[group.labels[k]].x = group.phase.x[k];
-      all.stars[group.labels[k]].v = group.phase.v[k];
-    }
     return true;
   }
 
   INFALL_FUNCTION void place(Body const& body, Vector const& x, Vector const& v) const {
     for (int k = 0; k < body.count; ++k) {
-      Star& star = all.stars[body.stars[k]];
+      Star& star = members.stars[body.stars[k]];
       star.x = body.count == 1 ? x : star.x + (x - body.end.x);
       star.v = body.count == 1 ? v : star.v + v;
     }
@@ -254,15 +277,14 @@ struct ClusterDrift {
   INFALL_FUNCTION void merge(few_body::Group& group, few_body::Arrival const& contact,
                              few_body::Surroundings<HardTides> const& outside,
                              few_body::Path const& centre) const {
-    Star const& first = all.stars[group.labels[contact.first]];
-    Star const& second = all.stars[group.labels[contact.second]];
+    Star const& first = members.stars[group.labels[contact.first]];
+    Star const& second = members.stars[group.labels[contact.second]];
     bool const keeps_first =
         first.mass > second.mass || (first.mass == second.mass && first.id < second.id);
     int const kept_slot = keeps_first ? contact.first : contact.second;
     int const lost_slot = keeps_first ? contact.second : contact.first;
-    bool const is_own = all.is_own(group.labels[lost_slot]);
-    Star& kept = all.stars[group.labels[kept_slot]];
-    Star& lost = all.stars[group.labels[lost_slot]];
+    Star& kept = members.stars[group.labels[kept_slot]];
+    Star& lost = members.stars[group.labels[lost_slot]];
 
     double const before = group.energy() + outside.tidal_energy(group, contact.time);
     group.merge(kept_slot, lost_slot);
@@ -273,7 +295,7 @@ struct ClusterDrift {
     kept.x = centre.position(contact.time) + group.phase.x[slot];
     kept.v = centre.velocity(contact.time) + group.phase.v[slot];
     lost.is_lost = 1;
-    if (!is_own) return;
+    if (lost.owner != settings.rank) return;
     collisions[Kokkos::atomic_fetch_add(&counts->collisions, 1)] = {
         time + contact.time, kept, lost.id, lost.mass, (before - after) / settings.g};
   }

@@ -21,14 +21,15 @@ constexpr int size_bits = 6;
 constexpr int few_bodies = 4;
 
 void copy_stars(Exec const& exec, ParticleArrays const& from, Label const* labels,
-                double const* radii, bool with_pulls, Star* stars) {
+                double const* radii, bool with_pulls, int rank, Star* stars) {
   Quad<double> const* const bodies = from.position_mass;
   Vector const* const velocities = from.velocity;
   for_each_index(
       "infall::hybrid::copy_stars", exec, from.count, KOKKOS_LAMBDA(int i) {
         double const radius = radii != nullptr ? radii[i] : 0;
         Vector const pull = with_pulls ? from.force_on(i).acceleration() : Vector{};
-        stars[i] = {xyz(bodies[i]), velocities[i], pull, bodies[i].w, radius, labels[i].id, 0};
+        stars[i] = {xyz(bodies[i]), velocities[i], pull, bodies[i].w,
+                    radius,         labels[i].id,  rank, 0};
       });
 }
 
@@ -176,7 +177,8 @@ void Clusters::gather(System& system, bool with_pulls) {
   arrays_ = {stars_.reserve(checked_count(system.total_count())),
              static_cast<int>(system.total_count()),
              {0, own.count}};
-  copy_stars(exec, own, system.labels(), system.column(radius_column), with_pulls, arrays_.stars);
+  copy_stars(exec, own, system.labels(), system.column(radius_column), with_pulls, ranks.rank(),
+             arrays_.stars);
   if (ranks.size() == 1) return;
   std::vector<int> const counts = ranks.gather(own.count);
   arrays_.own.first = std::reduce(counts.begin(), counts.begin() + ranks.rank());

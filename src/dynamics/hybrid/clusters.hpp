@@ -20,13 +20,13 @@ struct ClusterArrays {
   int member_count = 0;
   Flight const* flights = nullptr;
 
-  [[nodiscard]] INFALL_FUNCTION bool is_own(int star) const {
-    return star >= own.first && star < own.first + own.count;
-  }
   /// The star's cluster, in `members`. Empty for a lone star.
   [[nodiscard]] INFALL_FUNCTION Span cluster_of(int star) const {
     int const root = roots[star];
     return sizes[root] > 1 ? Span{starts[root], sizes[root]} : Span{0, 0};
+  }
+  [[nodiscard]] INFALL_FUNCTION Members members_of(Span cluster) const {
+    return {stars, members + cluster.first, cluster.count};
   }
 };
 

@@ -37,6 +37,7 @@ struct Body {
   double reach;     ///< Its width stays under this in the step.
   double gyration;  ///< Its moment of inertia over its width squared.
   few_body::Hierarchy shape;
+  bool is_keplerian;  ///< Two stars that never touch.
 
   [[nodiscard]] INFALL_FUNCTION bool feels(Body const& other) const {
     return &other != this && other.count > 0 && mass + other.mass > 0;
@@ -108,29 +109,29 @@ struct ClusterBodies {
 };
 
 struct Grouping {
-  Star const* stars;
+  Members members;
   double g;
   double thermal;  ///< G times a mean star's m v^2.
   double tight;    ///< Pairs within this distance join, unless they pass too fast to be deflected.
   ClusterBodies const& bodies;
 
-  /// Makes bodies of the listed stars. Where a group would have too many, only tighter pairs join.
-  INFALL_FUNCTION void arrange(int const* members) {
+  /// Makes bodies of the stars. Where a group would have too many, only tighter pairs join.
+  INFALL_FUNCTION void arrange() {
     constexpr int most_tries = 5;
     for (int tries = 1; tries <= most_tries; ++tries, tight *= 0.25) {
-      part(members);
+      part();
       while (choose_partners()) join_partners();
       if (bodies.count([](Body const& body) { return body.lacks_room; }) == 0) return;
     }
   }
 
  private:
-  INFALL_FUNCTION void part(int const* members) const {
+  INFALL_FUNCTION void part() const {
     bodies.crew.each(bodies.size, [&](int k) {
-      Star const& star = stars[members[k]];
+      Star const& star = members[k];
       Body& body = bodies.bodies[k];
       body.count = star.is_lost != 0 ? 0 : 1;
-      body.stars[0] = members[k];
+      body.stars[0] = members.indices[k];
       body.partner = -1;
       body.lacks_room = body.is_perturbed = body.is_stuck = false;
       body.mass = g * star.mass;
@@ -193,10 +194,11 @@ struct Grouping {
     body.mass += other.mass;
     body.radius = max(body.radius, other.radius);
     few_body::Group::Centre centre{};
-    few_body::Group const group = group_of(body, stars, g, centre);
+    few_body::Group const group = group_of(body, members.stars, g, centre);
     body.start.x = centre.x;
     body.start.v = centre.v;
     body.shape = few_body::hierarchy_of(group);
+    body.is_keplerian = group.is_safe_pair();
     double const width = body.shape.width;
     body.gyration = group.inertia() / (width * width);
     body.reach = body.shape.most_width < 2 * max(width, tight) ? body.shape.most_width : 2 * width;

@@ -1,24 +1,17 @@
 #include "dynamics/hybrid/hard_drift.hpp"
 
 #include <algorithm>
-#include <hermite_tuning.hpp>
+#include <numeric>
 #include <string>
 
 #include "core/arrays/triples.hpp"
 #include "dynamics/breakdown.hpp"
-#include "dynamics/hybrid/cluster_drift.hpp"
+#include "dynamics/hybrid/cluster_kernels.hpp"
 #include "dynamics/hybrid/scales.hpp"
 #include "dynamics/merger_order.hpp"
 
 namespace infall::hybrid {
 namespace {
-
-struct Workspace {
-  Body* bodies;
-  few_body::Perturber* perturbers;
-  Collision* collisions;
-  DriftCounts* counts;
-};
 
 template <class T>
 T* room_for(Allocation& memory, std::size_t count) {
@@ -26,8 +19,8 @@ T* room_for(Allocation& memory, std::size_t count) {
 }
 
 /// The tolerances follow the error of the steps, which is as eta^2.
-DriftSettings settings_for(Changeover changeover, double span, double g, double eta,
-                           double thermal) {
+DriftSettings settings_for(Changeover changeover, double span, double g, double eta, double thermal,
+                           int rank) {
   double const error = std::clamp(std::pow(eta / default_eta, 2), 1e-3, 1.0);
   return {.changeover = changeover,
           .span = span,
@@ -35,48 +28,51 @@ DriftSettings settings_for(Changeover changeover, double span, double g, double 
           .thermal = g * thermal,
           .pace = std::min(std::sqrt(eta), 0.15),
           .least_tide = 1e-5 * error,
-          .accuracy = {1e-10 * error, 1e-5 * error}};
+          .accuracy = {1e-10 * error, 1e-5 * error},
+          .rank = rank};
 }
 
-/// A cluster of this many stars or more gets a whole team, if that has several threads.
-constexpr int large_cluster = 4;
+enum class Direction : std::uint8_t { pack, unpack };
 
-/// The first teams each look among `large_cluster` members for the start of a large cluster. In the
-/// others, each thread looks at one member for the start of a small one. A cluster is moved by
-/// every rank that has any of its stars.
-void move_clusters(Exec const& exec, ClusterArrays const& all, DriftSettings const& settings,
-                   Workspace const& room) {
-  constexpr int team_size = tuning::cluster_team_size;
-  using Policy =
-      Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<team_size>, Kokkos::Schedule<Kokkos::Dynamic>>;
-  int const whole_teams = team_size > 1 ? all.member_count / large_cluster : 0;
-  Policy policy(exec, whole_teams + (all.member_count + team_size - 1) / team_size, team_size);
-  policy.set_chunk_size(16);
-  Kokkos::parallel_for(
-      "infall::hybrid::move_clusters", policy, KOKKOS_LAMBDA(Policy::member_type const& team) {
-        Crew const crew{team, team.league_rank() < whole_teams};
-        int const looked_at = crew.is_whole_team ? large_cluster : 1;
-        int const last = crew.is_whole_team
-                             ? (team.league_rank() + 1) * large_cluster - 1
-                             : (team.league_rank() - whole_teams) * team_size + team.team_rank();
-        if (last >= all.member_count) return;
-        Span const cluster = all.cluster_of(all.members[last]);
-        bool const is_large = team_size > 1 && cluster.count >= large_cluster;
-        if (cluster.first + looked_at <= last || is_large != crew.is_whole_team) return;
-        bool is_wanted = false;
-        for (int k = 0; k < cluster.count; ++k) {
-          is_wanted |= all.is_own(all.members[cluster.first + k]);
+void copy_unfinished(Exec const& exec, ClusterArrays const& all, Unfinished const* jobs, int count,
+                     Star* packed, Direction direction) {
+  for_each_index(
+      "infall::hybrid::copy_unfinished", exec, count, KOKKOS_LAMBDA(int k) {
+        Members const members = all.members_of(jobs[k].cluster);
+        Star* const copies = packed + jobs[k].place;
+        for (int i = 0; i < members.count; ++i) {
+          if (direction == Direction::pack) {
+            copies[i] = members[i];
+          } else {
+            members[i] = copies[i];
+          }
         }
-        if (!is_wanted) return;
-        ClusterDrift drift{all,
-                           settings,
-                           cluster,
-                           {crew, room.bodies + cluster.first, cluster.count},
-                           room.perturbers + cluster.first,
-                           room.collisions,
-                           room.counts};
-        drift.run();
       });
+}
+
+/// Lends the unfinished clusters to the host's threads, which add to `counts` and return their
+/// collisions.
+std::vector<Collision> lend_to_host(Exec const& exec, ClusterArrays const& all,
+                                    DriftSettings const& settings, Unfinished const* unfinished,
+                                    Buffer<Star>& packed, Counts& counts) {
+  std::size_t const size = counts.unfinished_stars;
+  copy_unfinished(exec, all, unfinished, counts.unfinished, packed.reserve_with_headroom(size),
+                  Direction::pack);
+  std::vector<Star> stars = packed.download(exec, size);
+  std::vector<Unfinished> jobs(counts.unfinished);
+  copy_to_host(exec, jobs.data(), unfinished, jobs.size() * sizeof(Unfinished));
+  std::vector<int> indices(size);
+  std::iota(indices.begin(), indices.end(), 0);
+  std::vector<Body> bodies(size);
+  std::vector<few_body::Perturber> perturbers(size);
+  std::vector<Collision> collisions(size);
+  finish_on_host(stars.data(), indices.data(), settings,
+                 {bodies.data(), perturbers.data(), collisions.data(), jobs.data(), &counts},
+                 counts.unfinished);
+  copy_unfinished(exec, all, unfinished, counts.unfinished, packed.upload(exec, stars),
+                  Direction::unpack);
+  collisions.resize(counts.drift.collisions);
+  return collisions;
 }
 
 /// Lone stars drift straight.
@@ -113,32 +109,41 @@ HardDrift::Outcome HardDrift::drift(System& system, ClusterArrays const& cluster
   ParticleArrays const own = system.arrays();
   double* const radii = system.column(radius_column);
   int const members = clusters.member_count;
-  Workspace const room{room_for<Body>(bodies_, members),
-                       room_for<few_body::Perturber>(perturbers_, members),
-                       room_for<Collision>(collisions_, radii != nullptr ? members : 0),
-                       room_for<DriftCounts>(counts_, 1)};
+  Workspace room{room_for<Body>(bodies_, members), nullptr, nullptr,
+                 room_for<Unfinished>(unfinished_, members / 2), room_for<Counts>(counts_, 1)};
+  DriftSettings const settings =
+      settings_for(changeover, span, own.g, eta, thermal, system.ranks().rank());
   clear(exec, room.counts, 1);
-  if (members > 0) {
-    move_clusters(exec, clusters, settings_for(changeover, span, own.g, eta, thermal), room);
+  if (members > 0) move_quickly(exec, clusters, settings, room);
+
+  Counts counts = fetch(exec, room.counts);
+  std::vector<Collision> collisions;
+  // Ranks that share a cluster must round it alike.
+  bool const are_many = system.ranks().any(counts.unfinished > tuning::hybrid_host_clusters);
+  if (counts.unfinished > 0 && are_many) {
+    room.perturbers = room_for<few_body::Perturber>(perturbers_, counts.unfinished_stars);
+    room.collisions = room_for<Collision>(collisions_, counts.unfinished_stars);
+    finish_on_device(exec, clusters, settings, room, counts.unfinished);
+    counts = fetch(exec, room.counts);
+    collisions.resize(counts.drift.collisions);
+    copy_to_host(exec, collisions.data(), room.collisions, collisions.size() * sizeof(Collision));
+  } else if (counts.unfinished > 0) {
+    collisions = lend_to_host(exec, clusters, settings, room.unfinished, lent_, counts);
   }
   store_stars(exec, clusters, span, own.position_mass, own.velocity, radii,
               is_lost_.reserve_with_headroom(own.count + 1));
 
-  DriftCounts const counts = fetch(exec, room.counts);
   Outcome outcome{};
   bool has_mergers = false;
-  for (DriftCounts const& part : system.ranks().gather(counts)) {
+  for (DriftCounts const& part : system.ranks().gather(counts.drift)) {
     if (part.stuck > 0) {
       throw Breakdown("no step is short enough for the stars about id " +
-                      std::to_string(fetch(exec, clusters.stars + (part.stuck - 1)).id) +
-                      "; give --integrator hermite4");
+                      std::to_string(part.stuck_id) + "; give --integrator hermite4");
     }
     outcome.extra_steps += part.extra_steps;
     has_mergers = has_mergers || part.collisions > 0;
   }
   if (!has_mergers) return outcome;
-  std::vector<Collision> collisions(counts.collisions);
-  copy_to_host(exec, collisions.data(), room.collisions, collisions.size() * sizeof(Collision));
   outcome.mergers = mergers_of(system.ranks().concatenate(collisions));
   system.domain().remove(ParticleFlags(is_lost_.data(), own.count));
   return outcome;

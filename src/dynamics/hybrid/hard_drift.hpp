@@ -21,7 +21,9 @@ class HardDrift {
   Allocation bodies_{"infall::hybrid::bodies"};
   Allocation perturbers_{"infall::hybrid::perturbers"};
   Allocation collisions_{"infall::hybrid::collisions"};
+  Allocation unfinished_{"infall::hybrid::unfinished"};
   Allocation counts_{"infall::hybrid::counts"};
+  Buffer<Star> lent_{"infall::hybrid::lent"};
   Buffer<std::uint8_t> is_lost_{"infall::hybrid::is_lost"};
 };
 

@@ -15,7 +15,8 @@
 namespace infall::hybrid {
 namespace {
 
-constexpr double most_substeps_by_default = 32;
+/// The changeover and the soft step are chosen anew after at most this many soft steps.
+constexpr int longest_stretch = 32;
 
 /// Sets what the tree lacks of the fields at this rank's stars, and returns its energy.
 double sum_hard_fields(Exec const& exec, ReducePlan<Sums<1>>& plan, ClusterArrays const& all,
@@ -95,28 +96,19 @@ class Hybrid final : public Scheme {
   [[nodiscard]] std::uint64_t count() const override { return system_.total_count(); }
   [[nodiscard]] Evaluation const& last_evaluation() const override { return evaluation_; }
 
-  double choose_step() override { return round_step(most_substeps_by_default * longest_substep()); }
+  double choose_step() override { return round_step(longest_stretch * longest_substep()); }
 
   FieldWork step_to(double end) override {
-    History& history = context_.history;
     evaluation_ = {};
-    double const parts = std::max(std::ceil(std::abs(end - history.time) / longest_substep()), 1.0);
-    if (!(parts < 0x1p40)) throw Breakdown("the stars need steps that are too short for --dt");
-    double const dt = (end - history.time) / parts;
     FieldWork work{};
-    for (std::int64_t part = 0; part < static_cast<std::int64_t>(parts); ++part) {
-      work.include(kick(part == 0 ? 0.5 * dt : dt));
-      drift(history.time + static_cast<double>(part) * dt, dt);
-      ++history.substeps;
-      evaluate();
+    for (double time = context_.history.time; time != end;) {
+      double const left = std::max(std::ceil(std::abs(end - time) / longest_substep()), 1.0);
+      if (!(left < 0x1p40)) throw Breakdown("the stars need steps that are too short for --dt");
+      double const dt = (end - time) / left;
+      auto const steps = static_cast<int>(std::min<double>(left, longest_stretch));
+      work.include(take_stretch(time, dt, steps));
+      time = steps == left ? end : time + steps * dt;
     }
-    work.include(kick(0.5 * dt));
-    take_census();
-    if (refit_changeover()) {
-      evaluate();
-      take_census();
-    }
-    add_up();
     return context_.ranks.combine(work);
   }
 
@@ -203,6 +195,25 @@ class Hybrid final : public Scheme {
     }
     narrow_changeover();
     return changeover().radius != before;
+  }
+
+  /// Leaves all stars at one time, with a changeover that suits them.
+  FieldWork take_stretch(double start, double dt, int steps) {
+    FieldWork work{};
+    for (int step = 0; step < steps; ++step) {
+      work.include(kick(step == 0 ? 0.5 * dt : dt));
+      drift(start + step * dt, dt);
+      ++context_.history.substeps;
+      evaluate();
+    }
+    work.include(kick(0.5 * dt));
+    take_census();
+    if (refit_changeover()) {
+      evaluate();
+      take_census();
+    }
+    add_up();
+    return work;
   }
 
   FieldWork kick(double span) {

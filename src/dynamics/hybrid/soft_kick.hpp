@@ -2,28 +2,26 @@
 
 // What a cluster's stars add to the tree's kicks.
 
-#include "dynamics/hybrid/clusters.hpp"
 #include "dynamics/hybrid/crew.hpp"
+#include "dynamics/hybrid/star.hpp"
 #include "few_body/advance.hpp"
 
 namespace infall::hybrid {
 
 struct SoftKick {
   Crew crew;
-  ClusterArrays const& all;
-  Span cluster;
+  Members members;
   Changeover changeover;
   double span;  ///< Of the drift, which has half a kick at each end.
   double g;
 
   /// Turns the tree's half kick, and each star's `pull`, into those of the soft force.
   INFALL_FUNCTION void complete() const {
-    int const* const members = all.members + cluster.first;
-    crew.each(cluster.count, [&](int i) {
-      Star& star = all.stars[members[i]];
+    crew.each(members.count, [&](int i) {
+      Star& star = members[i];
       Vector lack{};
-      for (int j = 0; j < cluster.count; ++j) {
-        Star const& other = all.stars[members[j]];
+      for (int j = 0; j < members.count; ++j) {
+        Star const& other = members[j];
         Vector const d = other.x - star.x;
         double const r2 = norm2(d);
         if (j == i || r2 >= changeover.radius * changeover.radius || other.is_lost != 0) continue;
@@ -38,14 +36,14 @@ struct SoftKick {
   /// Kicks catch a fast binary at random phases. Their torques add up to the secular ones, but
   /// their work would be a random walk, where a slow tide does none. So each orbit is scaled back
   /// to the energy that it had before the two half kicks at the drift's start.
-  INFALL_FUNCTION void keep_binaries_adiabatic() const {
+  INFALL_FUNCTION void keep_binaries_adiabatic(Flight const* flights) const {
     constexpr double most_steps_in_period = 3;
-    crew.each(cluster.count, [&](int k) {
-      int const first = all.members[cluster.first + k];
-      int const second = all.flights[first].partner;
-      if (second < first || all.flights[second].partner != first) return;
-      Star& a = all.stars[first];
-      Star& b = all.stars[second];
+    crew.each(members.count, [&](int k) {
+      int const first = members.indices[k];
+      int const second = flights[first].partner;
+      if (second < first || flights[second].partner != first) return;
+      Star& a = members.stars[first];
+      Star& b = members.stars[second];
       few_body::Conic const orbit{g * (a.mass + b.mass), b.x - a.x, b.v - a.v};
       if (!(orbit.period() < most_steps_in_period * abs(span))) return;
       Vector const mutual = orbit.x * (orbit.mass * changeover.soft_force(norm2(orbit.x)));

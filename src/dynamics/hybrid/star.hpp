@@ -13,7 +13,17 @@ struct Star {
   double mass;
   double radius;
   std::uint64_t id;
-  std::uint64_t is_lost;  ///< Another has swallowed it. So wide that the struct has no padding.
+  int owner;    ///< The rank.
+  int is_lost;  ///< Another has swallowed it. So wide that the struct has no padding.
+};
+
+/// The stars of one cluster.
+struct Members {
+  Star* stars;
+  int const* indices;
+  int count;
+
+  INFALL_FUNCTION Star& operator[](int k) const { return stars[indices[k]]; }
 };
 
 /// A star keeps within `reach` of a straight path at the velocity `v`.
