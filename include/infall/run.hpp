@@ -25,6 +25,9 @@ class RunObserver {
 
   /// After each big step, and at the start unless the run goes on from a checkpoint.
   virtual void after_step(Simulation const& /*simulation*/, bool /*is_snapshot_time*/) {}
+  /// At each snapshot time that no earlier job has dealt with, whether or not snapshots are
+  /// written. `number` is that in the snapshot's name.
+  virtual void at_output(Simulation const& /*simulation*/, std::uint64_t /*number*/) {}
   /// Once a snapshot is whole on the disk, by when the simulation may be some steps further.
   virtual void after_snapshot(Snapshot const& /*share*/, std::filesystem::path const& /*path*/) {}
   /// The time to put output on the disk, since a resumed run does not repeat the steps so far.
@@ -52,6 +55,7 @@ struct RunCost {
   double steps = 0;    ///< With their diagnostics.
   double snapshots = 0;
   double checkpoints = 0;
+  double analysis = 0;    ///< What "analyse" asks for, with its writing.
   PhaseSeconds solver{};  ///< Parts of `steps`.
 
   std::uint64_t peak_device_bytes = 0;  ///< On the rank that needed most.

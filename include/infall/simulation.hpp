@@ -117,6 +117,8 @@ struct Merger {
 
 /// A rank's part of a checkpoint. Only the program `infall` can use one.
 struct SavedSimulation;
+/// A rank's particles where they lie on the device. Only Infall's own analysis can use them.
+struct ResidentParticles;
 
 /// An N-body system on the device. After a step has thrown, it takes no more, but one that only
 /// lost energy or accuracy has ended, and its state can be read.
@@ -180,6 +182,8 @@ class Simulation {
   [[nodiscard]] std::vector<Merger> const& mergers() const;
 
   [[nodiscard]] SavedSimulation save() const;
+  /// Until the next change. Unset for an integrator that keeps them in another form.
+  [[nodiscard]] std::optional<ResidentParticles> resident_particles() const;
 
  private:
   struct State;

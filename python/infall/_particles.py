@@ -30,7 +30,8 @@ def check_units_for_comoving(source: object, options: Mapping[str, object]) -> N
     if not is_pynbody(source):
         return
     stated: Mapping[str, Any] = getattr(source, "properties", {})
-    implying = ("z_end", "redshifts", "hubble", "omega_matter", "omega_lambda", "omega_radiation")
+    densities = ("omega_matter", "omega_lambda", "omega_radiation")
+    implying = ("z_end", "redshifts", "hubble", "dark_energy", *densities)
     is_comoving = options.get("comoving")
     if is_comoving is None:
         is_comoving = stated.get("a", 1) < 1 and "boxsize" in stated

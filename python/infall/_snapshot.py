@@ -18,12 +18,17 @@ from ._arrays import (
 
 
 class Cosmology(NamedTuple):
-    """At a = 1. The Hubble constant is in the particles' units; 0 means that it is not known."""
+    """At a = 1. The Hubble constant is in the particles' units; 0 means that it is not known.
+
+    The dark energy's equation of state is w = w0 + wa (1 - a).
+    """
 
     omega_matter: float = 1
     omega_lambda: float = 0
     omega_radiation: float = 0
     hubble_constant: float = 0
+    w0: float = -1
+    wa: float = 0
 
 
 class Units(NamedTuple):

@@ -65,10 +65,12 @@ void restate_cosmology(Snapshot& snapshot, setup::ConvertSettings const& setting
   if (settings.omega_matter && !cosmology) cosmology = {.omega_lambda = 1 - *settings.omega_matter};
   if (!cosmology) {
     if (settings.omega_lambda) io::refuse("--omega-lambda needs --omega-matter");
+    if (!settings.dark_energy.empty()) io::refuse("--dark-energy needs --omega-matter");
     return;
   }
   cosmology->omega_matter = settings.omega_matter.value_or(cosmology->omega_matter);
   cosmology->omega_lambda = settings.omega_lambda.value_or(cosmology->omega_lambda);
+  settings.state_dark_energy(*cosmology);
   if (cosmology->hubble_constant == 0 || !settings.units.empty())
     io::derive_hubble_constant(snapshot);
 }

@@ -10,13 +10,19 @@
 namespace infall {
 namespace {
 
+/// Over its value today (Linder 2003, PRL 90, 091301).
+double dark_energy_density(Cosmology const& cosmology, double a) {
+  if (!cosmology.dark_energy_evolves()) return 1;
+  return std::pow(a, -3 * (1 + cosmology.w0 + cosmology.wa)) * std::exp(3 * cosmology.wa * (a - 1));
+}
+
 /// H / H0.
 double relative_rate(Cosmology const& cosmology, double a) {
   double const curvature =
       1 - cosmology.omega_matter - cosmology.omega_lambda - cosmology.omega_radiation;
   double const squared =
       ((cosmology.omega_radiation / a + cosmology.omega_matter) / a + curvature) / (a * a) +
-      cosmology.omega_lambda;
+      cosmology.omega_lambda * dark_energy_density(cosmology, a);
   if (a > 0 && squared > 0 && std::isfinite(squared)) return std::sqrt(squared);
   throw InputError(
       fmt::format("this universe does not expand through a = {:.6g}; check --omega-matter, "
@@ -24,13 +30,17 @@ double relative_rate(Cosmology const& cosmology, double a) {
                   a));
 }
 
-/// D and a^2 dD/dt, for H0 = 1, which move as a particle's position and velocity do.
+/// D and a^2 dD/dt, for H0 = 1, which move as a particle's position and velocity do. Then the same
+/// for E, the second order.
 struct Mode {
   double size;
   double momentum;
+  double second_size;
+  double second_momentum;
 
   [[nodiscard]] Mode plus(Mode const& slope, double span) const {
-    return {size + slope.size * span, momentum + slope.momentum * span};
+    return {size + slope.size * span, momentum + slope.momentum * span,
+            second_size + slope.second_size * span, second_momentum + slope.second_momentum * span};
   }
 };
 
@@ -39,8 +49,10 @@ Mode evolve(Cosmology const& cosmology, Mode mode, double from, double span, int
   auto const slope = [&](double s, Mode const& now) {
     double const at = std::exp(s);
     double const rate = relative_rate(cosmology, at);
-    return Mode{now.momentum / (at * at * rate),
-                1.5 * cosmology.omega_matter * now.size / (at * rate)};
+    return Mode{
+        now.momentum / (at * at * rate), 1.5 * cosmology.omega_matter * now.size / (at * rate),
+        now.second_momentum / (at * at * rate),
+        1.5 * cosmology.omega_matter * (now.second_size - now.size * now.size) / (at * rate)};
   };
   double const h = span / steps;
   for (int step = 0; step < steps; ++step) {
@@ -57,8 +69,9 @@ Mode evolve(Cosmology const& cosmology, Mode mode, double from, double span, int
 /// From where Meszaros's (1974) solution holds.
 Mode growing_mode(Cosmology const& cosmology, double a, int steps = 4096) {
   double const early = 1e-8 * std::min(a, 1.0);
-  Mode const mode{early + 2 * cosmology.omega_radiation / (3 * cosmology.omega_matter),
-                  std::pow(early, 3) * relative_rate(cosmology, early)};
+  double const size = early + 2 * cosmology.omega_radiation / (3 * cosmology.omega_matter);
+  double const momentum = std::pow(early, 3) * relative_rate(cosmology, early);
+  Mode const mode{size, momentum, -3 * size * size / 7, -6 * size * momentum / 7};
   return evolve(cosmology, mode, std::log(early), std::log(a / early), steps);
 }
 
@@ -68,10 +81,25 @@ double hubble_rate(Cosmology const& cosmology, double a) {
   return cosmology.hubble_constant * relative_rate(cosmology, a);
 }
 
+double matter_share(Cosmology const& cosmology, double a) {
+  return cosmology.omega_matter / (std::pow(a, 3) * std::pow(relative_rate(cosmology, a), 2));
+}
+
+void check_dark_energy(Cosmology const& cosmology) {
+  double const early = cosmology.w0 + cosmology.wa;
+  if (!cosmology.dark_energy_evolves() || (early < 0 && std::isfinite(early))) return;
+  throw InputError(fmt::format(
+      "--dark-energy is {},{}, but W0 + WA must be negative, or matter would never have dominated",
+      cosmology.w0, cosmology.wa));
+}
+
 Growth linear_growth(Cosmology const& cosmology, double a) {
   Mode const mode = growing_mode(cosmology, a);
-  return {mode.size / growing_mode(cosmology, 1).size,
-          mode.momentum / (a * a * relative_rate(cosmology, a) * mode.size)};
+  double const today = growing_mode(cosmology, 1).size;
+  double const momentum_per_rate = a * a * relative_rate(cosmology, a);
+  return {mode.size / today, mode.momentum / (momentum_per_rate * mode.size),
+          mode.second_size / (today * today),
+          mode.second_momentum / (momentum_per_rate * mode.second_size)};
 }
 
 double Background::coordinate(double time) const {

@@ -8,10 +8,17 @@ namespace infall {
 /// H(a). Throws InputError where this universe does not expand.
 double hubble_rate(Cosmology const& cosmology, double a);
 
-/// The growing mode of linear theory.
+/// Omega_m(a), the density of matter over the critical one. Throws likewise.
+double matter_share(Cosmology const& cosmology, double a);
+/// Throws InputError for dark energy that dominates the early universe.
+void check_dark_energy(Cosmology const& cosmology);
+
+/// The growing mode of Lagrangian perturbation theory (Bouchet et al. 1995, A&A 296, 575).
 struct Growth {
-  double factor;  ///< D, which is 1 at a = 1.
-  double rate;    ///< d ln D / d ln a.
+  double factor;         ///< D, which is 1 at a = 1.
+  double rate;           ///< d ln D / d ln a.
+  double second_factor;  ///< E, which is about -3/7 D^2.
+  double second_rate;    ///< d ln E / d ln a.
 };
 Growth linear_growth(Cosmology const& cosmology, double a);
 

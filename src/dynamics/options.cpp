@@ -40,6 +40,7 @@ void check_cosmology(Cosmology const& cosmology, double start) {
   require_positive("--hubble", cosmology.hubble_constant);
   require_positive("--omega-matter", cosmology.omega_matter);
   require_not_negative("--omega-radiation", cosmology.omega_radiation);
+  check_dark_energy(cosmology);
   if (start <= 0) {
     throw InputError(fmt::format(
         "a comoving run cannot start at an expansion factor of {}; give one with --t-start",

@@ -6,6 +6,7 @@
 #include "core/ranks/communicator.hpp"
 #include "dynamics/conserved_sums.hpp"
 #include "dynamics/integrators.hpp"
+#include "dynamics/resident_particles.hpp"
 #include "dynamics/saved_simulation.hpp"
 
 namespace infall {
@@ -46,6 +47,7 @@ class Scheme {
   [[nodiscard]] virtual Particles particles() = 0;
   [[nodiscard]] virtual std::vector<Force> forces() = 0;
   [[nodiscard]] virtual SavedSimulation save() = 0;
+  [[nodiscard]] virtual std::optional<ResidentParticles> resident_particles() { return {}; }
 };
 
 inline void add_phases(PhaseSeconds& phases, Evaluation const& evaluation) {

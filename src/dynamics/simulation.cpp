@@ -229,4 +229,8 @@ std::vector<Merger> const& Simulation::mergers() const { return state_->mergers;
 
 SavedSimulation Simulation::save() const { return state_->entered().save(); }
 
+std::optional<ResidentParticles> Simulation::resident_particles() const {
+  return state_->entered().resident_particles();
+}
+
 }  // namespace infall

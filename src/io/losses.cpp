@@ -98,9 +98,13 @@ void check_ranges(Destination const& destination, Snapshot const& snapshot) {
   }
   if (is_table(destination.format) || is_hdf5(destination.format)) return;
   // The header would pass for a whole description of the expansion.
-  if (destination.format != OutputFormat::tipsy && snapshot.cosmological &&
-      !snapshot.unsupported_physics.empty()) {
-    refuse("GADGET binary cannot state {}; write .hdf5", snapshot.unsupported_physics);
+  if (destination.format != OutputFormat::tipsy && snapshot.cosmological) {
+    if (!snapshot.unsupported_physics.empty()) {
+      refuse("GADGET binary cannot state {}; write .hdf5", snapshot.unsupported_physics);
+    }
+    if (snapshot.cosmology && snapshot.cosmology->dark_energy_evolves()) {
+      refuse("GADGET binary cannot state dark energy that evolves; write .hdf5");
+    }
   }
   for_each_float(destination, snapshot, [&](std::string_view name, double value) {
     using Limits = std::numeric_limits<float>;

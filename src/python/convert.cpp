@@ -110,7 +110,7 @@ Snapshot snapshot_from(nb::dict const& record) {
   }
   if (nb::object const stated = record["cosmology"]; !stated.is_none()) {
     snapshot.cosmology = {real_from(stated[0]), real_from(stated[1]), real_from(stated[2]),
-                          real_from(stated[3])};
+                          real_from(stated[3]), real_from(stated[4]), real_from(stated[5])};
   }
   if (nb::object const stated = record["units"]; !stated.is_none()) {
     snapshot.units = {real_from(stated[0]), real_from(stated[1]), real_from(stated[2])};
@@ -143,8 +143,9 @@ nb::dict to_python(Snapshot snapshot) {
   record["stores_peculiar_velocities"] = snapshot.stores_peculiar_velocities;
   add_stated_physics(record, snapshot);
   if (auto const& stated = snapshot.cosmology) {
-    record["cosmology"] = nb::make_tuple(stated->omega_matter, stated->omega_lambda,
-                                         stated->omega_radiation, stated->hubble_constant);
+    record["cosmology"] =
+        nb::make_tuple(stated->omega_matter, stated->omega_lambda, stated->omega_radiation,
+                       stated->hubble_constant, stated->w0, stated->wa);
   }
   if (auto const& stated = snapshot.units) {
     record["units"] =

@@ -54,6 +54,10 @@ struct CosmologySettings {
   std::optional<double> omega_lambda;
   std::optional<double> omega_radiation;
   std::optional<double> little_h;
+  std::vector<double> dark_energy;
+
+  /// Gives `cosmology` any --dark-energy. Refuses a bad one.
+  void state_dark_energy(Cosmology& cosmology) const;
 };
 
 struct SimulationSettings : GravitySettings, CosmologySettings {

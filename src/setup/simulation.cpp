@@ -20,13 +20,15 @@ namespace {
 
 std::optional<Cosmology> cosmology_of(SimulationSettings const& settings) {
   if (!settings.is_comoving()) return std::nullopt;
-  return Cosmology{*settings.omega_matter, *settings.omega_lambda, *settings.omega_radiation,
-                   *settings.hubble};
+  Cosmology cosmology{*settings.omega_matter, *settings.omega_lambda, *settings.omega_radiation,
+                      *settings.hubble};
+  settings.state_dark_energy(cosmology);
+  return cosmology;
 }
 
 bool names_cosmology(SimulationSettings const& settings) {
   return settings.omega_matter || settings.omega_lambda || settings.omega_radiation ||
-         settings.hubble;
+         settings.hubble || !settings.dark_energy.empty();
 }
 
 /// Takes the physics that the snapshot states and no option replaces.
@@ -98,7 +100,7 @@ void check_simulation(SimulationSettings const& settings) {
   if (settings.dt && *settings.dt <= 0) io::refuse("--dt must be positive, in a backward run too");
   if (settings.little_h && *settings.little_h <= 0) io::refuse("--little-h must be positive");
   if (settings.comoving == false && names_cosmology(settings)) {
-    io::refuse("--hubble and the --omega options need --comoving");
+    io::refuse("--hubble, --dark-energy and the --omega options need --comoving");
   }
   if (settings.escape_from && !settings.escape_radius) {
     io::refuse("--escape-from needs --escape-radius");

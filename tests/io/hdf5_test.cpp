@@ -335,7 +335,7 @@ TEST_CASE("A faulty HDF5 file is refused with the cause") {
     cause = "PartType1/Vel may hold the velocities";
   }
   SECTION("newer format") {
-    ForeignFile(path).set("Infall", "FormatVersion", {2});
+    ForeignFile(path).set("Infall", "FormatVersion", {3});
     cause = "format version 2";
   }
   CHECK_THAT(refusal(path), ContainsSubstring(cause));

@@ -98,6 +98,10 @@ void add_units(Report& report, Snapshot const& share) {
   if (share.cosmology) {
     report.add("cosmology.omega_matter", share.cosmology->omega_matter);
     report.add("cosmology.omega_lambda", share.cosmology->omega_lambda);
+    if (share.cosmology->dark_energy_evolves()) {
+      report.add("cosmology.w0", share.cosmology->w0);
+      report.add("cosmology.wa", share.cosmology->wa);
+    }
   }
   if (share.little_h) report.add("cosmology.h", *share.little_h);
 }

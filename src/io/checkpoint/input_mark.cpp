@@ -51,10 +51,13 @@ std::uint64_t mark_of_field(ExtraField const& field) {
 
 std::uint64_t mark_of_description(Snapshot const& snapshot) {
   auto const [x, y, z] = snapshot.box.value_or(Vector3{});
-  auto const [matter, lambda, radiation, rate] = snapshot.cosmology.value_or(Cosmology{0, 0, 0, 0});
-  return mark_of_value(std::array{snapshot.time, snapshot.gravitational_constant.value_or(0), x, y,
-                                  z, matter, lambda, radiation, rate},
-                       snapshot.cosmological ? 1 : 0);
+  Cosmology const cosmology = snapshot.cosmology.value_or(Cosmology{0, 0, 0, 0});
+  auto const [matter, lambda, radiation, rate, w0, wa] = cosmology;
+  std::uint64_t const mark =
+      mark_of_value(std::array{snapshot.time, snapshot.gravitational_constant.value_or(0), x, y, z,
+                               matter, lambda, radiation, rate},
+                    snapshot.cosmological ? 1 : 0);
+  return cosmology.dark_energy_evolves() ? mark_of_value(std::array{w0, wa}, mark) : mark;
 }
 
 }  // namespace

@@ -10,8 +10,9 @@
 // Snapshots in GADGET's HDF5 layout. docs/formats.md describes what Infall adds to it.
 namespace infall::io {
 
-/// Raised only when an older reader would misread a newer file.
-inline constexpr int snapshot_format_version = 1;
+/// Raised only when an older reader would misread a newer file. Version 2 adds dark energy that
+/// evolves, and a file without that is still written as version 1.
+inline constexpr int snapshot_format_version = 2;
 
 bool is_hdf5(std::filesystem::path const& path);
 

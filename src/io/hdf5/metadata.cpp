@@ -128,6 +128,11 @@ void read_recorded_physics(h5::Handle const& file, Snapshot& snapshot) {
 }
 
 void read_own_physics(h5::Handle const& file, Snapshot& snapshot) {
+  if (auto const w = h5::read_numbers(file, "Infall", "DarkEnergy");
+      snapshot.cosmology && w.size() == 2) {
+    snapshot.cosmology->w0 = w[0];
+    snapshot.cosmology->wa = w[1];
+  }
   auto const periodic = h5::read_number(file, "Infall", "Periodic");
   if (!periodic) return read_recorded_physics(file, snapshot);
   if (*periodic >= 0) snapshot.periodic = *periodic > 0;

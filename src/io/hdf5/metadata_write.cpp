@@ -47,6 +47,8 @@ void write_swift_cosmology(h5::Handle const& file, Snapshot const& snapshot) {
   h5::write_number(group, "Omega_m", snapshot.cosmology->omega_matter);
   h5::write_number(group, "Omega_lambda", snapshot.cosmology->omega_lambda);
   h5::write_number(group, "Omega_r", snapshot.cosmology->omega_radiation);
+  h5::write_number(group, "w_0", snapshot.cosmology->w0);
+  h5::write_number(group, "w_a", snapshot.cosmology->wa);
   h5::write_number(group, "H0 [internal units]", snapshot.cosmology->hubble_constant);
 }
 
@@ -117,9 +119,11 @@ void write_own_physics(h5::Handle const& own, Snapshot const& snapshot) {
 void write_own_group(h5::Handle const& file, Snapshot const& snapshot,
                      Destination const& destination) {
   h5::Handle const own = h5::create_group(file, "Infall");
+  bool const has_dark_energy = snapshot.cosmology && snapshot.cosmology->dark_energy_evolves();
   // Without it, a file is read by the conventions of the code that it is for.
   if (destination.format != OutputFormat::swift) {
-    h5::write_number(own, "FormatVersion", std::int32_t{snapshot_format_version});
+    h5::write_number(own, "FormatVersion",
+                     std::int32_t{has_dark_energy ? snapshot_format_version : 1});
   }
   h5::write_text(own, "Version", version());
   if (snapshot.gravitational_constant) {
@@ -132,8 +136,9 @@ void write_own_group(h5::Handle const& file, Snapshot const& snapshot,
   if (snapshot.cosmological) h5::write_number(own, "Cosmological", std::int32_t{1});
   if (snapshot.little_h) h5::write_number(own, "LittleH", *snapshot.little_h);
   if (snapshot.cosmology) {
-    auto const [matter, lambda, radiation, rate] = *snapshot.cosmology;
+    auto const [matter, lambda, radiation, rate, w0, wa] = *snapshot.cosmology;
     h5::write_numbers(own, "Cosmology", std::vector{matter, lambda, radiation, rate});
+    if (has_dark_energy) h5::write_numbers(own, "DarkEnergy", std::vector{w0, wa});
   }
   if (snapshot.units_without_h) h5::write_number(own, "UnitsWithoutH", std::int32_t{1});
   if (destination.format == OutputFormat::arepo && snapshot.box && !is_cube(*snapshot.box)) {

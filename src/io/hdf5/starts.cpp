@@ -143,6 +143,10 @@ std::vector<std::string> start_losses(Snapshot const& snapshot, OutputFormat for
         "particles outside a box: they are moved by {} along each axis, into one of side {}",
         *changes.new_side / 2, *changes.new_side));
   }
+  if (format == OutputFormat::arepo && snapshot.cosmology &&
+      snapshot.cosmology->dark_energy_evolves()) {
+    lines.emplace_back("dark energy that evolves, in a form that AREPO reads");
+  }
   if (changes.raises_ids) lines.emplace_back("the id 0: all ids are raised by 1");
   for (auto const& [type, stored] : changes.new_types) {
     lines.push_back(fmt::format("type {}: those particles become type {}", type, stored));

@@ -33,23 +33,30 @@ void stretch_box(h5::Handle const& file, Vector3& box) {
   }
 }
 
-void add_unsupported_expansion(h5::Handle const& file, Code code, std::vector<std::string>& found) {
+/// Without the densities that it goes with, a snapshot has no place for it.
+void read_dark_energy(h5::Handle const& file, Snapshot& snapshot, std::vector<std::string>& found) {
   double const w0 = find_any(file, {"w_0", "w0", "DarkEnergyConstantW"}).value_or(-1);
   double const wa = find_any(file, {"w_a", "wa"}).value_or(0);
   bool const has_dark_energy =
       find_any(file, {"Omega_lambda", "OmegaLambda", "Omega_Lambda"}).value_or(1) != 0;
-  if (has_dark_energy && (std::abs(w0 + 1) > 1e-6 || std::abs(wa) > 1e-6)) {
-    found.push_back(fmt::format("dark energy with w0 = {:g} and wa = {:g}", w0, wa));
+  if (!has_dark_energy || (std::abs(w0 + 1) <= 1e-6 && std::abs(wa) <= 1e-6)) return;
+  if (snapshot.cosmology && snapshot.cosmology->omega_lambda != 0) {
+    snapshot.cosmology->w0 = w0;
+    snapshot.cosmology->wa = wa;
+  } else {
+    found.push_back(
+        fmt::format("dark energy of no stated density with w0 = {:g} and wa = {:g}", w0, wa));
   }
+}
+
+void add_neutrinos(h5::Handle const& file, Code code, std::vector<std::string>& found) {
   if (find_positive(file, {"Omega_nu_0", "Omega_nu", "OmegaNu", "N_nu"}) ||
       (code == Code::swift && h5::exists(file, "PartType6/Coordinates"))) {
     found.emplace_back("massive neutrinos");
   }
 }
 
-std::string find_unsupported(h5::Handle const& file, Code code, bool is_cosmological) {
-  std::vector<std::string> found;
-  if (is_cosmological) add_unsupported_expansion(file, code, found);
+void add_unsupported_forces(h5::Handle const& file, std::vector<std::string>& found) {
   auto const add = [&](bool is_stated, char const* physics) {
     if (is_stated) found.emplace_back(physics);
   };
@@ -66,7 +73,6 @@ std::string find_unsupported(h5::Handle const& file, Code code, bool is_cosmolog
   add(was_built_with(file, {"SIDM"}) || find_positive(file, {"DM_InteractionCrossSection"}),
       "self-interacting dark matter");
   add(find_positive(file, {"ScalarField_hbar_over_mass"}).has_value(), "fuzzy dark matter");
-  return fmt::format("{}", fmt::join(found, ", and "));
 }
 
 }  // namespace
@@ -74,7 +80,13 @@ std::string find_unsupported(h5::Handle const& file, Code code, bool is_cosmolog
 void read_stated_physics(h5::Handle const& file, Code code, Snapshot& snapshot) {
   snapshot.periodic = find_periodicity(file, code);
   if (snapshot.box) stretch_box(file, *snapshot.box);
-  snapshot.unsupported_physics = find_unsupported(file, code, snapshot.cosmological);
+  std::vector<std::string> unsupported;
+  if (snapshot.cosmological) {
+    read_dark_energy(file, snapshot, unsupported);
+    add_neutrinos(file, code, unsupported);
+  }
+  add_unsupported_forces(file, unsupported);
+  snapshot.unsupported_physics = fmt::format("{}", fmt::join(unsupported, ", and "));
 }
 
 }  // namespace infall::io

@@ -51,7 +51,8 @@ void check_same_expansion(Snapshot const& snapshot, Snapshot const& other) {
   auto const& theirs = other.cosmology;
   if (own && theirs &&
       !(nearly_equal(own->omega_matter, theirs->omega_matter) &&
-        nearly_equal(own->omega_lambda, theirs->omega_lambda))) {
+        nearly_equal(own->omega_lambda, theirs->omega_lambda) &&
+        nearly_equal(own->w0, theirs->w0) && nearly_equal(own->wa, theirs->wa))) {
     refuse("it has another cosmology; state the same for both with convert first");
   }
 }

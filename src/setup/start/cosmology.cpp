@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "core/ranks/communicator.hpp"
+#include "dynamics/background.hpp"
 #include "io/refuse.hpp"
 #include "io/units.hpp"
 #include "setup/gravity.hpp"
@@ -53,12 +54,23 @@ std::string units_that_fit(std::optional<double> density, std::optional<double> 
 
 }  // namespace
 
+void CosmologySettings::state_dark_energy(Cosmology& cosmology) const {
+  if (dark_energy.empty()) return;
+  if (dark_energy.size() > 2) io::refuse("--dark-energy is W0 or W0,WA, as in -0.9,0.1");
+  cosmology.w0 = dark_energy[0];
+  cosmology.wa = dark_energy.size() == 2 ? dark_energy[1] : 0;
+  check_dark_energy(cosmology);
+}
+
 void settle_cosmology(SimulationSettings& settings, Snapshot const& snapshot,
                       Communicator const& ranks, std::string_view input_name) {
   if (auto const& stated = snapshot.cosmology) {
     settings.omega_matter = settings.omega_matter.value_or(stated->omega_matter);
     settings.omega_lambda = settings.omega_lambda.value_or(stated->omega_lambda);
     settings.omega_radiation = settings.omega_radiation.value_or(stated->omega_radiation);
+    if (settings.dark_energy.empty() && stated->dark_energy_evolves()) {
+      settings.dark_energy = {stated->w0, stated->wa};
+    }
     if (!settings.hubble && stated->hubble_constant > 0) settings.hubble = stated->hubble_constant;
   }
   if (!settings.little_h) settings.little_h = snapshot.little_h;
