@@ -74,6 +74,9 @@ class Leapfrog final : public Scheme {
   Particles particles() override { return system_.particles(background_.expansion(history_.time)); }
   std::vector<Force> forces() override { return system_.forces(); }
   SavedSimulation save() override { return system_.save(history_); }
+  std::optional<ResidentParticles> resident_particles() override {
+    return {{system_.bodies(), system_.arrays().velocity, system_.labels(), system_.types()}};
+  }
 
  private:
   /// Softenings change only between big steps, where the work that this does can be measured.

@@ -27,6 +27,7 @@ class System final : public SteppedSystem {
   [[nodiscard]] Label const* labels() const override { return domain_.labels().data(); }
   [[nodiscard]] int const* tree_order() override { return domain_.tree_order(); }
 
+  [[nodiscard]] std::uint8_t const* types() const { return types_.data(); }
   /// The values of a named column, on the device, or null if there is none.
   [[nodiscard]] double* column(std::string_view name) const;
   /// For when particles may vanish, so that rows no longer tell who they are.
