@@ -336,7 +336,7 @@ TEST_CASE("A faulty HDF5 file is refused with the cause") {
   }
   SECTION("newer format") {
     ForeignFile(path).set("Infall", "FormatVersion", {3});
-    cause = "format version 2";
+    cause = "format version 3";
   }
   CHECK_THAT(refusal(path), ContainsSubstring(cause));
 }
