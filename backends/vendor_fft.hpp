@@ -20,9 +20,9 @@ enum class FftAxes : std::uint8_t { all, planes, columns };
 
 /// Transforms a periodic mesh of floats or doubles in place, without normalising.
 ///
-/// The first axis runs fastest, and has an even number of points. Each of its rows has room for two
-/// more, since it becomes the points / 2 + 1 complex amplitudes of the wavenumbers from 0 up. Sides
-/// with no prime factor above 5 are the fastest.
+/// The first axis runs fastest, and has at least two points. Each of its rows has room for the
+/// points / 2 + 1 complex amplitudes that it becomes, those of the wavenumbers from 0 up. Even
+/// sides with no prime factor above 5 are the fastest.
 class RealFft {
  public:
   RealFft(Exec const& exec, std::array<int, 3> const& points, int real_bytes, FftAxes axes);

@@ -2,7 +2,7 @@
 # else an installed version 4 or 5, else a cached build of the distribution's source package.
 
 option(INFALL_USE_INSTALLED_KOKKOS "Look for an installed Kokkos before building one" ON)
-option(INFALL_KOKKOS_KERNELS "Build densities, groups and sparse products, on Kokkos Kernels" ON)
+option(INFALL_KOKKOS_KERNELS "Build densities and sparse products, on Kokkos Kernels" ON)
 
 if(TARGET Kokkos::kokkos)
   if(INFALL_KOKKOS_KERNELS AND NOT TARGET Kokkos::kokkoskernels)

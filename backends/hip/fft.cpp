@@ -37,7 +37,7 @@ RealFft::RealFft(Exec const& exec, std::array<int, 3> const& points, int real_by
     : plan_(std::make_unique<Plan>()) {
   check(hipDeviceGet(&plan_->device, exec.hip_device()));
   plan_->stream = exec.hip_stream();
-  plan_->bytes = std::uint64_t{1} * (points[0] + 2) * points[1] * points[2] * real_bytes;
+  plan_->bytes = std::uint64_t{2} * (points[0] / 2 + 1) * points[1] * points[2] * real_bytes;
 
   VkFFTConfiguration configuration{};
   if (axes == FftAxes::columns) {

@@ -1,20 +1,13 @@
 #include "analysis/density.hpp"
 
-#include <numbers>
-
+#include "analysis/ranks/slabs.hpp"
+#include "analysis/smoothing.hpp"
 #include "core/runtime.hpp"
 #include "primitives/sparse/product.hpp"
 #include "tree/neighbour_search.hpp"
 
 namespace infall::analysis {
 namespace {
-
-/// The cubic spline of Monaghan and Lattanzio (1985), scaled to be 1 at q = 0 and to end at q = 1.
-INFALL_FUNCTION double spline(double q) {
-  double const rest = max(1 - q, 0.0);
-  return q < 0.5 ? 1 - 6 * q * q * rest : 2 * rest * rest * rest;
-}
-constexpr double spline_volume = std::numbers::pi / 8;
 
 void extract_masses(Exec const& exec, NeighbourCells const& cells, double* masses) {
   for_each_index(
@@ -23,31 +16,38 @@ void extract_masses(Exec const& exec, NeighbourCells const& cells, double* masse
 }
 
 /// Turns distances into weights. With no `fixed_radius`, a row's is its first distance.
-void weigh(Exec const& exec, NeighbourRows const& block, double fixed_radius, double* radii) {
+void weigh(Exec const& exec, NeighbourCells const& cells, NeighbourRows const& block,
+           double fixed_radius, double* radii_by_row) {
   for_each_index(
       "infall::analysis::weigh", exec, block.rows.count, KOKKOS_LAMBDA(int row) {
-        double const radius = fixed_radius > 0 ? fixed_radius : block.values[block.offsets[row]];
-        radii[block.rows.first + row] = radius;
-        for (int entry = block.offsets[row]; entry < block.offsets[row + 1]; ++entry) {
-          block.values[entry] = radius > 0 ? spline(block.values[entry] / radius) : 1;
-        }
+        int const first = block.offsets[row];
+        Neighbours const found{block.offsets[row + 1] - first, block.columns + first,
+                               block.values + first};
+        double const radius = fixed_radius > 0 ? fixed_radius : found.distances[0];
+        radii_by_row[cells.row(block.rows.first + row)] = radius;
+        found.sort(cells);
+        for (int k = 0; k < found.size; ++k)
+          found.distances[k] = spline_weight(found.distances[k], radius);
       });
 }
 
-}  // namespace
+void divide_by_volumes(Exec const& exec, NeighbourCells const& cells, double const* sums,
+                       double const* radii_by_row, double* by_row) {
+  for_each_index(
+      "infall::analysis::densities", exec, cells.count, KOKKOS_LAMBDA(int i) {
+        by_row[cells.row(i)] = smoothed_density(sums[i], radii_by_row[cells.row(i)]);
+      });
+}
 
-Densities smoothed_densities(NeighbourTree const& tree, Smoothing const& smoothing) {
-  Exec const exec = start_runtime();
-  NeighbourCells const& cells = tree.cells();
+/// By the tree's rows.
+void smooth(Exec const& exec, NeighbourCells const& cells, Smoothing const& smoothing,
+            double* densities, double* radii) {
   Buffer<double> masses("infall::analysis::masses");
   Buffer<double> sums("infall::analysis::weighted_masses");
-  Buffer<double> radii("infall::analysis::radii");
   extract_masses(exec, cells, masses.reserve(cells.count));
   sums.reserve(cells.count);
-  radii.reserve(cells.count);
-
   auto const multiply = [&](NeighbourRows const& block) {
-    weigh(exec, block, smoothing.radius.value_or(0), radii.data());
+    weigh(exec, cells, block, smoothing.radius.value_or(0), radii);
     SparseRows<double> const weights{block.rows.count, block.column_count, block.entry_count,
                                      block.offsets,    block.columns,      block.values};
     sparse_product(weights, masses.data(), sums.data() + block.rows.first, 1.0, 0.0);
@@ -57,22 +57,27 @@ Densities smoothed_densities(NeighbourTree const& tree, Smoothing const& smoothi
   } else {
     find_nearest(exec, cells, smoothing.neighbours, multiply);
   }
-
-  Densities result{std::vector<double>(cells.count), std::vector<double>(cells.count)};
-  download_each(exec, radii.data(), cells.count,
-                [&](std::size_t i, double radius) { result.radii[tree.rows()[i]] = radius; });
-  download_each(exec, sums.data(), cells.count, [&](std::size_t i, double mass) {
-    int const row = tree.rows()[i];
-    double const radius = result.radii[row];
-    result.values[row] = mass == 0 ? 0 : mass / spline_volume / radius / radius / radius;
-  });
-  return result;
+  divide_by_volumes(exec, cells, sums.data(), radii, densities);
+  fence(exec);
 }
 
-Densities smoothed_densities(Particles const& particles, std::optional<Vector3> const& box,
+}  // namespace
+
+Densities smoothed_densities(Matter const& matter, std::optional<Vector3> const& box,
                              Smoothing const& smoothing) {
-  if (particles.size() == 0) return {};
-  return smoothed_densities(NeighbourTree(start_runtime(), particles, box), smoothing);
+  Exec const exec = start_runtime(matter.ranks());
+  Slabs const slabs(exec, matter, box,
+                    {smoothing.radius ? 0 : smoothing.neighbours, smoothing.radius.value_or(0)});
+  NeighbourCells const cells = slabs.cells();
+  Buffer<double> densities("infall::analysis::densities");
+  Buffer<double> radii("infall::analysis::radii");
+  matter.ranks().together([&] {
+    smooth(exec, cells, smoothing, densities.reserve(cells.count), radii.reserve(cells.count));
+  });
+  slabs.send_home(densities);
+  slabs.send_home(radii);
+  int const count = matter.view().bodies.count;
+  return {densities.download(exec, count), radii.download(exec, count)};
 }
 
 }  // namespace infall::analysis

@@ -4,9 +4,7 @@
 #include <optional>
 #include <vector>
 
-namespace infall {
-class NeighbourTree;
-}
+#include "analysis/matter.hpp"
 
 namespace infall::analysis {
 
@@ -16,16 +14,15 @@ struct Smoothing {
   std::optional<double> radius{};  ///< The same for all, in place of `neighbours`.
 };
 
-/// For each particle, in input order.
+/// For each of the rank's particles, in their order.
 struct Densities {
   std::vector<double> values;  ///< Infinite where the kernel holds mass but has no width.
   std::vector<double> radii;
 };
 
-/// The sum of m W(r) over each particle's neighbours, with a cubic spline for W.
-Densities smoothed_densities(NeighbourTree const& tree, Smoothing const& smoothing);
-/// `box` makes the space periodic.
-Densities smoothed_densities(Particles const& particles, std::optional<Vector3> const& box,
+/// Collective. The sum of m W(r) over each particle's neighbours, with a cubic spline for W. `box`
+/// makes the space periodic.
+Densities smoothed_densities(Matter const& matter, std::optional<Vector3> const& box,
                              Smoothing const& smoothing);
 
 }  // namespace infall::analysis

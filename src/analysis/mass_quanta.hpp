@@ -13,8 +13,9 @@ namespace infall::analysis {
 /// together make between 2^61 and 2^62 of them.
 class MassQuanta {
  public:
-  MassQuanta(Particles const& share, Communicator const& ranks) {
-    double const total = ranks.sum(std::accumulate(share.masses.begin(), share.masses.end(), 0.0));
+  MassQuanta(Particles const& share, Communicator const& ranks)
+      : MassQuanta(ranks.sum(std::accumulate(share.masses.begin(), share.masses.end(), 0.0))) {}
+  explicit MassQuanta(double total) {
     if (!std::isfinite(total)) {
       throw InputError("the total mass overflows; use a larger unit of mass");
     }

@@ -29,19 +29,21 @@ Command command_of(char const* name, char const* summary, Report (*action)(Setti
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {command_of("forces", "Compute accelerations and potentials", forces_command),
-          command_of("run", "Evolve a system, writing snapshots and diagnostics", run_command),
-          command_of("ensemble", "Evolve many planetary systems at once", ensemble_command),
-          command_of("query", "Print an ensemble's events as CSV", query_command),
-          command_of("info", "Describe a file of particles", info_command),
-          command_of("ic", "Make initial conditions", ic_command),
-          command_of("convert", "Change a file's format; select, move and join particles",
-                     convert_command),
-          command_of("plot", "Draw the projected density of a snapshot or a run", plot_command),
-          command_of("groups", "Find friends-of-friends groups and their masses", groups_command),
-          command_of("binaries", "List a cluster's binaries with their orbits, and give its radii",
-                     binaries_command),
-          command_of("density", "Compute each particle's smoothed density", density_command)};
+  return {
+      command_of("forces", "Compute accelerations and potentials", forces_command),
+      command_of("run", "Evolve a system, writing snapshots and diagnostics", run_command),
+      command_of("ensemble", "Evolve many planetary systems at once", ensemble_command),
+      command_of("query", "Print an ensemble's events as CSV", query_command),
+      command_of("info", "Describe a file of particles", info_command),
+      command_of("ic", "Make initial conditions", ic_command),
+      command_of("convert", "Change a file's format; select, move and join particles",
+                 convert_command),
+      command_of("plot", "Draw the projected density of a snapshot or a run", plot_command),
+      command_of("spectrum", "Measure the power spectrum of a periodic box", spectrum_command),
+      command_of("groups", "Find haloes, with their masses and their bound parts", groups_command),
+      command_of("binaries", "List a cluster's binaries with their orbits, and give its radii",
+                 binaries_command),
+      command_of("density", "Compute each particle's smoothed density", density_command)};
 }
 
 void catch_stop_signals() {

@@ -36,10 +36,11 @@ Report run_command(setup::RunSettings settings);
 Report ensemble_command(setup::EnsembleRunSettings settings);
 Report density_command(setup::DensitySettings settings);
 Report groups_command(setup::GroupsSettings settings);
+Report spectrum_command(setup::SpectrumSettings settings);
 Report binaries_command(setup::BinariesSettings settings);
 Report plot_command(setup::PlotSettings settings);
 
-// These work on a machine without the device.
+// These work on a machine without the device, but for the starts that need a Fourier transform.
 Report info_command(setup::InfoSettings settings);
 Report ic_command(setup::IcSettings settings);
 Report convert_command(setup::ConvertSettings settings);

@@ -75,22 +75,11 @@ void restate_cosmology(Snapshot& snapshot, setup::ConvertSettings const& setting
     io::derive_hubble_constant(snapshot);
 }
 
-void restate_units(Snapshot& snapshot, setup::ConvertSettings const& settings) {
-  if (!settings.units.empty()) {
-    setup::NamedUnits const units = setup::units_called(settings.units);
-    snapshot.units = units.in_cgs;
-    snapshot.units_without_h = false;
-    snapshot.gravitational_constant = units.gravitational_constant;
-  }
-  if (settings.gravitational_constant)
-    snapshot.gravitational_constant = settings.gravitational_constant;
-}
-
 /// What the user says of the input, in place of what it says itself.
 void restate(Snapshot& snapshot, setup::ConvertSettings const& settings) {
   if (settings.stated_time) snapshot.time = *settings.stated_time;
   if (settings.read_as_cosmological) io::set_cosmological(snapshot, true);
-  restate_units(snapshot, settings);
+  setup::restate_units(snapshot, settings);
   restate_cosmology(snapshot, settings);
   if (!settings.box.empty()) {
     snapshot.box = setup::box_of(settings.box);

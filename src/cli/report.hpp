@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "io/results.hpp"
+
 namespace infall::cli {
 
 /// A command's result, for standard output.
@@ -17,6 +19,11 @@ class Report {
   /// A key such as "check.p99" nests in JSON.
   void add(std::string key, Value value) {
     entries_.emplace_back(std::move(key), std::move(value));
+  }
+
+  void add(io::Facts const& facts) {
+    for (auto const& [key, fact] : facts)
+      add(key, std::visit([](auto const& held) { return Value(held); }, fact));
   }
 
   /// The program's exit status, for a command that has a result and yet is not done.

@@ -4,6 +4,7 @@ infall_host_sources(
   library.cpp
   losses.cpp
   read.cpp
+  results.cpp
   write.cpp
   file/files_read.cpp
   file/input_file.cpp

@@ -12,16 +12,17 @@
 namespace infall::models {
 
 /// The random numbers of one particle. They depend on the seed and the particle's index alone.
+/// The constexpr members serve kernels too.
 class RandomStream {
  public:
   /// A particle has an independent stream for each.
   enum class Use : std::uint8_t { phase, mass, orbit };
 
-  RandomStream(std::uint64_t seed, std::uint64_t index, Use use = Use::phase)
+  constexpr RandomStream(std::uint64_t seed, std::uint64_t index, Use use = Use::phase)
       : key_{seed, static_cast<std::uint64_t>(use)}, counter_{index} {}
 
   /// Strictly between 0 and 1.
-  double uniform() {
+  constexpr double uniform() {
     if (used_ == block_.size()) {
       block_ = philox(counter_, key_);
       ++counter_[1];
@@ -30,7 +31,7 @@ class RandomStream {
     return (static_cast<double>(block_[used_++] >> 12) + 0.5) * 0x1p-52;
   }
 
-  double angle() { return 2 * std::numbers::pi * uniform(); }
+  constexpr double angle() { return 2 * std::numbers::pi * uniform(); }
 
   /// Of mean 0 and variance 1.
   double normal() {

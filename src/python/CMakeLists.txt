@@ -40,6 +40,7 @@ endif()
 # The first file includes Python.h, which must precede all other headers.
 nanobind_add_module(infall_python NOMINSIZE NOSTRIP PROTECT_STACK NB_SUPPRESS_WARNINGS NB_DOMAIN infall
   module.cpp
+  analysis.cpp
   arrays.cpp
   cluster.cpp
   convert.cpp

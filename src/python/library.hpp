@@ -70,6 +70,7 @@ void bind_snapshots(nb::module_& core);
 void bind_solver(nb::module_& core);
 void bind_simulation(nb::module_& core);
 void bind_run(nb::module_& core);
+void bind_analysis(nb::module_& core);
 void bind_cluster(nb::module_& core);
 void bind_ensemble(nb::module_& core);
 

@@ -49,7 +49,7 @@ void bind_core(nb::module_& core) {
   nb::class_<OwnedRanks>(core, "Ranks").def("on_any", on_any_rank);
   core.def("new_ranks", new_ranks);
   for (auto const bind : {bind_arrays, bind_snapshots, bind_solver, bind_simulation, bind_run,
-                          bind_cluster, bind_ensemble}) {
+                          bind_analysis, bind_cluster, bind_ensemble}) {
     bind(core);
   }
 }

@@ -11,6 +11,7 @@ infall_host_sources(
   schedule.cpp
   snapshot_writer.cpp
   start_log.cpp
+  observers/analyses.cpp
   observers/diagnostics.cpp
   observers/mergers.cpp
   observers/painter.cpp

@@ -46,12 +46,14 @@ CostMeter::Phase CostMeter::switch_to(Phase phase) {
 }
 
 NamedSeconds phases_of(RunCost const& cost) {
-  return {{"device_start", cost.device_start},
-          {"reading", cost.reading},
-          {"setup", cost.setup},
-          {"steps", cost.steps},
-          {"snapshots", cost.snapshots},
-          {"checkpoints", cost.checkpoints}};
+  NamedSeconds phases{{"device_start", cost.device_start},
+                      {"reading", cost.reading},
+                      {"setup", cost.setup},
+                      {"steps", cost.steps},
+                      {"snapshots", cost.snapshots},
+                      {"checkpoints", cost.checkpoints}};
+  if (cost.analysis > 0) phases.emplace_back("analysis", cost.analysis);
+  return phases;
 }
 
 NamedSeconds step_phases_of(RunCost const& cost) {

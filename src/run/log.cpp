@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 namespace infall::runner {
@@ -22,6 +23,12 @@ void overwrite_line(std::string const& text) {
 
 void Log::lines(setup::Notes const& notes) {
   for (std::string const& note : notes.lines) write(note);
+}
+
+void Log::new_lines(setup::Notes const& notes) {
+  for (std::string const& note : notes.lines) {
+    if (std::ranges::count(notes_, note) == 0) write(note);
+  }
 }
 
 bool Log::is_terminal() const { return is_shown_ && isatty(STDERR_FILENO) != 0; }

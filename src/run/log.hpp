@@ -24,6 +24,8 @@ class Log {
     write(fmt::format(message, std::forward<Args>(args)...));
   }
   void lines(setup::Notes const& notes);
+  /// Likewise, less those that it has had before.
+  void new_lines(setup::Notes const& notes);
 
   [[nodiscard]] bool is_terminal() const;
   /// For a terminal: a line that the next one replaces.

@@ -9,6 +9,7 @@
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
 #include "run/in_background.hpp"
+#include "run/observers/analyses.hpp"
 #include "run/observers/diagnostics.hpp"
 #include "run/observers/mergers.hpp"
 #include "run/observers/pictures.hpp"
@@ -17,18 +18,21 @@
 #include "run/run_loop.hpp"
 #include "run/schedule.hpp"
 #include "run/start_log.hpp"
+#include "setup/analysis/during_run.hpp"
 #include "setup/cluster.hpp"
 #include "setup/input.hpp"
+#include "setup/models/start.hpp"
 #include "setup/simulation.hpp"
 
 namespace infall::runner {
 namespace {
 
-/// Refuses an end that is never reached, or too many snapshots or steps, before any time goes on
-/// forces.
+/// Refuses an end that is never reached, or too many snapshots or steps, or an analysis that cannot
+/// be made, before any time goes on forces.
 void check_schedule(setup::RunSettings const& settings, SimulationOptions const& options) {
   if (options.cosmology) hubble_rate(*options.cosmology, *settings.t_end);
   snapshot_times(options.start_time, settings);
+  setup::check_analyses(settings, options.start_time);
   if (settings.dt) checked_steps(options.start_time, *settings.dt, settings);
 }
 
@@ -75,6 +79,17 @@ Input read_start(RunContext const& context) {
   context.log.lines(notes);
   context.settings.columns = input.snapshot.columns;
   return input;
+}
+
+Snapshot make_start(RunContext const& context) {
+  setup::check_simulation(context.settings);
+  setup::Notes notes;
+  Snapshot start = setup::make_start(context.settings, context.ranks, notes);
+  context.log.lines(notes);
+  Place const place = place_of(start.particles.size(), context.ranks);
+  start.first_row = place.first;
+  start.total = place.total;
+  return start;
 }
 
 std::optional<io::Checkpoint> find_checkpoint(RunContext const& context) {
@@ -150,14 +165,22 @@ RunState take_up(RunContext const& context, std::optional<Snapshot> start) {
   }
   if (!settings.t_end) io::refuse("give --t-end, the time to run to");
 
+  setup::check_own_start(settings, start || !settings.input.empty());
+  if (!found) setup::check_analyses_are_asked_for(settings);
+
   io::Paths inputs;
-  if (!has_particles && !start) {
+  bool const makes_start = !settings.start_model.empty();
+  if (!has_particles && makes_start) {
+    start = make_start(context);
+    if (!settings.start.spectrum.empty()) inputs = {settings.start.spectrum};
+  } else if (!has_particles && !start) {
     Input input = read_start(context);
     start = std::move(input.snapshot);
     inputs = std::move(input.files);
   }
   std::future<std::uint64_t> mark_of_files;
-  if (!found) {
+  // The settings tell which start a run has made for itself.
+  if (!found && !makes_start) {
     auto const timing = context.meter.time(&RunCost::reading);
     if (inputs.empty()) {
       record.input_mark = io::mark_of_snapshot(*start, context.ranks);
@@ -190,7 +213,9 @@ std::string run_with_observers(RunContext const& context, RunState& state,
                           state.saved_step, context.ranks);
   Pictures pictures(context.folder.snapshot(0), context.ranks);
   MergerTable mergers(context.folder, state.saved_step, context.ranks);
+  Analyser analyser(context);
   std::vector<RunObserver*> observers{&progress, &tables, &mergers};
+  if (!settings.analyses.empty()) observers.push_back(&analyser);
   if (settings.pictures) observers.push_back(&pictures);
   observers.insert(observers.end(), control.observers.begin(), control.observers.end());
   return RunLoop(context, state, observers).run();
@@ -205,9 +230,11 @@ RunResult run_in_folder(setup::RunSettings& settings, std::optional<Snapshot> st
   std::optional<StopSignals> signals;
   if (control.stops_on_signals) signals.emplace();
   setup::normalise_run(settings);
+  setup::analyses_of(settings);
   if (start) accept_given_start(*start, settings, ranks);
   if (settings.output.empty()) {
-    settings.output = std::filesystem::path(settings.input).stem().string() + "_run";
+    std::string const stem = std::filesystem::path(settings.input).stem().string();
+    settings.output = (stem.empty() ? settings.start_model : stem) + "_run";
   }
 
   Log log(ranks, control.shows_progress);

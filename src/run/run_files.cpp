@@ -17,8 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view snapshot_prefix = "snapshot_";
-
 std::optional<RunFile> as_run_file(fs::path const& path) {
   using enum RunFile::Kind;
   fs::path const name = path.filename();
@@ -29,16 +27,18 @@ std::optional<RunFile> as_run_file(fs::path const& path) {
     return RunFile{path, checkpoint};
   }
   std::string const stem = name.stem().string();
-  if (!stem.starts_with(snapshot_prefix)) return std::nullopt;
-  auto const number = io::parse_integer(stem.substr(snapshot_prefix.size()));
-  if (!number || stem + ".hdf5" != snapshot_name(*number)) return std::nullopt;
+  auto const number = io::parse_integer(stem.substr(stem.find('_') + 1));
+  if (!number) return std::nullopt;
+  if (name == spectrum_name(*number)) return RunFile{path, spectrum, number};
+  if (name == catalogue_name(*number)) return RunFile{path, catalogue, number};
+  if (stem + ".hdf5" != snapshot_name(*number)) return std::nullopt;
   if (name.extension() == ".hdf5") return RunFile{path, snapshot, number};
   if (name.extension() == ".xdmf") return RunFile{path, xdmf, number};
   if (name.extension() == ".png") return RunFile{path, picture, number};
   return std::nullopt;
 }
 
-bool is_own_snapshot(fs::path const& path) try {
+bool is_own_hdf5(fs::path const& path) try {
   return io::h5::exists(io::h5::open_file(path), "Infall");
 } catch (Error const&) {
   return false;
@@ -52,14 +52,25 @@ bool starts_as(fs::path const& table, std::string_view header) {
 }  // namespace
 
 std::string snapshot_name(std::uint64_t number) {
-  return fmt::format("{}{:04}.hdf5", snapshot_prefix, number);
+  return fmt::format("snapshot_{:04}.hdf5", number);
+}
+
+std::string spectrum_name(std::uint64_t number) {
+  return fmt::format("spectrum_{:04}.csv", number);
+}
+
+std::string catalogue_name(std::uint64_t number) {
+  return fmt::format("groups_{:04}.hdf5", number);
 }
 
 bool RunFile::is_own() const {
   if (std::error_code absent; !is_regular_file(path, absent)) return false;
   switch (kind) {
     case Kind::snapshot:
-      return is_own_snapshot(path);
+    case Kind::catalogue:
+      return is_own_hdf5(path);
+    case Kind::spectrum:
+      return file_size(path) > 0 && starts_as(path, "k,power,modes\n");
     case Kind::xdmf:
       return io::is_own_xdmf(path);
     case Kind::picture:

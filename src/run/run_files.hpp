@@ -20,12 +20,16 @@ inline constexpr std::string_view previous_name = "checkpoint.previous";
 inline constexpr std::string_view damaged_name = "checkpoint.damaged";
 
 std::string snapshot_name(std::uint64_t number);
+std::string spectrum_name(std::uint64_t number);
+std::string catalogue_name(std::uint64_t number);
 
 struct RunFile {
   enum class Kind : std::uint8_t {
     snapshot,
     xdmf,
     picture,
+    spectrum,
+    catalogue,
     diagnostics,
     escapers,
     mergers,

@@ -12,6 +12,7 @@
 #include "io/hdf5/object.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
+#include "setup/analysis/during_run.hpp"
 
 namespace infall::runner {
 
@@ -27,6 +28,10 @@ RunFolder::RunFolder(setup::RunSettings const& settings, Communicator const& ran
 }
 
 fs::path RunFolder::snapshot(std::uint64_t number) const { return folder_ / snapshot_name(number); }
+fs::path RunFolder::spectrum(std::uint64_t number) const { return folder_ / spectrum_name(number); }
+fs::path RunFolder::catalogue(std::uint64_t number) const {
+  return folder_ / catalogue_name(number);
+}
 fs::path RunFolder::diagnostics() const { return folder_ / diagnostics_name; }
 fs::path RunFolder::escapers() const { return folder_ / escapers_name; }
 
@@ -51,6 +56,8 @@ void RunFolder::lock() {
 
 bool RunFolder::writes(RunFile::Kind kind) const {
   if (kind == RunFile::Kind::picture) return settings_->pictures;
+  if (kind == RunFile::Kind::spectrum) return setup::analyses_of(*settings_).spectrum;
+  if (kind == RunFile::Kind::catalogue) return setup::analyses_of(*settings_).groups;
   return kind != RunFile::Kind::escapers || settings_->escape_radius;
 }
 

@@ -24,6 +24,8 @@ class RunFolder {
   RunFolder(setup::RunSettings const& settings, Communicator const& ranks);
 
   [[nodiscard]] std::filesystem::path snapshot(std::uint64_t number) const;
+  [[nodiscard]] std::filesystem::path spectrum(std::uint64_t number) const;
+  [[nodiscard]] std::filesystem::path catalogue(std::uint64_t number) const;
   [[nodiscard]] std::filesystem::path diagnostics() const;
   [[nodiscard]] std::filesystem::path escapers() const;
   [[nodiscard]] std::filesystem::path mergers() const;

@@ -46,7 +46,7 @@ std::string RunLoop::advance() {
   if (!state_->saved_step) {
     note_step(true);
   } else if (simulation.time() == end || std::ranges::count(targets, simulation.time()) > 0) {
-    start_snapshot();
+    start_output();
   }
 
   bool is_cut_short = false;
@@ -89,19 +89,29 @@ void RunLoop::note_step(bool is_snapshot_time) {
   Simulation const& simulation = state_->simulation;
   for (RunObserver* observer : observers_) observer->after_step(simulation, is_snapshot_time);
   if (writer_.is_written()) finish_snapshot();
-  if (is_snapshot_time) start_snapshot();
+  if (is_snapshot_time) start_output();
 }
 
 /// Does nothing where an earlier job has written this far.
-void RunLoop::start_snapshot() {
+void RunLoop::start_output() {
   io::RunRecord& record = state_->record;
   double const time = state_->simulation.time();
   double const last = record.last_snapshot_time;
   bool const is_forwards = *context_.settings.t_end > state_->start_time;
   if (record.snapshots > 0 && (is_forwards ? time <= last : time >= last)) return;
 
-  auto const timing = context_.meter.time(&RunCost::snapshots);
   finish_snapshot();
+  // Before the snapshot, by which a later job tells that this time has been dealt with.
+  for (RunObserver* observer : observers_)
+    observer->at_output(state_->simulation, record.snapshots);
+  if (context_.settings.writes_snapshots()) start_snapshot();
+  ++record.snapshots;
+  record.last_snapshot_time = time;
+}
+
+void RunLoop::start_snapshot() {
+  io::RunRecord const& record = state_->record;
+  auto const timing = context_.meter.time(&RunCost::snapshots);
   Snapshot snapshot = setup::snapshot_of(state_->simulation, context_.settings);
   state_->carried.attach(snapshot, context_.ranks);
   io::add_columns(snapshot.particles, snapshot.fields, context_.ranks);
@@ -110,8 +120,6 @@ void RunLoop::start_snapshot() {
   writer_.start(
       {context_.folder.snapshot(record.snapshots), io::OutputFormat::hdf5, record.settings},
       std::move(snapshot));
-  ++record.snapshots;
-  record.last_snapshot_time = time;
 }
 
 void RunLoop::finish_snapshot() {

@@ -45,6 +45,7 @@ class RunLoop {
   std::string advance();
   void step_towards(double target, bool has_last_checkpoint);
   void note_step(bool is_snapshot_time);
+  void start_output();
   void start_snapshot();
   void finish_snapshot();
   void finish_writing();

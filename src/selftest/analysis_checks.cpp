@@ -16,7 +16,8 @@ namespace {
 double density_error() {
   constexpr int neighbours = 32;
   Particles const particles = models::benchmark_set("plummer", 3000);
-  analysis::Densities const found = analysis::smoothed_densities(particles, {}, {neighbours});
+  analysis::Densities const found =
+      analysis::smoothed_densities(analysis::Matter(particles), {}, {neighbours});
   double error = 0;
   for (std::size_t row = 0; row < particles.size(); row += 10) {
     std::vector<double> distances;
@@ -52,7 +53,8 @@ double groups_error() {
   }
 
   analysis::Catalogue const found = analysis::find_groups(
-      particles, {.linking_length = linking_length, .least_members = 2, .threshold_density = 10});
+      analysis::Matter(particles),
+      {.linking_length = linking_length, .least_members = 2, .threshold_density = 10});
   double wrong = 0;
   for (std::size_t row = 0; row < count; ++row) {
     int const group = found.membership[row];
@@ -87,7 +89,7 @@ double projection_error() {
 
 Checks analysis_checks() {
   return {{"neighbours and densities", 1e-10, density_error, without_sparse_products()},
-          {"friends-of-friends groups", 0, groups_error, without_sparse_products()},
+          {"friends-of-friends groups", 0, groups_error},
           {"pictures", 1e-5, projection_error}};
 }
 

@@ -17,3 +17,5 @@ infall_host_sources(
   ensemble/input.cpp
   ensemble/library_options.cpp
   ensemble/options.cpp)
+add_subdirectory(analysis)
+add_subdirectory(models)

@@ -1,4 +1,4 @@
-// The options of densities, groups, binaries and pictures.
+// The options of densities, groups, spectra, binaries and pictures.
 
 #include "io/refuse.hpp"
 #include "setup/analysis_settings.hpp"
@@ -14,6 +14,25 @@ Options analysis_input_options(AnalysisSettings& s) {
   return options;
 }
 
+constexpr std::array<std::string_view, 4> result_formats{"hdf5", "npy", "csv", "txt"};
+
+/// For a command that takes a snapshot or a run.
+Options result_options(FileSettings& s, std::string_view output_help) {
+  return {{"input", "input", &s.input, "FILE|DIR",
+           "A snapshot, a table, a run's folder, or a .toml file of these options"},
+          {"output", "-o,--output", &s.output, "FILE|DIR", output_help, Role::incidental},
+          {"format", "--format", one_of(s.format, result_formats), "",
+           "The output's format (default: by its extension)", Role::incidental}};
+}
+
+Options binding_options(GravitySettings& s) {
+  Options options = unit_options(s);
+  options.push_back(
+      {"softening", "--softening", &s.softening, "EPS",
+       "The Plummer-equivalent length of the potential that binds (default: the file's)"});
+  return options;
+}
+
 Option neighbours_option(std::optional<std::uint64_t>& count) {
   return {"neighbours", "--neighbours", &count, "K",
           "Smooth each particle over this many, itself included (default 32; plot takes fewer for "
@@ -25,12 +44,8 @@ Option neighbours_option(std::optional<std::uint64_t>& count) {
 // clang-format off
 Options options_of(DensitySettings& s) {
   return joined({
-    {
-      {"input", "input", &s.input, "FILE", "A snapshot or table, or a .toml file of these options"},
-      {"output", "-o,--output", &s.output, "FILE",
-       "Where to write each density and kernel radius: a .npy, .csv or .txt file",
-       Role::incidental},
-    },
+    result_options(s, "Where to write each density and kernel radius: a .npy, .csv, .txt or .hdf5 "
+                      "file, or a folder for those of a run (default: its own)"),
     analysis_input_options(s),
     {
       neighbours_option(s.neighbours),
@@ -40,16 +55,8 @@ Options options_of(DensitySettings& s) {
   });
 }
 
-Options options_of(GroupsSettings& s) {
-  return joined({
-    {
-      {"input", "input", &s.input, "FILE", "A snapshot or table, or a .toml file of these options"},
-      {"output", "-o,--output", &s.output, "FILE",
-       "The catalogue: a .csv, .txt or .npy file (default: the input's name with _groups.csv)",
-       Role::incidental},
-    },
-    analysis_input_options(s),
-    {
+Options options_of(GroupingSettings& s) {
+  return {
       {"linking-fraction", "--linking-fraction", &s.linking_fraction, "B",
        "The linking length over the mean spacing of the lightest particles (default 0.2)"},
       {"linking-length", "--linking-length", &s.linking_length, "L",
@@ -61,9 +68,42 @@ Options options_of(GroupsSettings& s) {
        "the virial one (default 200m)"},
       {"threshold", "--threshold", &s.threshold_density, "DENSITY",
        "That density in the file's units, in place of --overdensity"},
+      {"bound", "--bound", &s.bound, "",
+       "Count only bound particles in the membership, and without a box or a linking length take "
+       "all particles as one group, such as a satellite or a cluster"},
+  };
+}
+
+Options options_of(GroupsSettings& s) {
+  return joined({
+    result_options(s, "The catalogue: a .csv, .txt, .npy or .hdf5 file (default: the input's name "
+                      "with _groups.csv), or a folder for those of a run (default: its own)"),
+    analysis_input_options(s),
+    options_of(static_cast<GroupingSettings&>(s)),
+    {
       {"membership", "--membership", &s.membership, "FILE",
-       "Where to write each particle's group, or -1: a .npy, .csv or .txt file"},
+       "Where to write each particle's group, or -1: a .npy, .csv, .txt or .hdf5 file",
+       Role::incidental},
     },
+    binding_options(s.gravity),
+  });
+}
+
+Options options_of(PowerSettings& s) {
+  return {
+      {"mesh", "--mesh", &s.mesh, "N",
+       "The points along a side of the spectrum's mesh (default: about as many as of particles)"},
+      {"folds", "--folds", &s.folds, "N",
+       "Reach 4^N times beyond that mesh's Nyquist frequency, by folding the box (default 1)"},
+  };
+}
+
+Options options_of(SpectrumSettings& s) {
+  return joined({
+    result_options(s, "The table: a .csv, .txt, .npy or .hdf5 file (default: the input's name with "
+                      "_spectrum.csv), or a folder for those of a run (default: its own)"),
+    analysis_input_options(s),
+    options_of(static_cast<PowerSettings&>(s)),
   });
 }
 

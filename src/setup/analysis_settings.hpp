@@ -4,7 +4,7 @@
 
 namespace infall::setup {
 
-/// What densities, groups and pictures share.
+/// What densities, groups, spectra and pictures share.
 struct AnalysisSettings : FileSettings {
   std::vector<double> box;
 };
@@ -14,14 +14,12 @@ struct DensitySettings : AnalysisSettings {
   std::optional<double> smoothing_radius;
 };
 
-struct GroupsSettings : AnalysisSettings {
-  std::optional<double> linking_length;
-  std::optional<double> linking_fraction;
-  std::optional<std::uint64_t> min_members;
-  std::string overdensity;
-  std::optional<double> threshold_density;
+struct GroupsSettings : AnalysisSettings, GroupingSettings {
+  GravitySettings gravity;  ///< Only G, the units and the softening are options.
   std::string membership;
 };
+
+struct SpectrumSettings : AnalysisSettings, PowerSettings {};
 
 /// Of the gravity, only G and the units are options.
 struct BinariesSettings : FileSettings, GravitySettings {};
@@ -41,6 +39,7 @@ struct PlotSettings : AnalysisSettings {
 
 Options options_of(DensitySettings& s);
 Options options_of(GroupsSettings& s);
+Options options_of(SpectrumSettings& s);
 Options options_of(BinariesSettings& s);
 /// Only -G and --units.
 Options unit_options(GravitySettings& s);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/cosmological/zeldovich.hpp"
+#include "models/cosmological/lattice.hpp"
 #include "models/model.hpp"
 #include "setup/settings.hpp"
 
@@ -61,6 +61,29 @@ Options options_of(InfoSettings& s) {
   });
 }
 
+Options options_of(BoxStartSettings& s) {
+  return {
+      {"n", "-n", &s.count, "N", "The number of particles to make, as in 1e6 or 256^3"},
+      {"seed", "--seed", &s.seed, "SEED", "The seed of the random numbers (default 1)"},
+      {"spectrum", "--spectrum", &s.spectrum, "FILE",
+       "For box and zeldovich, rows of k in h/Mpc and the linear P(k) at z = 0 in (Mpc/h)^3 "
+       "(default for box: Eisenstein and Hu's fit)"},
+      {"sigma8", "--sigma8", &s.sigma8, "SIGMA",
+       "For box and zeldovich, the linear rms density in spheres of 8 Mpc/h today (default: the "
+       "table's, or 0.8102 for the fit)"},
+      {"omega-baryon", "--omega-baryon", &s.omega_baryon, "OMEGA",
+       "For the fit, the part of --omega-matter that is baryons (default 0.049)"},
+      {"spectral-index", "--spectral-index", &s.spectral_index, "NS",
+       "For the fit, the slope of the primordial spectrum (default 0.9665)"},
+      {"lpt", "--lpt", &s.lpt, "1|2",
+       "For box, the order of Lagrangian perturbation theory (default 2)"},
+      {"fixed-amplitudes", "--fixed-amplitudes", &s.fixed_amplitudes, "",
+       "For box, give each wave just the spectrum's power, and only a random phase"},
+      {"paired-phases", "--paired-phases", &s.paired_phases, "",
+       "For box, reverse each wave, which makes the second of a pair"},
+  };
+}
+
 Options options_of(IcSettings& s) {
   return joined({
     {
@@ -73,16 +96,11 @@ Options options_of(IcSettings& s) {
        "The output's format (default: by its extension)"},
     },
     options_of(static_cast<CosmologySettings&>(s)),
+    options_of(static_cast<BoxStartSettings&>(s)),
     {
-      {"n", "-n", &s.count, "N", "The number of particles"},
-      {"seed", "--seed", &s.seed, "SEED", "The seed of the random numbers (default 1)"},
-      {"box", "--box", &s.box, "L", "For zeldovich and pancake, the box's side in Mpc/h"},
+      {"box", "--box", &s.box, "L", "For box, zeldovich and pancake, the box's side in Mpc/h"},
       {"redshift", "--redshift", &s.redshift, "Z",
-       "For zeldovich and pancake, the redshift of the start (default 49)"},
-      {"spectrum", "--spectrum", &s.spectrum, "FILE",
-       "For zeldovich, rows of k in h/Mpc and the linear P(k) at z = 0 in (Mpc/h)^3"},
-      {"sigma8", "--sigma8", &s.sigma8, "SIGMA",
-       "For zeldovich, rescale the spectrum to this rms density in spheres of 8 Mpc/h"},
+       "For box, zeldovich and pancake, the redshift of the start (default 49)"},
       {"w0", "--w0", &s.w0, "W0",
        "For king, the central potential over sigma^2, from 0.01 to 20 (default 6)"},
       {"mass-function", "--mass-function", one_of(s.mass_function), "",

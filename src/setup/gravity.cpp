@@ -45,6 +45,8 @@ void note_assumptions(GravitySettings const& settings, Snapshot const& snapshot,
   }
 }
 
+}  // namespace
+
 void apply_physical_softening(Snapshot& snapshot) {
   Particles& particles = snapshot.particles;
   double const share = snapshot.physical_softening_from.value_or(HUGE_VAL) / snapshot.time;
@@ -59,8 +61,6 @@ void apply_physical_softening(Snapshot& snapshot) {
   snapshot.physical_softening_from.reset();
   snapshot.max_physical_softening.clear();
 }
-
-}  // namespace
 
 std::optional<Vector3> box_of(std::vector<double> const& sides) {
   if (sides.empty() || sides == std::vector{0.0} || sides == std::vector{0.0, 0.0, 0.0})
@@ -141,6 +141,17 @@ SolverOptions plan_solver(GravitySettings& settings, Snapshot& snapshot, Communi
     notes.add("note: the forces are of self-gravity alone, without the file's external fields");
   }
   return solver_options(settings);
+}
+
+void restate_units(Snapshot& snapshot, GravitySettings const& settings) {
+  if (!settings.units.empty()) {
+    NamedUnits const units = units_called(settings.units);
+    snapshot.units = units.in_cgs;
+    snapshot.units_without_h = false;
+    snapshot.gravitational_constant = units.gravitational_constant;
+  }
+  if (settings.gravitational_constant)
+    snapshot.gravitational_constant = settings.gravitational_constant;
 }
 
 void state_gravity(Snapshot& snapshot, GravitySettings const& settings) {

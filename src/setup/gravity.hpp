@@ -29,6 +29,11 @@ void settle_gravity(GravitySettings& settings, Snapshot const& snapshot, Communi
 SolverOptions plan_solver(GravitySettings& settings, Snapshot& snapshot, Communicator const& ranks,
                           Notes& notes);
 
+/// Cuts a cosmological snapshot's softenings to those that it has in force at its time.
+void apply_physical_softening(Snapshot& snapshot);
+
+/// Makes the snapshot state any --units and -G in place of its own.
+void restate_units(Snapshot& snapshot, GravitySettings const& settings);
 /// Makes the snapshot state the G, kernel, pair softening, box and units of settled settings.
 void state_gravity(Snapshot& snapshot, GravitySettings const& settings);
 

@@ -7,6 +7,13 @@ namespace {
 
 constexpr std::array<std::string_view, 4> force_formats{"hdf5", "npy", "csv", "txt"};
 
+constexpr std::array<std::string_view, 1> run_starts{"box"};
+
+Options as_changeable(Options options) {
+  for (Option& option : options) option.role = Role::changeable;
+  return options;
+}
+
 Option check_option(bool& check) {
   return {"check",
           "--check",
@@ -151,6 +158,12 @@ Options options_of(RunSettings& s) {
     },
     reading_options(s),
     {
+      {"ic", "--ic", one_of(s.start_model, run_starts), "",
+       "In place of an input, make the start as infall ic box does, with --box in Mpc/h"},
+      {"z-start", "--z-start", &s.start.redshift, "Z", "The redshift of that start (default 49)"},
+    },
+    options_of(s.start),
+    {
       {"t-end", "--t-end", &s.t_end, "T",
        "The time to end at; if it is before the input's, the run goes backwards", Role::changeable},
       {"z-end", "--z-end", &s.z_end, "Z",
@@ -168,7 +181,14 @@ Options options_of(RunSettings& s) {
       {"structure-every", "--structure-every", &s.structure_every, "DT",
        "The time between Lagrangian radii, core radii and counts of binaries in the diagnostics, "
        "or 0 for none (default: about a dynamical time for a cluster of point masses, else none)"},
+      {"analyse", "--analyse", &s.analyses, "LIST",
+       "What to write at each snapshot time, from spectrum,groups", Role::changeable},
+      {"snapshots", "--snapshots", &s.snapshots, "",
+       "Write the snapshots themselves (default), or with --no-snapshots only what --analyse finds",
+       Role::changeable},
     },
+    as_changeable(options_of(s.power)),
+    as_changeable(options_of(s.grouping)),
     options_of(static_cast<SimulationSettings&>(s)),
     {check_option(s.check)},
   });

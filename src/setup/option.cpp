@@ -62,11 +62,16 @@ struct Parser {
 
   void read(std::string_view text, std::optional<double>& field) const { field = real(text); }
 
-  /// Counts may be written as 1e6.
+  /// Counts may be written as 1e6 or 256^3.
   void read(std::string_view text, std::optional<std::uint64_t>& field) const {
     field = io::parse_integer(text);
     if (field) return;
-    double const value = io::parse_number(text).value_or(-1);
+    double value = io::parse_number(text).value_or(-1);
+    if (std::size_t const caret = text.find('^'); caret != std::string_view::npos) {
+      auto const base = io::parse_integer(text.substr(0, caret));
+      auto const power = io::parse_integer(text.substr(caret + 1));
+      if (base && power) value = std::pow(*base, *power);
+    }
     if (value < 0 || value >= 0x1p64 || std::floor(value) != value) {
       refuse("{} needs a whole number from 0 to 2^64 - 1, not {}", label, in_quotes(text));
     }

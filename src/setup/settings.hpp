@@ -88,6 +88,36 @@ struct ForcesSettings : FileSettings, GravitySettings {
   std::optional<std::uint64_t> repeat;
 };
 
+/// Which Gaussian field a cosmological start is, and how finely it is sampled.
+struct BoxStartSettings {
+  std::optional<std::uint64_t> count;
+  std::optional<std::uint64_t> seed;
+  std::optional<double> redshift;
+  std::string spectrum;
+  std::optional<double> sigma8;
+  std::optional<double> omega_baryon;
+  std::optional<double> spectral_index;
+  std::optional<std::uint64_t> lpt;
+  bool fixed_amplitudes = false;
+  bool paired_phases = false;
+};
+
+/// How a power spectrum is measured.
+struct PowerSettings {
+  std::optional<std::uint64_t> mesh;
+  std::optional<std::uint64_t> folds;
+};
+
+/// How groups are found.
+struct GroupingSettings {
+  std::optional<double> linking_length;
+  std::optional<double> linking_fraction;
+  std::optional<std::uint64_t> min_members;
+  std::string overdensity;
+  std::optional<double> threshold_density;
+  bool bound = false;
+};
+
 struct RunSettings : FileSettings, JobSettings, SimulationSettings {
   std::optional<double> t_end;
   std::optional<double> z_end;
@@ -98,6 +128,16 @@ struct RunSettings : FileSettings, JobSettings, SimulationSettings {
   bool pictures = false;
   std::optional<double> structure_every;
   bool check = false;
+
+  std::string start_model;
+  BoxStartSettings start;
+
+  std::optional<bool> snapshots;
+  std::string analyses;
+  PowerSettings power;
+  GroupingSettings grouping;
+
+  [[nodiscard]] bool writes_snapshots() const { return snapshots.value_or(true); }
 };
 
 struct InfoSettings : FileSettings, GravitySettings {
@@ -106,14 +146,9 @@ struct InfoSettings : FileSettings, GravitySettings {
 
 enum class MassFunction { equal, kroupa };
 
-struct IcSettings : FileSettings, CosmologySettings {
+struct IcSettings : FileSettings, CosmologySettings, BoxStartSettings {
   std::string model;
-  std::optional<std::uint64_t> count;
-  std::optional<std::uint64_t> seed;
   std::vector<double> box;
-  std::optional<double> redshift;
-  std::string spectrum;
-  std::optional<double> sigma8;
   std::optional<double> w0;
   std::optional<MassFunction> mass_function;
   std::vector<double> mass_limits;
@@ -135,6 +170,10 @@ struct ConvertSettings : FileSettings, GravitySettings, CosmologySettings {
 };
 
 Options options_of(CosmologySettings& s);
+/// All but the redshift, which commands name differently.
+Options options_of(BoxStartSettings& s);
+Options options_of(PowerSettings& s);
+Options options_of(GroupingSettings& s);
 Options options_of(GravitySettings& s);
 Options options_of(SimulationSettings& s);
 Options options_of(ForcesSettings& s);

@@ -204,13 +204,18 @@ SimulationOptions simulation_options(SimulationSettings const& settings, double 
 }
 
 Snapshot snapshot_of(Simulation const& simulation, SimulationSettings const& settings) {
-  Snapshot snapshot{.particles = simulation.particles(),
-                    .time = simulation.time(),
+  Snapshot snapshot = description_of(settings, simulation.time());
+  snapshot.particles = simulation.particles();
+  snapshot.physical_softening_from = simulation.options().physical_softening_from;
+  return snapshot;
+}
+
+Snapshot description_of(SimulationSettings const& settings, double time) {
+  Snapshot snapshot{.time = time,
                     .cosmological = settings.is_comoving(),
                     .cosmology = cosmology_of(settings),
                     .little_h = settings.little_h,
                     .max_physical_softening = settings.max_physical_softening,
-                    .physical_softening_from = simulation.options().physical_softening_from,
                     .external_fields = settings.external};
   state_gravity(snapshot, settings);
   if (snapshot.cosmology && snapshot.units) {

@@ -35,5 +35,7 @@ std::string settle_method(SimulationSettings& settings, SimulationOptions const&
 SimulationOptions simulation_options(SimulationSettings const& settings, double start_time);
 /// Collective. The simulation's present state, with all that its settings state.
 Snapshot snapshot_of(Simulation const& simulation, SimulationSettings const& settings);
+/// The same without particles, from settled settings.
+Snapshot description_of(SimulationSettings const& settings, double time);
 
 }  // namespace infall::setup

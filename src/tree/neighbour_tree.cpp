@@ -17,8 +17,7 @@ void check_length(double length) {
       "use another unit of length");
 }
 
-Bodies upload(Exec const& exec, Particles const& particles, Triple<double> const& period,
-              Buffer<Quad<double>>& memory) {
+Bodies upload(Exec const& exec, Particles const& particles, Buffer<Quad<double>>& memory) {
   validate(particles);
   if (particles.size() > most_particles) {
     throw InputError(std::to_string(particles.size()) + " particles are more than the " +
@@ -28,12 +27,19 @@ Bodies upload(Exec const& exec, Particles const& particles, Triple<double> const
   bodies.count = static_cast<int>(particles.size());
   upload_each(exec, memory.reserve(bodies.count), bodies.count, [&](std::size_t row) {
     auto const [x, y, z] = particles.positions[row];
-    // Exact, and it leaves an open axis as it is.
-    return Quad<double>{std::remainder(x, period.x), std::remainder(y, period.y),
-                        std::remainder(z, period.z), particles.masses[row]};
+    return Quad<double>{x, y, z, particles.masses[row]};
   });
   bodies.position_mass = QuadArray(memory.data());
   return bodies;
+}
+
+void wrap_bodies(Exec const& exec, Bodies const& bodies, Metric const& metric,
+                 Quad<double>* images) {
+  for_each_index(
+      "infall::neighbours::wrap", exec, bodies.count, KOKKOS_LAMBDA(int i) {
+        Quad<double> const body = bodies.position_mass[i];
+        images[i] = join(metric.nearest_image(xyz(body)), body.w);
+      });
 }
 
 void measure_buckets(Exec const& exec, Topology const& shape, Bodies const& bodies,
@@ -89,13 +95,25 @@ void link_successors(Exec const& exec, Topology const& shape, NeighbourNode* geo
 
 NeighbourTree::NeighbourTree(Exec const& exec, Particles const& particles,
                              std::optional<Vector3> const& box) {
+  Buffer<Quad<double>> input("infall::neighbours::input");
+  build(exec, upload(exec, particles, input), box);
+}
+
+NeighbourTree::NeighbourTree(Exec const& exec, Bodies const& bodies,
+                             std::optional<Vector3> const& box) {
+  build(exec, bodies, box);
+}
+
+void NeighbourTree::build(Exec const& exec, Bodies const& given,
+                          std::optional<Vector3> const& box) {
+  cells_.metric = metric_of(box);
+  Bodies bodies{given.count, given.position_mass};
+  Buffer<Quad<double>> images("infall::neighbours::images");
   if (box) {
     for (double const side : *box) check_length(side);
+    wrap_bodies(exec, given, cells_.metric, images.reserve(given.count));
+    bodies.position_mass = QuadArray(images.data());
   }
-  auto const [x, y, z] = box.value_or(Vector3{HUGE_VAL, HUGE_VAL, HUGE_VAL});
-  cells_.metric = {{x, y, z}};
-  Buffer<Quad<double>> input("infall::neighbours::input");
-  Bodies const bodies = upload(exec, particles, cells_.metric.period, input);
 
   IndexList compact;
   ordering_.sort(exec, bodies, bucket_size, false, compact);
@@ -117,8 +135,6 @@ NeighbourTree::NeighbourTree(Exec const& exec, Particles const& particles,
   cells_.count = bodies.count;
   cells_.particles = particles_.data();
   cells_.geometry = geometry;
-  rows_.resize(bodies.count);
-  copy_to_host(exec, rows_.data(), shape.rows, rows_.size() * sizeof(int));
 }
 
 }  // namespace infall

@@ -27,6 +27,12 @@ struct Metric {
     return norm2(lower(lower(reach(point, box), period - gap(point, box)), period * 0.5));
   }
 
+  /// The image nearest to the origin. It is exact, and leaves an open axis as it is.
+  [[nodiscard]] INFALL_FUNCTION Triple<double> nearest_image(Triple<double> const& a) const {
+    return {std::remainder(a.x, period.x), std::remainder(a.y, period.y),
+            std::remainder(a.z, period.z)};
+  }
+
   INFALL_FUNCTION static Triple<double> gap(Triple<double> const& point, Box<double> const& box) {
     return upper(upper(box.low - point, point - box.high), Triple<double>{0, 0, 0});
   }
@@ -34,6 +40,12 @@ struct Metric {
     return upper(point - box.low, box.high - point);
   }
 };
+
+/// Of a periodic box, or of open space.
+inline Metric metric_of(std::optional<Vector3> const& box) {
+  auto const [x, y, z] = box.value_or(Vector3{HUGE_VAL, HUGE_VAL, HUGE_VAL});
+  return {{x, y, z}};
+}
 
 struct NeighbourNode {
   Box<double> box;
@@ -101,17 +113,18 @@ class NeighbourTree {
   /// Needs at least one particle. `box` makes the space periodic. Throws InputError for bad values,
   /// and for lengths whose cubes a double cannot hold.
   NeighbourTree(Exec const& exec, Particles const& particles, std::optional<Vector3> const& box);
+  /// Likewise, from sound values on the device.
+  NeighbourTree(Exec const& exec, Bodies const& bodies, std::optional<Vector3> const& box);
 
   [[nodiscard]] NeighbourCells const& cells() const { return cells_; }
-  /// The input row of each particle, in curve order.
-  [[nodiscard]] std::vector<int> const& rows() const { return rows_; }
   [[nodiscard]] Box<double> const& bounds() const { return ordering_.bounds(); }
 
  private:
+  void build(Exec const& exec, Bodies const& given, std::optional<Vector3> const& box);
+
   Ordering ordering_;
   Hierarchy hierarchy_;
   NeighbourCells cells_;
-  std::vector<int> rows_;
   Buffer<Quad<double>> particles_{"infall::neighbours::particles"};
   Buffer<NeighbourNode> geometry_{"infall::neighbours::nodes"};
 };

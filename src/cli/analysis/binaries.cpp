@@ -5,7 +5,6 @@
 #include "cli/files.hpp"
 #include "cli/gravity_report.hpp"
 #include "cli/log.hpp"
-#include "run/run_files.hpp"
 #include "setup/cluster.hpp"
 #include "setup/gravity.hpp"
 
@@ -51,34 +50,32 @@ void add_structure(Report& report, analysis::Structure const& structure) {
 Report binaries_command(setup::BinariesSettings settings) {
   require_one_rank("binaries");
   setup::check_gravity(settings);
-  std::error_code absent;
-  bool const is_run = std::filesystem::is_directory(settings.input, absent);
+  Inputs const inputs(settings);
   std::filesystem::path const input = settings.input;
-  io::Paths const snapshots = is_run ? runner::snapshots_in(input) : io::Paths{input};
   if (settings.output.empty()) {
     settings.output =
-        is_run ? (input / "binaries.csv").string() : input.stem().string() + "_binaries.csv";
+        inputs.is_run ? (input / "binaries.csv").string() : input.stem().string() + "_binaries.csv";
   }
-  TableOutput const output(settings.output, settings);
+  io::Destination const output = planned_table(settings.output, settings.input);
 
   std::vector<BinaryRow> rows;
   analysis::Structure last;
   double time = 0;
-  for (std::filesystem::path const& path : snapshots) {
+  for (std::filesystem::path const& path : inputs.snapshots) {
     settings.input = path.string();
     Snapshot snapshot = read_input(settings);
     time = snapshot.time;
     setup::Notes notes;
     last = setup::structure_of(std::move(snapshot), settings, notes);
-    if (path == snapshots.front()) program_log().lines(notes);
+    if (path == inputs.snapshots.front()) program_log().lines(notes);
     for (analysis::Binary const& binary : last.binaries) {
       rows.push_back({time, binary.ids, analysis::columns_of(binary, last.centre)});
     }
   }
-  output.write(table_of(rows));
+  io::write_results(output, {table_of(rows)});
 
   Report report;
-  report.add("snapshots", snapshots.size());
+  report.add("snapshots", inputs.snapshots.size());
   report.add("time", time);
   add_structure(report, last);
   report.add("output", settings.output);

@@ -1,13 +1,10 @@
 #include "cli/analysis/input.hpp"
 
-#include <fmt/ranges.h>
-
 #include "cli/files.hpp"
 #include "cli/log.hpp"
-#include "core/ranks/communicator.hpp"
 #include "io/refuse.hpp"
-#include "io/write.hpp"
-#include "setup/gravity.hpp"
+#include "io/table/text_fields.hpp"
+#include "run/run_files.hpp"
 
 namespace infall::cli {
 
@@ -16,31 +13,77 @@ void require_one_rank(std::string_view command) {
   io::refuse("{} works on one rank only; start it without mpirun, or with one task", command);
 }
 
-void settle_analysis_box(Snapshot& snapshot, setup::AnalysisSettings const& settings,
-                         bool with_note) {
-  if (!settings.box.empty()) {
-    snapshot.box = setup::box_of(settings.box);
-    return;
-  }
-  bool const is_periodic = snapshot.periodic.value_or(snapshot.cosmological);
-  if (snapshot.box && with_note) {
-    log_line("note: the file states a box of {}, which is {}", fmt::join(*snapshot.box, " x "),
-             is_periodic ? "taken as periodic; --box 0 opens it"
-                         : "not used: boundaries are open without --box");
-  }
-  if (!is_periodic) snapshot.box.reset();
+bool names_table(std::filesystem::path const& path) {
+  std::string const extension = io::lower_case(path.extension().string());
+  return std::ranges::count(std::array{".npy", ".csv", ".txt", ".hdf5", ".h5"}, extension) > 0;
 }
 
-TableOutput::TableOutput(std::string const& path, setup::FileSettings const& settings) {
-  std::string const extension = std::filesystem::path(path).extension().string();
-  if (extension != ".npy" && extension != ".csv" && extension != ".txt") {
-    io::refuse("{} will hold a table; end its name in .csv, .txt or .npy", path);
+io::Destination planned_table(std::filesystem::path const& path, std::string const& input,
+                              std::optional<io::OutputFormat> format) {
+  if (!format && !names_table(path)) {
+    io::refuse("{} will hold a table; end its name in .csv, .txt, .npy or .hdf5", path.string());
   }
-  setup::FileSettings table = settings;
-  table.output = path;
-  destination_ = checked_destination(table);
+  plan_outputs({path}, {input});
+  return {path, format ? *format : io::format_of(path)};
 }
 
-void TableOutput::write(io::RowSource const& rows) const { io::write_table(destination_, rows); }
+Inputs::Inputs(setup::FileSettings const& settings) : snapshots{settings.input} {
+  Communicator::world().together([&] {
+    std::error_code absent;
+    is_run = std::filesystem::is_directory(settings.input, absent);
+    if (is_run) snapshots = runner::snapshots_in(settings.input);
+  });
+}
+
+Snapshot Inputs::read(setup::FileSettings settings, std::size_t index) const {
+  settings.input = snapshots[index].string();
+  settings.output.clear();  // No further fields are carried to it.
+  return read_input(settings);
+}
+
+std::filesystem::path Inputs::numbered(std::filesystem::path const& path, std::size_t index) const {
+  if (!is_run) return path;
+  std::string const stem = snapshots[index].stem().string();
+  return path.parent_path() /
+         (path.stem().string() + stem.substr(stem.find('_')) + path.extension().string());
+}
+
+std::vector<io::Destination> Inputs::plan(setup::FileSettings& settings, std::string const& subject,
+                                          io::OutputFormat format_for_runs) const {
+  if (!is_run) {
+    if (settings.output.empty()) {
+      settings.output = fmt::format("{}_{}.{}", snapshots.front().stem().string(), subject,
+                                    io::name_of(settings.format.value_or(io::OutputFormat::csv)));
+    }
+    return {planned_table(settings.output, settings.input, settings.format)};
+  }
+  if (settings.output.empty()) settings.output = settings.input;
+  std::filesystem::path const folder = settings.output;
+  if (names_table(folder)) {
+    io::refuse(
+        "{} is a run, with a table for each snapshot; give -o a folder, or name one snapshot",
+        settings.input);
+  }
+  std::string const name = subject + "." + io::name_of(settings.format.value_or(format_for_runs));
+  std::vector<std::filesystem::path> paths;
+  for (std::size_t k = 0; k < snapshots.size(); ++k) paths.push_back(numbered(folder / name, k));
+  on_first_rank([&] {
+    std::error_code reported_later;
+    create_directories(folder, reported_later);
+    for (runner::RunFile const& file : runner::run_files_in(folder)) {
+      if (std::ranges::count(paths, file.path) == 0 || file.is_own()) continue;
+      io::refuse("{} was not written by Infall; move it away, or give -o another folder",
+                 file.path.string());
+    }
+  });
+  std::vector<io::Destination> destinations(paths.size());
+  for (std::size_t k = 0; k < paths.size(); ++k)
+    destinations[k] = planned_table(paths[k], snapshots[k]);
+  return destinations;
+}
+
+void write_once(io::Destination const& destination, io::Results const& results) {
+  on_first_rank([&] { io::write_results(destination, results); });
+}
 
 }  // namespace infall::cli

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <infall/snapshot.hpp>
 
-#include "io/table/table.hpp"
+#include "io/results.hpp"
 #include "setup/analysis_settings.hpp"
 
 // What the analysis commands share.
@@ -12,21 +12,33 @@ namespace infall::cli {
 /// Refuses to go on under several ranks.
 void require_one_rank(std::string_view command);
 
-/// Leaves in the snapshot the box that is in force: that of --box, else that of a file which is
-/// cosmological or says that it is periodic.
-void settle_analysis_box(Snapshot& snapshot, setup::AnalysisSettings const& settings,
-                         bool with_note = true);
+/// Collective. Plans a .npy, .csv, .txt or .hdf5 file. Refuses another extension unless there is a
+/// `format`, a file that cannot be written, and the input itself.
+io::Destination planned_table(std::filesystem::path const& path, std::string const& input,
+                              std::optional<io::OutputFormat> format = {});
 
-/// A .npy, .csv or .txt file to be written.
-class TableOutput {
- public:
-  /// Refuses another extension, a file that cannot be written, and the input itself.
-  TableOutput(std::string const& path, setup::FileSettings const& settings);
+/// The snapshots that a command analyses: its input, or those of the run whose folder that is.
+struct Inputs {
+  explicit Inputs(setup::FileSettings const& settings);
 
-  void write(io::RowSource const& rows) const;
+  /// Collective.
+  [[nodiscard]] Snapshot read(setup::FileSettings settings, std::size_t index) const;
+  /// For a run, `path` with a snapshot's number before its extension.
+  [[nodiscard]] std::filesystem::path numbered(std::filesystem::path const& path,
+                                               std::size_t index) const;
+  /// Collective. Plans a table for each snapshot, and makes the output that of the settings or else
+  /// the default. For a run that is a folder, and the tables are named by their `subject`.
+  std::vector<io::Destination> plan(setup::FileSettings& settings, std::string const& subject,
+                                    io::OutputFormat format_for_runs) const;
 
- private:
-  io::Destination destination_;
+  bool is_run = false;
+  std::vector<std::filesystem::path> snapshots;
 };
+
+/// Whether the name ends as that of a table does.
+bool names_table(std::filesystem::path const& path);
+
+/// Collective, for results that all ranks have.
+void write_once(io::Destination const& destination, io::Results const& results);
 
 }  // namespace infall::cli

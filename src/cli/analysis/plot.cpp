@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/analysis/input.hpp"
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
 #include "cli/gravity_report.hpp"
@@ -9,6 +8,7 @@
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
 #include "run/observers/painter.hpp"
+#include "setup/analysis/snapshot.hpp"
 
 namespace infall::cli {
 namespace {
@@ -76,7 +76,9 @@ Sitting sitting_of_file(setup::PlotSettings& settings) {
 Snapshot read_for_picture(setup::PlotSettings settings, Sitting const& sitting, bool with_note) {
   settings.input = sitting.snapshot.string();
   Snapshot snapshot = read_input(settings);
-  settle_analysis_box(snapshot, settings, with_note);
+  setup::Notes notes;
+  setup::settle_analysis_box(snapshot, settings, notes);
+  if (with_note) program_log().lines(notes);
   if (settings.shown_types.empty()) return snapshot;
 
   Particles const all = std::exchange(snapshot.particles, {});

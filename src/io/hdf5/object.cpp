@@ -250,7 +250,7 @@ std::uint64_t allocate_dataset(Handle const& group, char const* name, hid_t type
   checked(H5Pset_fill_time(properties.id(), H5D_FILL_TIME_NEVER));
   Handle dataset(
       H5Dcreate2(group.id(), name, type, space.id(), H5P_DEFAULT, properties.id(), H5P_DEFAULT));
-  haddr_t const offset = H5Dget_offset(dataset.id());
+  haddr_t const offset = rows > 0 ? H5Dget_offset(dataset.id()) : 0;
   if (offset == HADDR_UNDEF) fail();
   dataset.close();
   return offset;

@@ -91,7 +91,7 @@ void write_numbers(Handle const& object, char const* name, std::vector<Number> c
 }
 
 /// Sets aside a dataset's bytes in one run, and returns its offset in the file, for anyone to write
-/// them there. One column makes a one-dimensional dataset. There must be a row.
+/// them there. One column makes a one-dimensional dataset.
 std::uint64_t allocate_dataset(Handle const& group, char const* name, hid_t type, hsize_t rows,
                                hsize_t columns);
 

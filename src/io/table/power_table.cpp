@@ -49,7 +49,16 @@ void check_large_scales(std::vector<std::array<double, 2>> const& rows) {
     refuse("this rises as k^{:.1f} at small k, as k^3 P(k) does; give rows of k and P(k)", slope);
 }
 
-std::vector<std::array<double, 2>> read_power_rows(InputFile& file) {
+/// As in CLASS's "# Matter power spectrum P(k) at redshift z=0".
+std::optional<double> redshift_in(std::string_view line) {
+  constexpr std::string_view lead = "at redshift z=";
+  std::size_t const start = line.find(lead);
+  if (start == std::string_view::npos) return std::nullopt;
+  auto const redshift = parse_number(trimmed(line.substr(start + lead.size())));
+  return redshift >= 0 && std::isfinite(*redshift) ? redshift : std::nullopt;
+}
+
+std::vector<std::array<double, 2>> read_power_rows(InputFile& file, double* redshift) {
   if (file.size() > max_power_table_bytes) {
     refuse("the table is past the limit of {} bytes", max_power_table_bytes);
   }
@@ -61,6 +70,7 @@ std::vector<std::array<double, 2>> read_power_rows(InputFile& file) {
   while (auto const line = lines.next()) {
     std::string_view const text = trimmed(*line);
     if (rows.empty() && names_power_second(text)) is_named = true;
+    if (rows.empty() && redshift != nullptr) *redshift = redshift_in(text).value_or(*redshift);
     if (text.empty() || is_comment(text)) continue;
     split_fields(text, power_table_separator(text), fields);
     std::size_t const columns = fields.size() - std::ranges::count(fields, "");
@@ -91,10 +101,11 @@ std::vector<std::array<double, 2>> read_power_rows(InputFile& file) {
 
 }  // namespace
 
-std::vector<std::array<double, 2>> read_power_table(std::filesystem::path const& path) {
+std::vector<std::array<double, 2>> read_power_table(std::filesystem::path const& path,
+                                                    double* redshift) {
   try {
     InputFile file(path);
-    return read_power_rows(file);
+    return read_power_rows(file, redshift);
   } catch (InputError const& error) {
     refuse("{}: {}", path.string(), error.what());
   }

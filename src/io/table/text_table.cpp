@@ -251,7 +251,7 @@ std::unique_ptr<Table> open_text_table(InputFile& file, Communicator const& rank
 }
 
 WriteShare prepare_text_table(SharedFile& file, RowSource const& source, char separator,
-                              Communicator const& ranks) {
+                              Communicator const& ranks, std::string const& footer) {
   std::string const header = fmt::format("{}{}\n", separator == ' ' ? "# " : "",
                                          fmt::join(source.header, std::string_view(&separator, 1)));
   // Formatting twice saves holding the text. No offset depends on the last rank's length.
@@ -261,10 +261,12 @@ WriteShare prepare_text_table(SharedFile& file, RowSource const& source, char se
   }
   std::uint64_t const offset = header.size() + place_of(bytes, ranks).first;
 
-  return [&file, source, separator, header, offset, leads = ranks.rank() == 0] {
+  std::string const ending = ranks.rank() + 1 == ranks.size() ? footer : "";
+  return [&file, source, separator, header, ending, offset, leads = ranks.rank() == 0] {
     if (leads) file.write_at(0, header);
     ByteSink sink(file, offset);
     for_each_line(source, separator, [&](std::string_view line) { sink.append(line); });
+    sink.append(ending);
     sink.flush();
   };
 }

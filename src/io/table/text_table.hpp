@@ -13,6 +13,6 @@ std::unique_ptr<Table> open_text_table(InputFile& file, Communicator const& rank
 
 /// Has the shortest digits that read back exactly. With spaces, the header is a comment.
 WriteShare prepare_text_table(SharedFile& file, RowSource const& source, char separator,
-                              Communicator const& ranks);
+                              Communicator const& ranks, std::string const& footer = {});
 
 }  // namespace infall::io

@@ -1,1 +1,2 @@
-infall_host_sources(eisenstein_hu.cpp power_spectrum.cpp slab_transform.cpp zeldovich.cpp)
+infall_host_sources(eisenstein_hu.cpp lattice.cpp power_spectrum.cpp)
+infall_device_sources(perturbations.cpp)

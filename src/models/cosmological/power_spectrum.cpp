@@ -21,6 +21,13 @@ double PowerSpectrum::at(double k) const {
   return std::exp(interpolate(log_k_, log_power_, std::log(k)));
 }
 
+std::vector<std::array<double, 2>> PowerSpectrum::rows() const {
+  std::vector<std::array<double, 2>> rows(log_k_.size());
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    rows[row] = {std::exp(log_k_[row]), std::exp(log_power_[row])};
+  return rows;
+}
+
 double PowerSpectrum::rms_in_spheres(double radius) const {
   constexpr int panels = 1 << 16;
   double const width = (log_k_.back() - log_k_.front()) / panels;

@@ -12,6 +12,7 @@ class PowerSpectrum {
   explicit PowerSpectrum(std::vector<std::array<double, 2>> const& rows);
 
   [[nodiscard]] double at(double k) const;
+  [[nodiscard]] std::vector<std::array<double, 2>> rows() const;
   /// Of the density contrast, from the modes that the table covers.
   [[nodiscard]] double rms_in_spheres(double radius) const;
   /// Throws InputError unless the table reaches from `low` to `high`.

@@ -10,12 +10,11 @@
 #include "core/ranks/communicator.hpp"
 #include "io/particles/edit.hpp"
 #include "io/refuse.hpp"
+#include "models/cosmological/lattice.hpp"
 #include "setup/gravity.hpp"
 
 namespace infall::setup {
 namespace {
-
-constexpr double softenings_per_spacing = 40;
 
 struct TypeCensus {
   struct Entry {
@@ -98,11 +97,11 @@ void settle_softening(SimulationSettings& settings, Snapshot const& snapshot,
   for (int const type : bare_types) {
     double const mass = census.types[type].lightest;
     double const length =
-        std::cbrt((mass < HUGE_VAL ? mass : lightest) / density) / softenings_per_spacing;
+        std::cbrt((mass < HUGE_VAL ? mass : lightest) / density) / models::spacings_per_softening;
     (is_for_all ? settings.softening.emplace() : settings.type_softening[type]) = length;
     notes.add("note: {} states no softening, so {} {:.4g}, which is 1/{} of the spacing",
               input_name, is_for_all ? "it gets" : fmt::format("type {} gets", type), length,
-              softenings_per_spacing);
+              models::spacings_per_softening);
   }
 }
 

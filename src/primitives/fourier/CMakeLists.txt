@@ -1,0 +1,1 @@
+infall_device_sources(mesh_fft.cpp)

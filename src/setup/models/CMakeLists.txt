@@ -1,0 +1,1 @@
+infall_host_sources(cosmological.cpp isolated.cpp start.cpp)
