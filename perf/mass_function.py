@@ -34,7 +34,7 @@ REFERENCE = {
 def halo_masses(catalogue: Path) -> list[float]:
     """In solar masses. Raises ValueError unless the spheres have the test's density."""
     with catalogue.open(newline="", encoding="utf-8-sig") as file:
-        rows = csv.DictReader(file)
+        rows = csv.DictReader(line for line in file if not line.startswith("#"))
         if not {"so_mass", "so_radius"} <= set(rows.fieldnames or ()):
             raise ValueError("this is not a .csv catalogue from `infall groups`")
         spheres = [(float(row["so_mass"]), float(row["so_radius"])) for row in rows]

@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from . import _core
+from ._analysis import Catalogue, Densities, Spectrum, density, groups, ic, spectrum
 from ._cluster import Structure, binaries, structure
 from ._ensemble import Ensemble, Events
 from ._files import load, save
@@ -22,7 +23,9 @@ if TYPE_CHECKING:
     from . import plot as plot
 
 __all__ = [
+    "Catalogue",
     "Cosmology",
+    "Densities",
     "Diagnostics",
     "Ensemble",
     "Events",
@@ -34,14 +37,19 @@ __all__ = [
     "Simulation",
     "Snapshot",
     "Solver",
+    "Spectrum",
     "Structure",
     "Units",
     "binaries",
+    "density",
     "forces",
+    "groups",
     "hardware",
+    "ic",
     "load",
     "run",
     "save",
+    "spectrum",
     "structure",
 ]
 __version__ = _core.version()

@@ -3,20 +3,16 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._files import FileName, load
 from ._options import Option, keywords
-from ._particles import AnySnapshot, is_snapshot, snapshot_of
+from ._results import structured
 from ._runtime import warn
-from ._simulation import Simulation
-from ._snapshot import Snapshot, to_record
-
-Stars: TypeAlias = FileName | AnySnapshot | Simulation
+from ._snapshot import to_record
+from ._sources import Source, snapshot_from
 
 
 @dataclass(frozen=True)
@@ -31,22 +27,12 @@ class Structure:
     binaries: NDArray[np.void]
 
 
-def _snapshot_of(source: Stars) -> Snapshot:
-    if isinstance(source, Simulation):
-        return source.snapshot()
-    if isinstance(source, str | os.PathLike):
-        return load(source)
-    if not is_snapshot(source):
-        raise TypeError("give a file's name, a snapshot or a Simulation; see infall.Snapshot")
-    return snapshot_of(source)
-
-
-def structure(source: Stars, **options: Option) -> Structure:
+def structure(source: Source, **options: Option) -> Structure:
     """Measures a file, a snapshot or a simulation as a run's diagnostics do, in this process.
 
     The options `G` and `units` replace what it states.
     """
-    snapshot = _snapshot_of(source)
+    snapshot = snapshot_from(source)
     found = _core.structure_of(to_record(snapshot), keywords(options))
     warn(found["notes"])
     columns = {
@@ -54,20 +40,17 @@ def structure(source: Stars, **options: Option) -> Structure:
         **dict(zip(("id1", "id2"), found["ids"].T, strict=True)),
         **dict(zip(found["columns"], found["rows"].T, strict=True)),
     }
-    table = np.empty(len(found["ids"]), [(name, each.dtype) for name, each in columns.items()])
-    for name, values in columns.items():
-        table[name] = values
     return Structure(
         time=snapshot.time,
         centre=np.array(found["centre"]),
         core_radius=found["core_radius"],
         core_density=found["core_density"],
         lagrangian_radii=dict(zip(found["percents"], found["radii"].tolist(), strict=True)),
-        binaries=table,
+        binaries=structured(columns),
     )
 
 
-def binaries(source: Stars, **options: Option) -> NDArray[np.void]:
+def binaries(source: Source, **options: Option) -> NDArray[np.void]:
     """The table of `infall binaries`, as a structured array with a row a binary.
 
     A run's folder gives those of all its snapshots. The options are as for `structure`.

@@ -50,10 +50,10 @@ def run(
 ) -> RunResult:
     """Evolves a system as `infall run` does, and writes it into the folder `output`.
 
-    `input` is a file, or a snapshot of Infall's or pynbody's. A resumed run needs none. `progress`
-    writes the program's log to standard error. SIGTERM and SIGUSR1 checkpoint and return, and
-    Ctrl-C checkpoints and raises KeyboardInterrupt. With an mpi4py `comm`, every rank makes the
-    call, and gives its share of a snapshot's rows.
+    `input` is a file, or a snapshot of Infall's or pynbody's. A resumed run needs none, nor
+    does one with `ic`. `progress` writes the program's log to standard error. SIGTERM and SIGUSR1
+    checkpoint and return, and Ctrl-C checkpoints and raises KeyboardInterrupt. With an mpi4py
+    `comm`, every rank makes the call, and gives its share of a snapshot's rows.
     """
     ranks = Ranks(comm)
     name, record = None, None
@@ -65,8 +65,8 @@ def run(
             record = to_record(snapshot_of(input))
         elif input is not None:
             raise TypeError("run takes a file's name or a snapshot; see infall.Snapshot")
-        elif not options.get("resume"):
-            raise TypeError("give a file or a snapshot to start from, or resume=True")
+        elif not (options.get("resume") or options.get("ic")):
+            raise TypeError("give a file or a snapshot to start from, ic='box', or resume=True")
         given = keywords(options | {"input": name, "output": output})
     # Signals belong to the main thread, as Python has it.
     stops_on_signals = threading.current_thread() is threading.main_thread()

@@ -1,6 +1,5 @@
-"""A run's energy curve and radial profiles, drawn with Matplotlib."""
+"""A run's energy curve, radial profiles, spectra and mass functions, drawn with Matplotlib."""
 
-import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,12 +8,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ._arrays import Floats, Values, packed_vectors
-from ._files import FileName, load
-from ._particles import AnySnapshot, snapshot_of
+from ._files import FileName
+from ._plot_cosmology import mass_function, spectrum
 from ._simulation import HISTORY, Simulation
 from ._snapshot import Snapshot
+from ._sources import Source, snapshot_from
 
-__all__ = ["Profile", "energy", "profiles", "radial_profile"]
+__all__ = ["Profile", "energy", "mass_function", "profiles", "radial_profile", "spectrum"]
 
 # Fewer particles than this place neither a centre nor a density.
 CORE_PARTICLES = 32
@@ -60,12 +60,6 @@ def energy(run: Simulation | FileName) -> Figure:
     below.plot(history["time"], history["energy_error"], color="black")
     below.set(xlabel="time", ylabel="relative energy error")
     return figure
-
-
-def _snapshot_of(source: AnySnapshot | Simulation | FileName) -> Snapshot:
-    if isinstance(source, Simulation):
-        return source.snapshot()
-    return load(source) if isinstance(source, str | os.PathLike) else snapshot_of(source)
 
 
 def _offsets(positions: Floats, centre: Floats, snapshot: Snapshot) -> Floats:
@@ -124,20 +118,16 @@ def _profile(snapshot: Snapshot, centre: Values | None, bins: int) -> Profile:
     )
 
 
-def radial_profile(
-    source: AnySnapshot | Simulation | FileName, *, centre: Values | None = None, bins: int = 30
-) -> Profile:
+def radial_profile(source: Source, *, centre: Values | None = None, bins: int = 30) -> Profile:
     """The numbers that `profiles` draws. The default centre is that of the densest part."""
-    return _profile(_snapshot_of(source), centre, bins)
+    return _profile(snapshot_from(source), centre, bins)
 
 
-def profiles(
-    *sources: AnySnapshot | Simulation | FileName, centre: Values | None = None, bins: int = 30
-) -> Figure:
+def profiles(*sources: Source, centre: Values | None = None, bins: int = 30) -> Figure:
     """Draws density, enclosed mass and velocity dispersion, with a line for each snapshot."""
     if not sources:
         raise TypeError("give at least one snapshot, file or simulation")
-    found = [(each.time, _profile(each, centre, bins)) for each in map(_snapshot_of, sources)]
+    found = [(each.time, _profile(each, centre, bins)) for each in map(snapshot_from, sources)]
     figure, (density, mass, dispersion) = plt.subplots(
         1, 3, sharex=True, figsize=(11, 3.6), layout="constrained"
     )

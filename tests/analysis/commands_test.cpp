@@ -23,10 +23,14 @@ TEST_CASE("groups writes its catalogue and each particle's group") {
   CHECK_THAT(result.number("threshold"), WithinRel(200 * 16.0 / 512, 1e-14));
   CHECK(contents(folder.path("of.csv")) == "group\n1\n1\n0\n-1\n0\n0\n");
   std::string const catalogue = contents(folder.path("in_groups.csv"));
-  CHECK_THAT(catalogue,
-             StartsWith("group,members,mass,so_mass,so_radius,x,y,z,com_x,com_y,com_z,vx,vy,vz\n"
-                        "0,3,4,4,0.53"));
-  CHECK_THAT(catalogue, ContainsSubstring(",1,1,0,2,0\n1,2,3,3,"));
+  CHECK_THAT(
+      catalogue,
+      StartsWith("group,members,mass,so_mass,so_radius,x,y,z,com_x,com_y,com_z,vx,vy,vz,"
+                 "bound_members,bound_mass,bound_x,bound_y,bound_z,bound_vx,bound_vy,bound_vz,"
+                 "vmax,vmax_radius,half_mass_radius,spin\n0,3,4,4,0.53"));
+  CHECK_THAT(catalogue, ContainsSubstring(",1,1,0,2,0,3,4,"));
+  CHECK_THAT(catalogue, ContainsSubstring("\n1,2,3,3,"));
+  CHECK_THAT(catalogue, ContainsSubstring("\n# time = 0\n"));
 
   Result const open(folder, "groups in.txt --linking-length 0.25 --min-members 3");
   CHECK(open.number("groups") == 0);
@@ -132,6 +136,36 @@ TEST_CASE("Catalogues, densities and pictures have the same bytes with any numbe
   CHECK((output("3") == first));
 }
 
+TEST_CASE("A run analyses its own start, also without snapshots and after a break") {
+  ScratchFolder folder;
+  std::string const run =
+      "run --ic box -n 8^3 --box 4 --z-start 9 --dt 0.25 --dark-energy -0.8,0.1 --redshifts 5,4 "
+      "--analyse spectrum,groups --min-members 4 --linking-fraction 0.5 ";
+  Result const whole(folder, run + "--z-end 3 -o whole");
+  Result const stopped(folder, run + "--z-end 4 -o broken --no-snapshots");
+  Result const resumed(folder, "run -o broken --resume --z-end 3");
+  CHECK(!std::filesystem::exists(folder.path("broken/snapshot_0000.hdf5")));
+  CHECK(std::filesystem::exists(folder.path("broken/groups_0003.hdf5")));
+
+  Result const measured(folder, "spectrum whole -o after");
+  CHECK(measured.number("snapshots") == 4);
+  for (std::string const name : {"/spectrum_0000.csv", "/spectrum_0003.csv"}) {
+    std::string const during = contents(folder.path("whole" + name));
+    CHECK(contents(folder.path("broken" + name)) == during);
+    CHECK_THAT(during, StartsWith(contents(folder.path("after" + name))));
+    CHECK_THAT(during, ContainsSubstring("# w0 = -0.8\n# wa = 0.1\n"));
+  }
+
+  // Only the run's own files give way.
+  Result const again(folder, "run whole/snapshot_0000.hdf5 --z-end 8 -o broken --overwrite");
+  CHECK(!std::filesystem::exists(folder.path("broken/spectrum_0003.csv")));
+  CHECK(Result(folder, "info broken/snapshot_0001.hdf5").number("cosmology/w0") == -0.8);
+  folder.write("broken/spectrum_0001.csv", "someone else's");
+  CHECK_THAT(refusal(folder, "spectrum broken"), ContainsSubstring("not written by Infall"));
+  CHECK_THAT(refusal(folder, run + "--z-end 3 -o broken --overwrite"),
+             ContainsSubstring("not written by Infall"));
+}
+
 TEST_CASE("density gives a lone particle the kernel's peak") {
   ScratchFolder folder;
   folder.write("in", few_bodies);
@@ -184,7 +218,28 @@ TEST_CASE("The analysis commands refuse bad options, and write nothing") {
       {"groups in.csv", "--linking-length"},
       {"groups in.csv --min-members 0", "at least 1"},
       {"groups in.csv -o in.csv", "replace the input"},
-      {"groups in.csv -o a.hdf5", ".csv"},
+      {"groups in.csv -o a.tipsy", ".csv"},
+      {"groups in.csv --bound --min-members 3", "as one group"},
+      {"groups . -o tables", "no snapshot"},
+      {"spectrum in.csv", "periodic box"},
+      {"spectrum in.csv --box 8,8,4", "cubic"},
+      {"spectrum in.csv --box 8 --mesh 15", "even"},
+      {"spectrum in.csv --box 8 --mesh 4096", "more ranks"},
+      {"spectrum in.csv --box 8 --folds 9", "--folds"},
+      {"spectrum in.csv --box 8 --mass 0", "no mass"},
+      {"ic box -n 8^3 --box 50 --lpt 3 -o a.hdf5", "1 or 2"},
+      {"ic box -n 8^3 --box 50 --little-h 70 -o a.hdf5", "as in 0.7"},
+      {"ic box -n 8^3 --box 50 --omega-baryon 0.5 -o a.hdf5", "below --omega-matter"},
+      {"ic box -n 8^3 --box 50 --dark-energy -0.5,0.6 -o a.hdf5", "must be negative"},
+      {"ic box -n 8^3 --box 50 --dark-energy -0.9 -o a.gadget", "cannot state dark energy"},
+      {"ic zeldovich -n 8 --lpt 2 -o a.hdf5", "is for box"},
+      {"run in.csv --t-end 1 --analyse haloes", "spectrum,groups"},
+      {"run in.csv --t-end 1 --analyse spectrum", "periodic box"},
+      {"run in.csv --t-end 1 --analyse groups", "--linking-length"},
+      {"run in.csv --t-end 1 --mesh 16", "needs --analyse spectrum"},
+      {"run in.csv --t-end 1 --pictures --no-snapshots", "--no-snapshots"},
+      {"run in.csv --t-end 1 --sigma8 1", "needs --ic"},
+      {"run in.csv --z-end 0 --ic box -n 8 --box 10", "leave out the input"},
       {"groups in.csv -o a.csv --membership ./a.csv", "another name"},
       {"groups in.csv --box 1,2", "--box"},
       {"density in.csv --neighbours 1e9", "2 to 1024"},

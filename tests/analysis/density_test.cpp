@@ -21,7 +21,8 @@ TEST_CASE("The sparse product gives the kernel's sum over all particles") {
   auto const fixed = GENERATE(std::optional<double>(), std::optional(0.11));
   CAPTURE(kind, box.has_value(), fixed.has_value());
   Particles const particles = cloud(kind, 700);
-  analysis::Densities const found = analysis::smoothed_densities(particles, box, {20, fixed});
+  analysis::Densities const found =
+      analysis::smoothed_densities(analysis::Matter(particles), box, {20, fixed});
 
   double misses = 0;
   for (std::size_t row = 0; row < particles.size(); ++row) {
@@ -39,7 +40,7 @@ TEST_CASE("The sparse product gives the kernel's sum over all particles") {
 TEST_CASE("A periodic lattice has its mean density everywhere, over several blocks") {
   constexpr int side = 42;
   analysis::Densities const found =
-      analysis::smoothed_densities(lattice(side), Vector3{1, 1, 1}, {123});
+      analysis::smoothed_densities(analysis::Matter(lattice(side)), Vector3{1, 1, 1}, {123});
   auto const [least, most] = std::ranges::minmax(found.values);
   CHECK_THAT(least, WithinRel(side * side * side, 0.005));
   CHECK_THAT(most, WithinRel(least, 1e-12));
@@ -49,9 +50,10 @@ TEST_CASE("A periodic lattice has its mean density everywhere, over several bloc
 
 TEST_CASE("A heap's density is infinite, or 0 if it has no mass") {
   Particles heap{std::vector<Vector3>(300'000, {1, 2, 3}), std::vector<double>(300'000, 1)};
-  CHECK(std::ranges::min(analysis::smoothed_densities(heap, {}, {8}).values) == HUGE_VAL);
+  CHECK(std::ranges::min(analysis::smoothed_densities(analysis::Matter(heap), {}, {8}).values) ==
+        HUGE_VAL);
   heap.masses.assign(heap.size(), 0);
-  CHECK((analysis::smoothed_densities(heap, {}, {8}).values == heap.masses));
+  CHECK((analysis::smoothed_densities(analysis::Matter(heap), {}, {8}).values == heap.masses));
 }
 
 TEST_CASE("The half-mass radius is where the sorted masses pass one half") {

@@ -45,7 +45,8 @@ TEST_CASE("Friends of friends are those of a flood fill") {
                                        .box = GENERATE(PeriodicBox(), PeriodicBox(uneven_box))};
   CAPTURE(kind, options.linking_length, options.box.has_value());
   Particles const particles = cloud(kind, 800);
-  CHECK((analysis::find_groups(particles, options).membership == flooded(particles, options)));
+  CHECK((analysis::find_groups(analysis::Matter(particles), options).membership ==
+         flooded(particles, options)));
 }
 
 TEST_CASE("A sphere ends where the mean density first falls to the threshold") {
@@ -54,7 +55,7 @@ TEST_CASE("A sphere ends where the mean density first falls to the threshold") {
                                        .least_members = 40,
                                        .threshold_density = GENERATE(30.0, 200.0),
                                        .box = GENERATE(PeriodicBox(), PeriodicBox(uneven_box))};
-  analysis::Catalogue const catalogue = analysis::find_groups(particles, options);
+  analysis::Catalogue const catalogue = analysis::find_groups(analysis::Matter(particles), options);
   REQUIRE(catalogue.groups.size() > 5);
   for (analysis::Group const& group : catalogue.groups) {
     std::vector<double> const distances = distances_from(particles, group.densest, options.box);
@@ -87,7 +88,7 @@ TEST_CASE("An isothermal sphere on the corner of a box has its closed forms") {
     }
   }
   analysis::GroupOptions options{0.02, 16, 1000, Vector3{1, 1, 1}};
-  analysis::Catalogue const catalogue = analysis::find_groups(sphere, options);
+  analysis::Catalogue const catalogue = analysis::find_groups(analysis::Matter(sphere), options);
   REQUIRE(catalogue.groups.size() == 1);
   analysis::Group const& group = catalogue.groups[0];
   CHECK(group.members == 2 * pairs);
@@ -99,15 +100,15 @@ TEST_CASE("An isothermal sphere on the corner of a box has its closed forms") {
   CHECK_THAT(group.sphere_mass, WithinRel(10 * radius, 1e-3));
 
   options.threshold_density = 1.5;
-  CHECK(std::isnan(analysis::find_groups(sphere, options).groups[0].sphere_mass));
+  CHECK(std::isnan(analysis::find_groups(analysis::Matter(sphere), options).groups[0].sphere_mass));
 }
 
 TEST_CASE("Crowds with 10^10 pairs of friends make one group") {
   std::string const kind = GENERATE("cusp", "heaps", "line");
   double const linking_length = GENERATE(0.4, 1e300);
   CAPTURE(kind, linking_length);
-  analysis::Catalogue const catalogue =
-      analysis::find_groups(cloud(kind, 200'000), {.linking_length = linking_length});
+  analysis::Catalogue const catalogue = analysis::find_groups(
+      analysis::Matter(cloud(kind, 200'000)), {.linking_length = linking_length});
   REQUIRE(catalogue.groups.size() == 1);
   CHECK(catalogue.groups[0].members == 200'000);
 }
@@ -119,14 +120,16 @@ TEST_CASE("A crowd just out of reach of a shell stays apart from it") {
     double const stretch = (row % 2 == 0 ? 1e-7 : 1.00001) / std::hypot(x, y, z);
     particles.positions[row] = {stretch * x, stretch * y, stretch * z};
   }
-  analysis::Catalogue const catalogue = analysis::find_groups(particles, {.linking_length = 1});
+  analysis::Catalogue const catalogue =
+      analysis::find_groups(analysis::Matter(particles), {.linking_length = 1});
   REQUIRE(catalogue.groups.size() == 2);
   CHECK(catalogue.groups[1].members == 100'000);
 }
 
 TEST_CASE("Of many groups within one large sphere, only the first get its mass") {
-  analysis::Catalogue const catalogue = analysis::find_groups(
-      lattice(30), {.linking_length = 1e-3, .least_members = 1, .threshold_density = 10});
+  analysis::Catalogue const catalogue =
+      analysis::find_groups(analysis::Matter(lattice(30)),
+                            {.linking_length = 1e-3, .least_members = 1, .threshold_density = 10});
   REQUIRE(catalogue.groups.size() == 27'000);
   CHECK(catalogue.groups[63].sphere_mass == 27'000);
   CHECK(std::isnan(catalogue.groups[100].sphere_mass));

@@ -9,12 +9,19 @@
 namespace infall::test {
 namespace {
 
+std::vector<int> rows_of(NeighbourCells const& cells) {
+  std::vector<int> rows(cells.count);
+  copy_to_host({}, rows.data(), cells.rows, rows.size() * sizeof(int));
+  return rows;
+}
+
 /// The blocks of a search put together, with rows and columns in input order.
 struct Collected {
   NeighbourTree const* tree;
   int block_entries;
-  std::vector<std::map<int, double>> rows = decltype(rows)(tree->rows().size());
-  std::vector<double> first_values = std::vector<double>(tree->rows().size());
+  std::vector<int> input_rows = rows_of(tree->cells());
+  std::vector<std::map<int, double>> rows = decltype(rows)(input_rows.size());
+  std::vector<double> first_values = std::vector<double>(input_rows.size());
 
   void operator()(NeighbourRows const& block) {
     std::vector<int> offsets(block.rows.count + 1);
@@ -26,10 +33,10 @@ struct Collected {
     REQUIRE(offsets.back() == block.entry_count);
     REQUIRE((block.entry_count <= block_entries || block.rows.count == 1));
     for (int k = 0; k < block.rows.count; ++k) {
-      int const row = tree->rows().at(block.rows.first + k);
+      int const row = input_rows.at(block.rows.first + k);
       first_values[row] = values.at(offsets[k]);
       for (int entry = offsets[k]; entry < offsets[k + 1]; ++entry) {
-        rows[row][tree->rows().at(columns[entry])] = values[entry];
+        rows[row][input_rows.at(columns[entry])] = values[entry];
       }
     }
   }

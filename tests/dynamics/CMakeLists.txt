@@ -1,6 +1,6 @@
 # The examples are compiled in, since a GPU's test programs may run away from the sources.
 set(entries "")
-foreach(name cube300 galaxy king lambs_periodic pancake tidal_stream)
+foreach(name cube300 galaxy king lambs_periodic lcdm pancake tidal_stream)
   set(path ${PROJECT_SOURCE_DIR}/examples/${name}.toml)
   file(READ ${path} text)
   string(APPEND entries "{\"${name}\", R\"toml(${text})toml\"},\n")

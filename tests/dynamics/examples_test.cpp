@@ -41,6 +41,17 @@ TEST_CASE("A pancake follows Zel'dovich's closed form") {
   }
 }
 
+TEST_CASE("The LCDM example goes from no input to a spectrum, a catalogue and a picture") {
+  ScratchFolder folder;
+  set_out(folder, "lcdm");
+  Result const result(folder, "run example.toml -n 8^3 --box 10 --dt 0.125");
+  CHECK(result.number("redshift") == 0);
+  CHECK_THAT(contents(folder.path("lcdm/spectrum_0003.csv")),
+             ContainsSubstring("# redshift = 0\n"));
+  CHECK_THAT(contents(folder.path("lcdm/groups_0003.hdf5")), ContainsSubstring("bound_mass"));
+  CHECK_THAT(contents(folder.path("lcdm/snapshot_0003.png")), StartsWith("\x89PNG"));
+}
+
 TEST_CASE("A cluster in a galaxy's field keeps the energy") {
   ScratchFolder folder;
   set_out(folder, "tidal_stream");

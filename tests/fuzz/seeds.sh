@@ -50,7 +50,7 @@ printf '0 1 5.0 8 0 0 0 2 0\n2 1 0 0 4 5 6 0 0 7 0 0 0 0 0 0 0 0 0 0 0\n' >petar
 printf '#Mass_[Msun] x_[pc] y_[pc] z_[pc] vx_[km/s] vy_[km/s] vz_[km/s] Z\n9 1 0 0 4 5 6 1\n' >mcluster.txt
 printf '# N = 1, t = 2.5\ntime,m,x_pc,y,z,U,V,W\nMyr,Msun,pc,pc,pc,km/s,km/s,km/s\n2.5,1,0,0,0,1,2,3\n' >units.csv
 keep text ./*.csv ./*.txt
-printf '# k P\n0.01 2e4\n0.1,5e3\n1;70\n' >power
+printf '# at redshift z=1\n# k P\n0.01 2e4\n0.1,5e3\n1;70\n' >power
 keep power_table power
 
 cat >gadget.layout <<END

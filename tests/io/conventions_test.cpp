@@ -201,6 +201,23 @@ TEST_CASE("A box is periodic or open only where the file says so") {
   CHECK(snap.read().box == box);
 }
 
+TEST_CASE("SWIFT's dark energy is read, and outlasts a conversion") {
+  CodeFile const snap;
+  snap.set("Cosmology", {{"Cosmological run", 1},
+                         {"Scale-factor", 0.25},
+                         {"Omega_m", 0.3},
+                         {"Omega_lambda", 0.7},
+                         {"w_0", -0.7},
+                         {"w_a", 0.1}});
+  ScratchFolder const folder;
+  auto const format = GENERATE(io::OutputFormat::hdf5, io::OutputFormat::swift);
+  io::write_snapshot({folder.path("a.hdf5"), format}, snap.read());
+  Snapshot const again = io::read_snapshot(folder.path("a.hdf5"));
+  CHECK(again.unsupported_physics.empty());
+  CHECK(again.cosmology.value().w0 == -0.7);
+  CHECK(again.cosmology.value().wa == 0.1);
+}
+
 TEST_CASE("Physics that Infall lacks is named, and no conversion hides it") {
   auto const [group, name, value, physics] =
       GENERATE(table<char const*, char const*, double, char const*>({

@@ -162,7 +162,7 @@ TEST_CASE("An ensemble's table that would lose physics is refused") {
 TEST_CASE("Only a table of P(k) is taken as a spectrum") {
   ScratchFolder folder;
   auto const read = [&](std::string const& text) {
-    return io::read_power_table(folder.write("pk", text));
+    return io::read_power_table(folder.write("pk", text)).rows;
   };
   CHECK(read("1e-4 400\n1e-3 3700\n1 70\n").size() == 3);
   CHECK(read("0.1 5000 6\n1 70 900\n").size() == 2);

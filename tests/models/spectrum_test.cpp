@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "dynamics/background.hpp"
 #include "models/cosmological/eisenstein_hu.hpp"
 #include "models/cosmological/power_spectrum.hpp"
 #include "support/catch.hpp"
@@ -47,6 +48,35 @@ TEST_CASE("The fit's table follows it between rows, and has the stated sigma8") 
     CAPTURE(k);
     CHECK(spectrum.at(k) == Approx(shape(k) * 0.823 * 0.823 / variance).epsilon(1e-3));
   }
+}
+
+TEST_CASE("Growth to second order has the values of PKDGRAV3's tests") {
+  Cosmology const flat{0.32, 0.68, 0, 1};
+  // There D tends to a at early times.
+  double const today = 1e-4 / linear_growth(flat, 1e-4).factor;
+  Growth const growth = linear_growth(flat, 1);
+  CHECK(today == Approx(0.79066901).epsilon(1e-7));
+  CHECK(-growth.second_factor * today * today == Approx(0.27011339).epsilon(1e-7));
+  CHECK(growth.rate == Approx(0.53180137).epsilon(1e-7));
+  CHECK(growth.second_rate == Approx(1.07808949).epsilon(1e-7));
+}
+
+TEST_CASE("Dark energy with w = -1/3 expands and grows as curvature does") {
+  Cosmology const open{0.3, 0, 0, 70};
+  Cosmology const flat{0.3, 0.7, 0, 70, -1.0 / 3, 0};
+  CHECK(hubble_rate(flat, 0.4) == Approx(hubble_rate(open, 0.4)).epsilon(1e-12));
+  CHECK(linear_growth(flat, 0.4).factor == Approx(linear_growth(open, 0.4).factor).epsilon(1e-10));
+}
+
+TEST_CASE("Dark energy that evolves obeys the equation of continuity") {
+  Cosmology const cosmology{0.3, 0.7, 0, 1, -0.8, -0.5};
+  auto const density = [&](double a) {
+    return std::pow(hubble_rate(cosmology, a), 2) - 0.3 / std::pow(a, 3);
+  };
+  CHECK(density(1) == Approx(0.7));
+  double const slope =
+      std::log(density(0.4 * 1.001) / density(0.4 / 1.001)) / std::log(1.001 * 1.001);
+  CHECK(slope == Approx(-3 * (1 - 0.8 - 0.5 * 0.6)).epsilon(1e-5));
 }
 
 }  // namespace

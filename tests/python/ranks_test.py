@@ -4,7 +4,7 @@ import unittest
 
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
-from support import LINE, Case, cloud, direct_sum, error_of, needed
+from support import LINE, PLANCK, Case, cloud, direct_sum, error_of, needed
 
 import infall
 
@@ -23,6 +23,18 @@ class RanksTest(Case):
         for comm in (WORLD, WORLD.Split(WORLD.rank % 2)):
             found = infall.forces(share(positions, comm), share(masses, comm), comm=comm)
             self.assertLess(error_of(np.vstack(comm.allgather(found[0])), exact), 1e-3)
+
+    def test_starts_and_their_analysis(self):
+        options = PLANCK | {"n": 12**3, "box": 10, "redshift": 1}
+        whole, own = infall.ic("box", **options), infall.ic("box", comm=WORLD, **options)
+        assert_allclose(np.vstack(WORLD.allgather(own.positions)), whole.positions, atol=1e-12)
+        assert_allclose(infall.spectrum(own, comm=WORLD).power, infall.spectrum(whole).power)
+        grouping = {"linking_fraction": 0.5, "min_members": 8}
+        found = infall.groups(own, comm=WORLD, **grouping)
+        exact = infall.groups(whole, **grouping)
+        self.assertGreater(len(exact), 3)
+        assert_array_equal(found["members"], exact["members"])
+        assert_array_equal(np.hstack(WORLD.allgather(found.membership)), exact.membership)
 
     def test_without_a_communicator_each_is_alone(self):
         found = infall.forces(LINE, WORLD.rank + 1).potentials[0]

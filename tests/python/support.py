@@ -16,6 +16,13 @@ LINE = [[0, 0, 0], [1, 0, 0], [10, 0, 0]]
 LINE_POTENTIALS = [-1.1, -10 / 9, -19 / 90]
 # Positions, masses and velocities of a circular binary, whose period is 2 pi.
 BINARY = ([[-0.5, 0, 0], [0.5, 0, 0]], [0.5, 0.5], [[0, -0.5, 0], [0, 0.5, 0]])
+PLANCK = {
+    "omega_matter": 0.3111,
+    "omega_baryon": 0.049,
+    "little_h": 0.6766,
+    "spectral_index": 0.9665,
+    "sigma8": 0.8102,
+}
 
 
 def needed(name):

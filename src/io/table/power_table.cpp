@@ -58,7 +58,7 @@ std::optional<double> redshift_in(std::string_view line) {
   return redshift >= 0 && std::isfinite(*redshift) ? redshift : std::nullopt;
 }
 
-std::vector<std::array<double, 2>> read_power_rows(InputFile& file, double* redshift) {
+PowerTable read_power_rows(InputFile& file) {
   if (file.size() > max_power_table_bytes) {
     refuse("the table is past the limit of {} bytes", max_power_table_bytes);
   }
@@ -67,10 +67,11 @@ std::vector<std::array<double, 2>> read_power_rows(InputFile& file, double* reds
   LineReader lines(file);
   bool may_be_header = true;
   bool is_named = false;
+  double redshift = 0;
   while (auto const line = lines.next()) {
     std::string_view const text = trimmed(*line);
     if (rows.empty() && names_power_second(text)) is_named = true;
-    if (rows.empty() && redshift != nullptr) *redshift = redshift_in(text).value_or(*redshift);
+    if (rows.empty()) redshift = redshift_in(text).value_or(redshift);
     if (text.empty() || is_comment(text)) continue;
     split_fields(text, power_table_separator(text), fields);
     std::size_t const columns = fields.size() - std::ranges::count(fields, "");
@@ -96,16 +97,15 @@ std::vector<std::array<double, 2>> read_power_rows(InputFile& file, double* reds
   if (twin != rows.end()) refuse("k = {} has two rows; keep one", twin->front());
   if (rows.size() < 2) refuse("a spectrum needs at least two rows of k and P(k)");
   check_large_scales(rows);
-  return rows;
+  return {std::move(rows), redshift};
 }
 
 }  // namespace
 
-std::vector<std::array<double, 2>> read_power_table(std::filesystem::path const& path,
-                                                    double* redshift) {
+PowerTable read_power_table(std::filesystem::path const& path) {
   try {
     InputFile file(path);
-    return read_power_rows(file, redshift);
+    return read_power_rows(file);
   } catch (InputError const& error) {
     refuse("{}: {}", path.string(), error.what());
   }

@@ -46,7 +46,8 @@ void settle_analysis_box(Snapshot& snapshot, AnalysisSettings const& settings, N
     return;
   }
   bool const is_periodic = snapshot.periodic.value_or(snapshot.cosmological);
-  if (snapshot.box) {
+  // Whoever gives a snapshot in memory has seen its box.
+  if (snapshot.box && !(is_periodic && settings.input.empty())) {
     notes.add("note: the file states a box of {}, which is {}", fmt::join(*snapshot.box, " x "),
               is_periodic ? "taken as periodic; --box 0 opens it"
                           : "not used: boundaries are open without --box");

@@ -99,10 +99,9 @@ models::PowerSpectrum settled_spectrum(IcSettings const& settings, Cosmology con
         "--omega-baryon and --spectral-index are for the built-in spectrum, not a --spectrum "
         "table");
   }
-  double redshift = 0;
-  models::PowerSpectrum spectrum = io::together(ranks, [&] {
-    return models::PowerSpectrum(io::read_power_table(settings.spectrum, &redshift));
-  });
+  auto const [rows, redshift] =
+      io::together(ranks, [&] { return io::read_power_table(settings.spectrum); });
+  models::PowerSpectrum spectrum(rows);
   if (settings.model == "box" && redshift > 0) {
     spectrum.scale(std::pow(linear_growth(cosmology, 1 / (1 + redshift)).factor, -2));
     notes.add("note: the table is for z = {}, and is brought to today by the linear growth",
