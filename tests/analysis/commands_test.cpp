@@ -156,6 +156,8 @@ TEST_CASE("A run analyses its own start, also without snapshots and after a brea
     CHECK_THAT(during, ContainsSubstring("# w0 = -0.8\n# wa = 0.1\n"));
   }
 
+  CHECK(Result(folder, "groups whole").number("snapshots") == 4);
+
   // Only the run's own files give way.
   Result const again(folder, "run whole/snapshot_0000.hdf5 --z-end 8 -o broken --overwrite");
   CHECK(!std::filesystem::exists(folder.path("broken/spectrum_0003.csv")));

@@ -68,6 +68,7 @@ std::vector<io::Destination> Inputs::plan(setup::FileSettings& settings, std::st
   std::vector<std::filesystem::path> paths;
   for (std::size_t k = 0; k < snapshots.size(); ++k) paths.push_back(numbered(folder / name, k));
   on_first_rank([&] {
+    io::FilesRead const not_inputs;
     std::error_code reported_later;
     create_directories(folder, reported_later);
     for (runner::RunFile const& file : runner::run_files_in(folder)) {

@@ -61,8 +61,9 @@ Cosmology settled_cosmology(IcSettings& settings, Notes& notes) {
 models::Lattice settled_lattice(IcSettings& settings, Notes& notes) {
   auto const side = static_cast<std::uint64_t>(std::llround(std::cbrt(*settings.count)));
   if (side * side * side != *settings.count) {
-    io::refuse("{} fills a lattice, so -n must be a cube, such as {} = {}^3", settings.model,
-               side * side * side, side);
+    io::refuse(
+        "{} fills a lattice, so -n counts all particles and must be a cube, such as {} = {}^3",
+        settings.model, side * side * side, side);
   }
   if (settings.box.size() != 1 || settings.box[0] <= 0) {
     io::refuse("give --box, the one side of a cubic box in Mpc/h");
