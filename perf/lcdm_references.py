@@ -27,14 +27,14 @@ Pair = dict[str, NDArray[Any]]
 # EuclidEmulator2's reference, with massless neutrinos. lcdm_pair.toml has the same.
 COSMOLOGY = {"Omm": 0.319, "Omb": 0.049, "h": 0.67, "ns": 0.96, "As": 2.1e-9}
 COSMOLOGY |= {"mnu": 0.0, "w": -1.0, "wa": 0.0}
-START_REDSHIFT = 49
+START_REDSHIFT = 24
 # The numbers of the run's outputs, by redshift.
 OUTPUTS = {START_REDSHIFT: 0, 1: 1, 0: 2}
 SOLAR_MASSES = 1e10
 
 BOOST_TOLERANCE, HIGHEST_K = 0.02, 1.0
 MASS_TOLERANCE, LEAST_HALOES, LEAST_PARTICLES = 0.1, 400, 300
-MASS_BIN_DEX = 0.2
+K_BIN_DEX, MASS_BIN_DEX = 0.1, 0.2
 
 
 def write_linear(table: Path) -> None:
@@ -89,7 +89,7 @@ def growth(redshift: float) -> float:
 
 
 def boosts(pair: Pair, redshift: int) -> tuple[Floats, Floats, Floats]:
-    """k, the run's boost and the emulator's, in bins of at least 0.05 dex.
+    """k, the run's boost and the emulator's, in logarithmic bins.
 
     The linear spectrum is the start's own, grown, so that it has the very same modes.
     """
@@ -101,7 +101,7 @@ def boosts(pair: Pair, redshift: int) -> tuple[Floats, Floats, Floats]:
     k, modes = start[rows, 0], start[rows, 2]
     measured = now[rows, 1] / start[rows, 1] * (growth(START_REDSHIFT) / growth(redshift)) ** 2
     emulated = euclidemu2.PyEuclidEmulator().get_boost(COSMOLOGY, [float(redshift)], k)[1][0]
-    _, bins = np.unique(np.floor(np.log10(k) / 0.05), return_inverse=True)
+    _, bins = np.unique(np.floor(np.log10(k) / K_BIN_DEX), return_inverse=True)
 
     def binned(values: Floats) -> Floats:
         return np.bincount(bins, modes * values) / np.bincount(bins, modes)

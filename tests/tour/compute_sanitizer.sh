@@ -33,6 +33,13 @@ tour() {
 "$build/infall" ic plummer -n 400 -o sphere.hdf5 >log 2>&1
 tour tests/tour_test
 tour infall groups sphere.hdf5 -o groups.csv --linking-length 0.2
+"$build/infall" ic plummer -n 1200 -o halo.hdf5 >log 2>&1
+tour infall groups halo.hdf5 -o groups.csv --bound --membership bound.csv
+box=(run --ic box -n 8^3 --box 4 --z-start 4 --z-end 3.9 --overwrite -o box --mesh 8
+  --analyse spectrum,groups --linking-fraction 0.5 --min-members 4)
+tour infall "${box[@]}"
+"$build/infall" ic plummer -n 400 --mass-function kroupa -o stars.hdf5 >log 2>&1
+tour infall spectrum stars.hdf5 -o spectrum.csv --box 4 --mesh 8
 tour infall density sphere.hdf5 -o densities.csv --radius 0.5
 tour infall plot sphere.hdf5 -o sphere.png --pixels 256
 run=(run sphere.hdf5 --overwrite -o out --accuracy 1e-2 --method fmm --softening 0.1 --dt 0.125)
@@ -41,6 +48,9 @@ tour infall "${run[@]}" --comoving --omega-matter 1 --hubble 1 --box 80 --physic
 tour infall run -o out --resume --t-end 0.6
 launcher=(mpiexec -n 2)
 tour tests/tour_test '[ranks]'
+tour infall "${box[@]}"
+tour infall density sphere.hdf5 -o densities.csv
+tour infall groups sphere.hdf5 -o groups.csv --bound --membership bound.csv
 for precision in mixed double; do
   tour infall "${run[@]}" --precision "$precision" --t-end 0.125 --escape-radius 10 --check
 done
