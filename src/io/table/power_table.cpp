@@ -49,7 +49,16 @@ void check_large_scales(std::vector<std::array<double, 2>> const& rows) {
     refuse("this rises as k^{:.1f} at small k, as k^3 P(k) does; give rows of k and P(k)", slope);
 }
 
-std::vector<std::array<double, 2>> read_power_rows(InputFile& file) {
+/// As in CLASS's "# Matter power spectrum P(k) at redshift z=0".
+std::optional<double> redshift_in(std::string_view line) {
+  constexpr std::string_view lead = "at redshift z=";
+  std::size_t const start = line.find(lead);
+  if (start == std::string_view::npos) return std::nullopt;
+  auto const redshift = parse_number(trimmed(line.substr(start + lead.size())));
+  return redshift >= 0 && std::isfinite(*redshift) ? redshift : std::nullopt;
+}
+
+PowerTable read_power_rows(InputFile& file) {
   if (file.size() > max_power_table_bytes) {
     refuse("the table is past the limit of {} bytes", max_power_table_bytes);
   }
@@ -58,9 +67,11 @@ std::vector<std::array<double, 2>> read_power_rows(InputFile& file) {
   LineReader lines(file);
   bool may_be_header = true;
   bool is_named = false;
+  double redshift = 0;
   while (auto const line = lines.next()) {
     std::string_view const text = trimmed(*line);
     if (rows.empty() && names_power_second(text)) is_named = true;
+    if (rows.empty()) redshift = redshift_in(text).value_or(redshift);
     if (text.empty() || is_comment(text)) continue;
     split_fields(text, power_table_separator(text), fields);
     std::size_t const columns = fields.size() - std::ranges::count(fields, "");
@@ -86,12 +97,12 @@ std::vector<std::array<double, 2>> read_power_rows(InputFile& file) {
   if (twin != rows.end()) refuse("k = {} has two rows; keep one", twin->front());
   if (rows.size() < 2) refuse("a spectrum needs at least two rows of k and P(k)");
   check_large_scales(rows);
-  return rows;
+  return {std::move(rows), redshift};
 }
 
 }  // namespace
 
-std::vector<std::array<double, 2>> read_power_table(std::filesystem::path const& path) {
+PowerTable read_power_table(std::filesystem::path const& path) {
   try {
     InputFile file(path);
     return read_power_rows(file);
