@@ -92,6 +92,11 @@ class HaloTest(Case):
         assert_allclose(found["half_mass_radius"], 0.7686, rtol=0.05)
         assert_allclose(found["vmax"], np.sqrt(2 / 3**1.5 * 16 / (3 * np.pi)), rtol=0.04)
 
+    def test_one_body_holds_massless_ones(self):
+        positions = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
+        system = infall.Snapshot(positions, [0.3, 0, 0], [[0.1, 0, 0], [0.1, 0.7, 0], [0.9, 0, 0]])
+        assert_array_equal(infall.groups(system, bound=True).membership, [0, 0, -1])
+
     def test_nothing_is_bound_and_nothing_is_known(self):
         x, m, v = halo(100, 1)
         flying = infall.groups(infall.Snapshot(x, m * 1e-9, v), bound=True)

@@ -33,8 +33,10 @@ struct Progress {
 
   [[nodiscard]] INFALL_FUNCTION bool is_held(int i) const {
     Frame const& frame = frames[haloes.halo_of[i]];
-    return frame.members > 1 &&
-           0.5 * norm2(haloes.velocities[i] - frame.velocity) < pull * depths[i];
+    if (frame.members < 2 || frame.mass == 0) return false;
+    // A body among massless ones has no potential, and yet holds them.
+    return 0.5 * norm2(haloes.velocities[i] - frame.velocity) < pull * depths[i] ||
+           haloes.offset_mass[i].w == frame.mass;
   }
   [[nodiscard]] INFALL_FUNCTION bool is_open(int i) const {
     return is_bound[i] != 0 && is_unsettled[haloes.halo_of[i]] != 0;
@@ -189,7 +191,7 @@ class Potentials {
 enum class Voters : std::uint8_t { core, held, bound };
 
 void set_frames(Exec const& exec, Progress const& progress, Voters voters, Allocation& scratch) {
-  using Vote = Both<WeightedSum, Sums<1>>;
+  using Vote = Both<WeightedSum, Sums<2>>;
   reduce_each_halo<Vote>(
       "infall::analysis::frames", exec, progress.haloes, progress.is_unsettled, scratch,
       KOKKOS_LAMBDA(int, int i) {
@@ -198,11 +200,13 @@ void set_frames(Exec const& exec, Progress const& progress, Voters voters, Alloc
         if (voters == Voters::core)
           weight *= progress.haloes.density_shares[i] * progress.haloes.density_shares[i];
         if (voters == Voters::held && !progress.is_held(i)) weight = 0;
-        return Vote{WeightedSum::of(weight, progress.haloes.velocities[i]), {{1}}};
+        return Vote{WeightedSum::of(weight, progress.haloes.velocities[i]),
+                    {{1, progress.haloes.offset_mass[i].w}}};
       },
       KOKKOS_LAMBDA(int halo, Vote const& total) {
         if (voters == Voters::held && total.first.weight == 0) return;
-        progress.frames[halo] = {total.first.mean(), static_cast<int>(total.second.values[0])};
+        progress.frames[halo] = {total.first.mean(), static_cast<int>(total.second.values[0]),
+                                 total.second.values[1]};
       });
 }
 

@@ -24,6 +24,7 @@ class Unbinding {
   struct Frame {
     Triple<double> velocity;
     int members;  ///< Those that are left.
+    double mass;
   };
 
  private:

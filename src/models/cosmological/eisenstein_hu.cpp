@@ -95,10 +95,11 @@ double eisenstein_hu_transfer(LinearUniverse const& universe, double k) {
          (1 - early.baryon_share) * dark_matter_transfer(early, per_mpc);  // (16)
 }
 
-std::vector<std::array<double, 2>> eisenstein_hu_spectrum(LinearUniverse const& universe) {
+std::vector<std::array<double, 2>> eisenstein_hu_spectrum(LinearUniverse const& universe,
+                                                          int last_decade) {
   constexpr int rows_a_decade = 128;  // Enough for a power law to follow the wiggles between rows.
   std::vector<std::array<double, 2>> rows;
-  for (int row = -4 * rows_a_decade; row <= 3 * rows_a_decade; ++row) {
+  for (int row = -4 * rows_a_decade; row <= last_decade * rows_a_decade; ++row) {
     double const k = std::pow(10, static_cast<double>(row) / rows_a_decade);
     double const transfer = eisenstein_hu_transfer(universe, k);
     rows.push_back({k, std::pow(k, universe.spectral_index) * transfer * transfer});

@@ -19,7 +19,9 @@ struct LinearUniverse {
 /// 605), at k in h/Mpc. It tends to 1 for long waves.
 double eisenstein_hu_transfer(LinearUniverse const& universe, double k);
 
-/// Rows of k in h/Mpc, from 1e-4 to 1e3, and the linear P(k) today in (Mpc/h)^3, from that fit.
-std::vector<std::array<double, 2>> eisenstein_hu_spectrum(LinearUniverse const& universe);
+/// Rows of k in h/Mpc, from 1e-4 to 10^`last_decade`, and the linear P(k) today in (Mpc/h)^3, from
+/// that fit.
+std::vector<std::array<double, 2>> eisenstein_hu_spectrum(LinearUniverse const& universe,
+                                                          int last_decade = 3);
 
 }  // namespace infall::models

@@ -86,7 +86,8 @@ models::PowerSpectrum fitted_spectrum(IcSettings const& settings) {
   if (universe.spectral_index <= -3 || universe.spectral_index > 3) {
     io::refuse("--spectral-index must be above -3 and at most 3");
   }
-  return models::PowerSpectrum(models::eisenstein_hu_spectrum(universe));
+  constexpr int last_decade = 7;  // For boxes down to a few kpc.
+  return models::PowerSpectrum(models::eisenstein_hu_spectrum(universe, last_decade));
 }
 
 /// In linear theory today.
