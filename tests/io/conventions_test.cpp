@@ -211,7 +211,10 @@ TEST_CASE("SWIFT's dark energy is read, and outlasts a conversion") {
                          {"w_a", 0.1}});
   ScratchFolder const folder;
   auto const format = GENERATE(io::OutputFormat::hdf5, io::OutputFormat::swift);
-  io::write_snapshot({folder.path("a.hdf5"), format}, snap.read());
+  Snapshot stated = snap.read();
+  stated.units = UnitSystem{3e24, 2e43, 1e5};
+  stated.little_h = 0.7;
+  io::write_snapshot({folder.path("a.hdf5"), format}, stated);
   Snapshot const again = io::read_snapshot(folder.path("a.hdf5"));
   CHECK(again.unsupported_physics.empty());
   CHECK(again.cosmology.value().w0 == -0.7);
