@@ -22,6 +22,6 @@ inline constexpr int hermite_host_stars = 128;
 inline constexpr int cluster_team_size = 32;
 /// Up to this many of its clusters that need long work are left to the host, whose threads take
 /// each about a hundred times faster.
-inline constexpr int hybrid_host_clusters = 2048;
+inline constexpr int hybrid_host_clusters = 8192;
 
 }  // namespace infall::tuning

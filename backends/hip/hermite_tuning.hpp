@@ -13,6 +13,6 @@ inline constexpr int hermite_least_tiles = 1;
 inline constexpr int hermite_host_pairs = 2560;
 inline constexpr int hermite_host_stars = 128;
 inline constexpr int cluster_team_size = 64;
-inline constexpr int hybrid_host_clusters = 2048;
+inline constexpr int hybrid_host_clusters = 8192;
 
 }  // namespace infall::tuning

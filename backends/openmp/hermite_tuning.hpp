@@ -13,6 +13,6 @@ inline constexpr int hermite_least_tiles = 16;
 inline constexpr int hermite_host_pairs = 512;
 inline constexpr int hermite_host_stars = 32;
 inline constexpr int cluster_team_size = 1;
-inline constexpr int hybrid_host_clusters = 2048;
+inline constexpr int hybrid_host_clusters = 8192;
 
 }  // namespace infall::tuning

@@ -48,13 +48,13 @@ struct BoundPart {
 struct Group {
   std::uint64_t members;
   double mass;
-  std::uint64_t densest;  ///< The row of the member that the sphere is centred on.
+  std::uint64_t densest;  ///< The row of that member.
   Vector3 centre;         ///< Its position.
   double core_radius;     ///< The distance to the furthest of the particles that give its density.
   Vector3 centre_of_mass;
   Vector3 velocity;
-  /// Of all particles in the sphere, members or not. NaN if it would be wider than a periodic box,
-  /// or takes in a far larger neighbour.
+  /// Of all particles in a sphere about the bound part's centre, or failing that `centre`. NaN if
+  /// it would be wider than a periodic box, or takes in a far larger neighbour.
   double sphere_mass;
   double sphere_radius;
   BoundPart bound;

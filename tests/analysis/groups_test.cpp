@@ -103,6 +103,26 @@ TEST_CASE("An isothermal sphere on the corner of a box has its closed forms") {
   CHECK(std::isnan(analysis::find_groups(analysis::Matter(sphere), options).groups[0].sphere_mass));
 }
 
+TEST_CASE("A sphere is about its group's well, though the densest member is in a satellite") {
+  // M(r) = r out to r = 1, at rest, with a tight knot of a hundredth of that mass near the edge.
+  constexpr int count = 2000;
+  Particles const directions = cloud("cusp", count);
+  Particles halo;
+  for (int k = 0; k < count + 20; ++k) {
+    auto const [x, y, z] = directions.positions[k % count];
+    double const stretch = (k < count ? (k + 0.5) / count : 1e-5) / std::hypot(x, y, z);
+    halo.positions.push_back({stretch * x + (k < count ? 0 : 0.9), stretch * y, stretch * z});
+    halo.velocities.push_back({});
+    halo.masses.push_back(1.0 / count);
+  }
+  analysis::GroupOptions const options{.linking_length = 0.5,
+                                       .threshold_density = 4 / sphere_volume,
+                                       .binding = analysis::Binding{.default_softening = 0.01}};
+  analysis::Group const group = analysis::find_groups(analysis::Matter(halo), options).groups.at(0);
+  CHECK(group.densest >= count);
+  CHECK_THAT(group.sphere_mass, WithinRel(0.5, 0.02));
+}
+
 TEST_CASE("Crowds with 10^10 pairs of friends make one group") {
   std::string const kind = GENERATE("cusp", "heaps", "line");
   double const linking_length = GENERATE(0.4, 1e300);

@@ -124,7 +124,7 @@ TEST_CASE(
 
   // So far apart that they do not disturb each other.
   constexpr double spacing = 1e5;
-  int const side = GENERATE(2, 14);
+  int const side = GENERATE(2, 21);
   Particles stars;
   for (int k = 0; k < side * side * side; ++k) {
     for (std::size_t i = 0; i < triple.size(); ++i) {

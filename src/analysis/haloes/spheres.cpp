@@ -16,6 +16,9 @@ namespace {
 /// times that, it lies in something far larger, and is given up. That keeps the total work linear.
 constexpr std::uint64_t most_overlap = 64;
 
+/// With this many bound members, a group's sphere is about their centre.
+constexpr std::uint64_t least_members_of_well = 32;
+
 /// The threads of a large sphere share out the subtrees of up to this many particles.
 constexpr int subtree_size = 512;
 constexpr std::uint64_t most_threads_a_sphere = device_is_host ? 4 : 1024;
@@ -81,6 +84,7 @@ void weigh_spheres(Exec const& exec, NeighbourCells const& cells, std::uint64_t 
 /// and stops at the first radius on its way that encloses just that mean density.
 struct Search {
   Group* group;
+  Triple<double> centre;
   std::uint64_t most;  ///< Of the particles that it may take in.
   std::uint64_t inside = 0;
   bool has_started = false;
@@ -116,11 +120,14 @@ void settle_spheres(Exec const& exec, Matter const& matter, NeighbourCells const
   std::vector<Search> searches;
   searches.reserve(groups.size());
   for (Group& group : groups) {
-    // Just past the farthest of the core, so that rounding cannot leave it out.
-    group.sphere_radius = group.core_radius * (1 + 1e-14);
+    // The densest member may be in a satellite, or stand out by chance.
+    bool const has_well = options.binding && group.bound.members >= least_members_of_well;
+    // Just past the farthest of those that it starts with, so that rounding cannot leave it out.
+    group.sphere_radius =
+        (has_well ? group.bound.half_mass_radius : group.core_radius) * (1 + 1e-14);
     std::uint64_t const number = searches.size() + 1;
-    searches.push_back(
-        {&group, matter.census().count * most_overlap / std::max(number, most_overlap)});
+    searches.push_back({&group, triple(has_well ? group.bound.centre : group.centre),
+                        matter.census().count * most_overlap / std::max(number, most_overlap)});
   }
 
   std::vector<Sphere> spheres;
@@ -135,8 +142,7 @@ void settle_spheres(Exec const& exec, Matter const& matter, NeighbourCells const
       Group const& group = *search.group;
       auto const own = static_cast<int>(
           std::min(std::max(group.members, search.inside) / subtree_size + 1, most_threads));
-      spheres.push_back(
-          {triple(group.centre), group.sphere_radius * group.sphere_radius, {threads, own}});
+      spheres.push_back({search.centre, group.sphere_radius * group.sphere_radius, {threads, own}});
       threads += own;
     }
     own_sums.reserve_cleared(exec, 2 * spheres.size());

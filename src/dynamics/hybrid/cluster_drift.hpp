@@ -60,9 +60,11 @@ struct ClusterDrift {
   /// Needs the opening kick to be complete, and completes the closing one. False if it has stopped
   /// at `time`, and a thorough drift must go on.
   INFALL_FUNCTION bool run() {
-    constexpr int most_steps = Kind == Effort::quick ? 16 : 1 << 20;
+    constexpr int most_work = Kind == Effort::quick ? 16 : 1 << 21;
+    constexpr int work_with_groups = 3;
     unsigned long long extra_steps = 0;
-    for (int steps = 0; time != settings.span && steps < most_steps; ++steps) {
+    for (int work = 0; time != settings.span && work < most_work;
+         work += has_groups() ? work_with_groups : 1) {
       Grouping{members, settings.g, settings.thermal, tight_share * settings.changeover.radius,
                bodies}
           .arrange();
@@ -90,6 +92,10 @@ struct ClusterDrift {
   }
 
  private:
+  [[nodiscard]] INFALL_FUNCTION bool has_groups() const {
+    return bodies.count([](Body const& body) { return body.count > 1; }) > 0;
+  }
+
   /// Also lets a group that is not confined reach as far as its neighbours leave room for.
   [[nodiscard]] INFALL_FUNCTION double longest_step() const {
     constexpr double room_share = 0.1;
@@ -161,7 +167,7 @@ struct ClusterDrift {
   /// False if a group could not be moved. A quick drift then leaves the stars as they were.
   [[nodiscard]] INFALL_FUNCTION bool step(double dt) const {
     move_centres(dt);
-    if (bodies.count([](Body const& body) { return body.count > 1; }) > 0) {
+    if (has_groups()) {
       bodies.each([&](Body& body) {
         auto const perturbs_it = [&](Body const& other) { return perturbs(other, body); };
         body.is_perturbed = body.count > 1 && bodies.count(perturbs_it) > 0;
@@ -246,9 +252,13 @@ struct ClusterDrift {
                                      {other.start.x - body.start.x, other.start.v - body.start.v,
                                       other.end.x - body.end.x, other.end.v - body.end.v, dt}};
     }
+    // A group with little energy may lose a larger share of it.
+    constexpr double most_easing = 100;
+    few_body::Accuracy accuracy = settings.accuracy;
+    double const binding = 0.125 * body.mass * body.shape.binding2;
+    accuracy.tolerance *= min(max(most_easing * settings.thermal / binding, 1.0), most_easing);
     for (double now = 0;;) {
-      few_body::Arrival const arrival =
-          few_body::advance(group, outside, now, dt, settings.accuracy);
+      few_body::Arrival const arrival = few_body::advance(group, outside, now, dt, accuracy);
       if (arrival.kind == few_body::Arrival::Kind::failure) return false;
       if (arrival.kind == few_body::Arrival::Kind::end) break;
       now = arrival.time;
