@@ -208,7 +208,7 @@ RunState take_up(RunContext const& context, std::optional<Snapshot> start) {
 std::string run_with_observers(RunContext const& context, RunState& state,
                                RunControl const& control) {
   setup::RunSettings const& settings = context.settings;
-  Progress progress(settings, state.simulation.time(), context.log);
+  Progress progress(settings, state.simulation, context.log);
   DiagnosticTables tables(settings, context.folder, state.simulation, state.start_time,
                           state.saved_step, context.ranks);
   Pictures pictures(context.folder.snapshot(0), context.ranks);

@@ -4,8 +4,11 @@
 #include <cmath>
 #include <utility>
 
+#include "io/units.hpp"
 #include "run/schedule.hpp"
 #include "run/start_log.hpp"
+#include "setup/gravity.hpp"
+#include "setup/units.hpp"
 
 namespace infall::runner {
 namespace {
@@ -19,19 +22,27 @@ std::string duration_text(double seconds) {
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
-/// Haloes cost more only through their shorter steps.
-TimeLeft::Prior prior_for(setup::RunSettings const& settings) {
-  return settings.is_comoving() && !settings.fixed_step ? TimeLeft::Prior::clustering
-                                                        : TimeLeft::Prior::constant;
+/// In Mpc/h, if the run will slow down as haloes form. They cost more only through their shorter
+/// steps.
+std::optional<double> spacing_of(setup::RunSettings const& settings, std::uint64_t count) {
+  constexpr double usual_spacing = 0.4;
+  if (!settings.is_comoving() || settings.fixed_step) return {};
+  std::optional<Vector3> const box = setup::box_of(settings.box);
+  std::optional<UnitSystem> const units =
+      settings.units.empty() ? std::nullopt : setup::units_called(settings.units).in_cgs;
+  if (!box || !units) return usual_spacing;
+  auto const [x, y, z] = *box;
+  return std::cbrt(x * y * z / static_cast<double>(count)) * units->length_in_cm /
+         (1000 * io::kiloparsec);
 }
 
 }  // namespace
 
-Progress::Progress(setup::RunSettings const& settings, double time, Log& log)
+Progress::Progress(setup::RunSettings const& settings, Simulation const& start, Log& log)
     : settings_(&settings),
-      first_time_(time),
-      time_left_(step_coordinate(time, settings), step_coordinate(*settings.t_end, settings),
-                 prior_for(settings)),
+      first_time_(start.time()),
+      time_left_(step_coordinate(first_time_, settings), step_coordinate(*settings.t_end, settings),
+                 spacing_of(settings, start.diagnostics().count)),
       log_(&log),
       terminal_(log.is_terminal()) {}
 

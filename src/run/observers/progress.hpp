@@ -13,8 +13,7 @@ namespace infall::runner {
 /// elsewhere.
 class Progress : public RunObserver {
  public:
-  /// `time` is where this job starts.
-  Progress(setup::RunSettings const& settings, double time, Log& log);
+  Progress(setup::RunSettings const& settings, Simulation const& start, Log& log);
 
   void after_step(Simulation const& simulation, bool is_snapshot_time) override;
   void after_snapshot(Snapshot const& share, std::filesystem::path const& path) override;

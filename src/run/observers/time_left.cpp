@@ -15,15 +15,16 @@ constexpr double longest_window = 1.0 / 8;
 constexpr double trend_share = 0.5;
 constexpr double largest_trend = 0.15;
 /// The prior weighs as much as a measurement over which it expects ln(rate) to rise by this.
-constexpr double prior_weight = 0.5;
+constexpr double prior_weight = 0.8;
 constexpr double largest_prior_power = 1;
 
 /// Flat while the field is smooth, then rising with the share of particles in haloes, and level
-/// once most are. It is fitted to a box with a spacing of 0.4 Mpc/h.
-double clustering_rate(double expansion) {
-  constexpr double growth = 38;
-  constexpr double half_grown_at = 0.42;
-  return growth - (growth - 1) / (1 + std::pow(expansion / half_grown_at, 2.5));
+/// once most are. Fewer and heavier particles resolve only later haloes. It is fitted to boxes with
+/// spacings of 0.4 and 1 Mpc/h.
+double clustering_rate(double expansion, double spacing) {
+  constexpr double growth = 22;
+  double const half_grown_at = 0.39 * std::pow(spacing, 0.35);
+  return growth - (growth - 1) / (1 + std::pow(expansion / half_grown_at, 3.5));
 }
 
 template <class Function>
@@ -38,8 +39,8 @@ double mean_between(double from, double to, Function const& function) {
 
 }  // namespace
 
-TimeLeft::TimeLeft(double first, double last, Prior prior)
-    : first_(first), way_(last - first), prior_(prior) {}
+TimeLeft::TimeLeft(double first, double last, std::optional<double> spacing)
+    : first_(first), way_(last - first), spacing_(spacing) {}
 
 void TimeLeft::note(double place, double seconds) {
   double const done = std::min((place - first_) / way_, 1.0);
@@ -84,7 +85,7 @@ double TimeLeft::seconds() const {
 }
 
 double TimeLeft::expected_rate(double done) const {
-  return prior_ == Prior::clustering ? clustering_rate(std::exp(first_ + done * way_)) : 1;
+  return spacing_ ? clustering_rate(std::exp(first_ + done * way_), *spacing_) : 1;
 }
 
 double TimeLeft::seconds_at(double done) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 namespace infall::runner {
@@ -10,12 +11,12 @@ namespace infall::runner {
 /// be uneven. The forecast carries the recent rate on, with a trend that fades.
 class TimeLeft {
  public:
-  /// With `clustering`, places are ln a, and the rate is expected to grow as haloes form. That
-  /// prior counts for as much as the job's own growth has borne it out.
-  enum class Prior { constant, clustering };
-
   /// The job goes from `first`, at 0 seconds, to `last`, in either direction.
-  TimeLeft(double first, double last, Prior prior);
+  ///
+  /// With the `spacing` of a cosmological box's particles, in Mpc/h, places are ln a, and the rate
+  /// is expected to grow as haloes form. That prior counts for as much as the job's own growth has
+  /// borne it out.
+  TimeLeft(double first, double last, std::optional<double> spacing = {});
 
   /// The job has come this far, which is further than at the last call.
   void note(double place, double seconds);
@@ -40,7 +41,7 @@ class TimeLeft {
 
   double first_;
   double way_;
-  Prior prior_;
+  std::optional<double> spacing_;
   std::vector<Mark> marks_{{0, 0}};
 };
 
