@@ -69,7 +69,7 @@ TEST_CASE("The time left is exact at a constant cost, whatever the steps") {
 TEST_CASE("The time left foresees a box's growing cost") {
   // The first is near the prior. The second grows half as far, as a box does on a CPU.
   auto const [rate, early_limit, late_limit] = GENERATE(table<Rate, double, double>(
-      {{box_rate(0.08, 1.9, 23), 1.4, 1.4}, {box_rate(0.1, 1.7, 10), 3.1, 2.2}}));
+      {{box_rate(0.07, 1.6, 21), 1.4, 1.4}, {box_rate(0.1, 1.7, 10), 3.1, 2.2}}));
   double const power = GENERATE(1.0, 0.6);
   MadeUpJob const whole{step_ends(std::log(0.02), 0, 100, power), rate};
   CHECK(whole.worst_factor({}) > 2 * early_limit);
