@@ -89,8 +89,9 @@ std::string no_such_option(Options const& options, std::string_view name, char s
 io::Provenance recorded_values(Options const& options);
 
 template <class Settings>
-io::Provenance settings_in_force(Settings settings) {
-  return recorded_values(options_of(settings));
+io::Provenance settings_in_force(Settings const& settings) {
+  Settings copy = settings;
+  return recorded_values(options_of(copy));
 }
 
 }  // namespace infall::setup

@@ -32,7 +32,7 @@ Numbering number_groups(std::vector<GroupPiece> const& pieces, std::uint64_t lea
   if (ranks.size() > 1) std::ranges::sort(groups, {}, &GroupPiece::name);
   std::vector<int> order(groups.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](int k) { return groups[k].members; });
+  std::ranges::sort(order, std::greater{}, [&](int k) { return std::pair(groups[k].members, -k); });
 
   Numbering numbering;
   std::vector<int> numbers(groups.size());
