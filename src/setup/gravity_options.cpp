@@ -7,6 +7,13 @@ namespace {
 
 constexpr std::array<std::string_view, 4> force_formats{"hdf5", "npy", "csv", "txt"};
 
+constexpr std::array<std::string_view, 1> run_starts{"box"};
+
+Options as_changeable(Options options) {
+  for (Option& option : options) option.role = Role::changeable;
+  return options;
+}
+
 Option check_option(bool& check) {
   return {"check",
           "--check",
@@ -55,7 +62,9 @@ Options options_of(CosmologySettings& s) {
       {"omega-matter", "--omega-matter", &s.omega_matter, "OMEGA",
        "The density of matter today, over the critical density"},
       {"omega-lambda", "--omega-lambda", &s.omega_lambda, "OMEGA",
-       "That of the cosmological constant (default: the file's, else what makes space flat)"},
+       "That of the dark energy (default: the file's, else what makes space flat)"},
+      {"dark-energy", "--dark-energy", &s.dark_energy, "W0,WA",
+       "Its equation of state, w = W0 + WA (1 - a) (default: the file's, else -1,0)"},
       {"omega-radiation", "--omega-radiation", &s.omega_radiation, "OMEGA",
        "That of radiation (default: the file's, else 0)"},
       {"little-h", "--little-h", &s.little_h, "H",
@@ -150,6 +159,12 @@ Options options_of(RunSettings& s) {
     },
     reading_options(s),
     {
+      {"ic", "--ic", one_of(s.start_model, run_starts), "",
+       "In place of an input, make the start as infall ic box does, with --box in Mpc/h"},
+      {"z-start", "--z-start", &s.start.redshift, "Z", "The redshift of that start (default 49)"},
+    },
+    options_of(s.start),
+    {
       {"t-end", "--t-end", &s.t_end, "T",
        "The time to end at; if it is before the input's, the run goes backwards", Role::changeable},
       {"z-end", "--z-end", &s.z_end, "Z",
@@ -167,7 +182,14 @@ Options options_of(RunSettings& s) {
       {"structure-every", "--structure-every", &s.structure_every, "DT",
        "The time between Lagrangian radii, core radii and counts of binaries in the diagnostics, "
        "or 0 for none (default: about a dynamical time for a cluster of point masses, else none)"},
+      {"analyse", "--analyse", &s.analyses, "LIST",
+       "What to write at each snapshot time, from spectrum,groups", Role::changeable},
+      {"snapshots", "--snapshots", &s.snapshots, "",
+       "Write the snapshots themselves (default), or with --no-snapshots only what --analyse finds",
+       Role::changeable},
     },
+    as_changeable(options_of(s.power)),
+    as_changeable(options_of(s.grouping)),
     options_of(static_cast<SimulationSettings&>(s)),
     {check_option(s.check)},
   });
