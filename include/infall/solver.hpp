@@ -102,6 +102,20 @@ struct Evaluation {
   Exchange exchange{};
 };
 
+/// The derivatives of one number, such as a loss, by the accelerations and the potentials. They
+/// have three columns and one, and either may be left out.
+struct Cotangents {
+  InputArray accelerations{};
+  InputArray potentials{};
+};
+
+/// Where that number's derivatives by the solver's input go. Any may be left out.
+struct Gradients {
+  OutputArray positions{};
+  OutputArray masses{};
+  OutputArray points{};  ///< Only for `write_gradients_at`.
+};
+
 /// Self-gravity of a set of particles. Use one solver from one thread at a time.
 class Solver {
  public:
@@ -149,6 +163,17 @@ class Solver {
   [[nodiscard]] ErrorPercentiles check_at(std::span<Vector3 const> points,
                                           std::span<Force const> forces,
                                           std::size_t samples = 4096);
+
+  /// The tidal tensors d a_i / d x_j, in nine columns: xx, xy, xz, yx and so on. 99% are within ten
+  /// times the accuracy in the Frobenius norm. Returns what they took, besides the forces.
+  Evaluation write_tides(OutputArray const& tides);
+  Evaluation write_tides_at(InputArray const& points, OutputArray const& tides);
+
+  /// The backward passes of `write_forces` and `write_forces_at`, for open boundaries on one rank.
+  /// They need no evaluation before them.
+  Evaluation write_gradients(Cotangents const& cotangents, Gradients const& gradients);
+  Evaluation write_gradients_at(InputArray const& points, Cotangents const& cotangents,
+                                Gradients const& gradients);
 
  private:
   struct State;

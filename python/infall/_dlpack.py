@@ -26,9 +26,30 @@ def _library_of(values: Any) -> Any:
     return next((module for module in modules if hasattr(module, "from_dlpack")), None)
 
 
-def _device_of(name: str, values: Any) -> tuple[int, int]:
-    if not hasattr(values, "__dlpack_device__"):
-        raise TypeError(f"{name} is being traced; call Infall outside jit, vmap and grad")
+def is_traced(values: Any) -> bool:
+    """Whether this stands for an array within JAX's jit, grad or vmap."""
+    jax = sys.modules.get("jax")
+    return jax is not None and isinstance(values, jax.core.Tracer)
+
+
+def needs_gradient(values: Any) -> bool:
+    """Whether PyTorch's autograd is following this."""
+    return bool(getattr(values, "requires_grad", False)) and sys.modules["torch"].is_grad_enabled()
+
+
+def namespace_of(values: Any) -> Any:
+    """As `_library_of`, for tracers too."""
+    return sys.modules["jax.numpy"] if is_traced(values) else _library_of(values)
+
+
+def _check_untracked(name: str, values: Any) -> None:
+    if is_traced(values):
+        raise TypeError(f"{name} is being traced; only infall.forces works in jit, vmap and grad")
+    if needs_gradient(values):
+        raise TypeError(f"{name} requires a gradient; use infall.forces, or detach it")
+
+
+def device_of(name: str, values: Any) -> tuple[int, int]:
     kind, number = map(int, values.__dlpack_device__())
     if kind in (CPU, CUDA_HOST, ROCM_HOST):
         return CPU, 0
@@ -90,15 +111,23 @@ class Kind:
         return self.library.from_dlpack(_Export(filled.__dlpack__(), self.device))
 
 
+def kind_of(values: Any) -> Kind:
+    """Of another library's array of floats."""
+    bits = 64 if _type_name(values) == "float64" else 32
+    return Kind(_library_of(values), device_of("an array", values), bits)
+
+
 def _lend(name: str, values: Any, library: Any) -> tuple[object, Kind]:
-    device = _device_of(name, values)
+    device = device_of(name, values)
+    if getattr(values, "requires_grad", False):
+        values = values.detach()
     values = _as_floats(name, values, library)
-    capsule = values.__dlpack__(stream=STREAMS.get(device[0]))
-    return capsule, Kind(library, device, 32 if _type_name(values) == "float32" else 64)
+    return values.__dlpack__(stream=STREAMS.get(device[0])), kind_of(values)
 
 
 def lend_vectors(name: str, values: Any) -> tuple[object, int, Kind]:
     """Also returns the number of rows, and the kind of array that suits results about them."""
+    _check_untracked(name, values)
     if (library := _library_of(values)) is None:
         array = floats(name, values)
         return array.reshape(rows_of_three(name, array.shape), 3), len(array), Kind()
@@ -111,6 +140,7 @@ def lend_column(name: str, values: Values | None, rows: int) -> object:
     """A single number serves all rows."""
     if values is None:
         return None
+    _check_untracked(name, values)
     if (library := _library_of(values)) is None:
         return spread(name, floats(name, values), (rows,))
     if (shape := tuple(getattr(values, "shape", ()))) != (rows,):

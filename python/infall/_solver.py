@@ -1,13 +1,15 @@
-"""Accelerations and potentials."""
+"""Accelerations, potentials and tides."""
 
 import operator
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple, overload
 
 from . import _core
 from ._arrays import Values
-from ._dlpack import Kind, lend_column, lend_vectors
+from ._dlpack import Kind, is_traced, lend_column, lend_vectors, needs_gradient
 from ._options import Option, keywords, with_options
 from ._particles import AnySnapshot, check_masses_given, is_snapshot, snapshot_of, split_softening
+from ._points import rows_of_points, shaped_like_points
 from ._runtime import Communicator, OnDevice, Ranks, warn
 from ._snapshot import to_record
 
@@ -21,6 +23,18 @@ class Forces(NamedTuple):
 
     accelerations: Any
     potentials: Any
+
+
+class TidalForces(NamedTuple):
+    """As `Forces`, with tides of shape (N, 3, 3): `tides[n, i, j]` is d a_i / d x_j."""
+
+    accelerations: Any
+    potentials: Any
+    tides: Any
+
+
+def _named(results: Sequence[Any]) -> Forces | TidalForces:
+    return Forces(*results) if len(results) == 2 else TidalForces(*results)
 
 
 class ForceErrors(NamedTuple):
@@ -92,19 +106,68 @@ class Solver(OnDevice):
         self._solver.move_particles(lent, lent_masses)
         self._kind = kind
 
-    def forces(self) -> Forces:
+    @overload
+    def forces(self, *, tides: Literal[False] = False) -> Forces: ...
+    @overload
+    def forces(self, *, tides: Literal[True]) -> TidalForces: ...
+    def forces(self, *, tides: bool = False) -> Forces | TidalForces:
         """At the particles."""
-        results = self._kind.empty(self._count, 3), self._kind.empty(self._count, 1)
-        self._solver.write_forces(*results)
-        return Forces(*map(self._kind.finish, results))
+        return _named(self._field(None, tides))
 
-    def forces_at(self, points: Values) -> Forces:
-        """At other points, of shape (M, 3). The results are arrays of their kind."""
+    @overload
+    def forces_at(self, points: Values, *, tides: Literal[False] = False) -> Forces: ...
+    @overload
+    def forces_at(self, points: Values, *, tides: Literal[True]) -> TidalForces: ...
+    def forces_at(self, points: Values, *, tides: bool = False) -> Forces | TidalForces:
+        """At one point, at an array of shape (..., 3), or on a mesh grid (x, y, z).
+
+        The results are arrays of the points' kind, and begin with their shape.
+        """
         with self._ranks.together():
-            lent, rows, kind = lend_vectors("points", points)
-        results = kind.empty(rows, 3), kind.empty(rows, 1)
-        self._solver.write_forces_at(lent, *results)
-        return Forces(*map(kind.finish, results))
+            rows, shape = rows_of_points(points)
+        return _named([shaped_like_points(part, shape) for part in self._field(rows, tides)])
+
+    def _lend_points(self, points: Values | None) -> tuple[object, int, Kind]:
+        """None stands for the particles."""
+        if points is None:
+            return None, self._count, self._kind
+        with self._ranks.together():
+            return lend_vectors("points", points)
+
+    def _field(self, points: Values | None, tides: bool) -> list[Any]:
+        lent, rows, kind = self._lend_points(points)
+        results = [kind.empty(rows, columns) for columns in ((3, 1, 9) if tides else (3, 1))]
+        self._write_lent_field(lent, results)
+        finished = [kind.finish(result) for result in results]
+        return finished[:2] + [tensors.reshape(rows, 3, 3) for tensors in finished[2:]]
+
+    def _write_field(self, points: Values | None, results: Sequence[object]) -> None:
+        """Fills accelerations, potentials and, if there is a third array, tides."""
+        self._write_lent_field(self._lend_points(points)[0], results)
+
+    def _write_lent_field(self, points: object, results: Sequence[object]) -> None:
+        if points is None:
+            self._solver.write_forces(*results[:2])
+        else:
+            self._solver.write_forces_at(points, *results[:2])
+        if len(results) > 2:
+            self._solver.write_tides(points, results[2])
+
+    def _write_gradients(
+        self, points: Values | None, cotangents: Sequence[Any], results: Sequence[object]
+    ) -> None:
+        """From the cotangents of accelerations and potentials, by positions, masses and points.
+
+        Any of these five may be None.
+        """
+        lent, rows, _ = self._lend_points(points)
+        accelerations, potentials = cotangents
+        self._solver.write_gradients(
+            lent,
+            None if accelerations is None else lend_vectors("cotangents", accelerations)[0],
+            lend_column("cotangents", potentials, rows),
+            *results,
+        )
 
     def potential_energy(self) -> float:
         return self._solver.potential_energy()
@@ -114,6 +177,63 @@ class Solver(OnDevice):
         return ForceErrors(**self._solver.check(sample_count(samples)))
 
 
+def check_differentiable(options: Mapping[str, object], tides: bool, others: list[str]) -> None:
+    """`others` are any further arguments whose gradients are wanted."""
+    if others:
+        raise ValueError(f"there are gradients for positions, masses and at, but not {others[0]}")
+    if tides:
+        raise ValueError("tides have no gradients; ask for them in a call of their own")
+    if options.get("box") is not None:
+        raise ValueError("gradients need open boundaries; leave out box")
+
+
+def _tracked_forces(
+    arrays: tuple[Any, Any, Any], tides: bool, comm: Communicator | None, options: dict[str, Any]
+) -> Sequence[Any]:
+    """For positions, masses and points that JAX is tracing or PyTorch is following."""
+    if comm is not None:
+        raise ValueError("gradients and tracing need all particles on one rank; leave out comm")
+    if is_snapshot(arrays[0]):
+        raise TypeError("for gradients or tracing, give positions and masses, not a snapshot")
+    check_masses_given(arrays[1])
+    softening = options["softening"]
+    if any(map(is_traced, (*arrays, softening))):
+        from . import _jax
+
+        is_operand = is_traced(softening) or split_softening(softening)[0] is not None
+        texts = tuple(keywords(options | {"softening": None} if is_operand else options))
+        return _jax.forces(texts, tides, *arrays, softening if is_operand else None)
+
+    from . import _torch
+
+    check_differentiable(options, tides, [key for key in options if needs_gradient(options[key])])
+    return _torch.forces(lambda *particles: Solver(*particles, **options), *arrays)
+
+
+@overload
+def forces(
+    positions: Values | AnySnapshot,
+    masses: Values | None = None,
+    accuracy: float | None = None,
+    *,
+    at: Values | None = None,
+    tides: Literal[False] = False,
+    softening: Values | None = None,
+    comm: Communicator | None = None,
+    **options: Option,
+) -> Forces: ...
+@overload
+def forces(
+    positions: Values | AnySnapshot,
+    masses: Values | None = None,
+    accuracy: float | None = None,
+    *,
+    at: Values | None = None,
+    tides: Literal[True],
+    softening: Values | None = None,
+    comm: Communicator | None = None,
+    **options: Option,
+) -> TidalForces: ...
 @with_options(_core.solver_options())
 def forces(
     positions: Values | AnySnapshot,
@@ -121,15 +241,29 @@ def forces(
     accuracy: float | None = None,
     *,
     at: Values | None = None,
+    tides: bool = False,
     softening: Values | None = None,
     comm: Communicator | None = None,
     **options: Option,
-) -> Forces:
+) -> Forces | TidalForces:
     """Returns the accelerations and potentials of the particles, or their field `at` other points.
 
     Takes positions of shape (N, 3) and N masses or one, or else a snapshot of Infall's or
-    pynbody's. Arrays on the GPU stay there. `softening` is one length or N. With an mpi4py `comm`,
-    each rank gives its own particles, and gets the forces of all on them.
+    pynbody's. Arrays on the GPU stay there. `at` is one point, an array of shape (..., 3) or a mesh
+    grid (x, y, z). `tides` adds the tidal tensors as a third result. `softening` is one length or
+    N. With an mpi4py `comm`, each rank gives its own particles, and gets the forces of all on them.
+
+    Works under PyTorch's autograd and JAX's jit, grad and vmap, with gradients for the positions,
+    the masses and `at`.
     """
-    solver = Solver(positions, masses, accuracy=accuracy, softening=softening, comm=comm, **options)
+    settings: dict[str, Any] = {**options, "accuracy": accuracy, "softening": softening}
+    axes = at if isinstance(at, tuple | list) and len(at) == 3 else (at,)
+    given = (positions, masses, *axes, *settings.values())
+    if any(is_traced(values) or needs_gradient(values) for values in given):
+        points, shape = (None, None) if at is None else rows_of_points(at)
+        results = _tracked_forces((positions, masses, points), tides, comm, settings)
+        return _named([shaped_like_points(part, shape) for part in results])
+    solver = Solver(positions, masses, comm=comm, **settings)
+    if tides:
+        return solver.forces(tides=True) if at is None else solver.forces_at(at, tides=True)
     return solver.forces() if at is None else solver.forces_at(at)

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
@@ -23,12 +24,12 @@ struct Timing {
   bool is_accurate;
 };
 
-Timing evaluate(Solver& solver, std::uint64_t repeats) {
-  Evaluation const first = solver.evaluate();
+Timing evaluate(std::uint64_t repeats, std::function<Evaluation()> const& once) {
+  Evaluation const first = once();
   Timing timing{first, first, first.audit, first.is_accurate};
   std::vector<Evaluation> further;
   for (std::uint64_t k = 0; k < repeats; ++k) {
-    further.push_back(solver.evaluate());
+    further.push_back(once());
     timing.is_accurate = timing.is_accurate && further.back().is_accurate;
     if (further.back().audit) timing.last_audit = further.back().audit;
   }
@@ -39,22 +40,47 @@ Timing evaluate(Solver& solver, std::uint64_t repeats) {
   return timing;
 }
 
-void add_timing(Report& report, Timing const& timing) {
+void add_timing(Report& report, std::string const& prefix, Timing const& timing) {
   Evaluation const& typical = timing.median;
-  report.add("first_seconds", timing.first.seconds);
-  report.add("seconds", typical.seconds);
-  report.add("method", io::name_of(typical.method));
-  report.add("precision", io::name_of(typical.precision));
-  report.add("order", static_cast<std::uint64_t>(typical.order));
-  report.add("phases.tree", typical.tree_seconds);
-  report.add("phases.upward", typical.upward_seconds);
-  report.add("phases.far", typical.far_seconds);
-  report.add("phases.near", typical.near_seconds);
-  report.add("interactions.cell_cell", typical.cell_cell_interactions);
-  report.add("interactions.cell_particle", typical.cell_particle_interactions);
-  report.add("interactions.pair", typical.pair_interactions);
-  report.add("device_bytes", typical.device_bytes);
-  if (timing.last_audit) add_errors(report, "audit", *timing.last_audit);
+  report.add(prefix + "first_seconds", timing.first.seconds);
+  report.add(prefix + "seconds", typical.seconds);
+  report.add(prefix + "method", io::name_of(typical.method));
+  report.add(prefix + "precision", io::name_of(typical.precision));
+  report.add(prefix + "order", static_cast<std::uint64_t>(typical.order));
+  report.add(prefix + "phases.tree", typical.tree_seconds);
+  report.add(prefix + "phases.upward", typical.upward_seconds);
+  report.add(prefix + "phases.far", typical.far_seconds);
+  report.add(prefix + "phases.near", typical.near_seconds);
+  report.add(prefix + "interactions.cell_cell", typical.cell_cell_interactions);
+  report.add(prefix + "interactions.cell_particle", typical.cell_particle_interactions);
+  report.add(prefix + "interactions.pair", typical.pair_interactions);
+  report.add(prefix + "device_bytes", typical.device_bytes);
+  if (timing.last_audit) add_errors(report, prefix + "audit", *timing.last_audit);
+}
+
+/// Nine numbers for each particle, or for each of the `points` if there are any.
+std::vector<double> find_tides(Solver& solver, std::vector<Vector3> const* points,
+                               std::uint64_t repeats, Report& report) {
+  std::size_t const rows = points != nullptr ? points->size() : solver.size();
+  std::vector<double> tides(9 * rows);
+  OutputArray const table(tides.data(), rows, 9);
+  Timing const timing = evaluate(repeats, [&] {
+    return points != nullptr ? solver.write_tides_at(*points, table) : solver.write_tides(table);
+  });
+  add_timing(report, "tides_", timing);
+  return tides;
+}
+
+void write_with_tides(io::Destination const& destination, std::vector<Force> const& forces,
+                      std::vector<double> const& tides, Communicator const& ranks) {
+  auto const fill = [&](std::size_t row, std::span<double> values) {
+    auto next = std::ranges::copy(forces[row].acceleration, values.begin()).out;
+    *next++ = forces[row].potential;
+    for (int const element : {0, 1, 2, 4, 5, 8}) *next++ = tides[9 * row + element];
+  };
+  io::write_table(
+      destination,
+      {{"ax", "ay", "az", "phi", "xx", "xy", "xz", "yy", "yz", "zz"}, forces.size(), fill}, ranks);
 }
 
 void add_exchange(Report& report, Exchange const& exchange) {
@@ -92,6 +118,8 @@ Report forces_command(setup::ForcesSettings settings) {
                io::name_of(destination->format));
   }
   if (at_points && as_snapshot) io::refuse("--at writes .npy, .csv or .txt, not a snapshot");
+  if (settings.tides && as_snapshot)
+    io::refuse("--tides writes .npy, .csv or .txt, not a snapshot");
 
   std::vector<Vector3> const points =
       at_points ? io::read_points(settings.at, ranks) : std::vector<Vector3>{};
@@ -107,7 +135,7 @@ Report forces_command(setup::ForcesSettings settings) {
 
   Solver solver(options, ranks);
   solver.set_particles(snapshot.particles);
-  Timing const timing = evaluate(solver, repeats);
+  Timing const timing = evaluate(repeats, [&] { return solver.evaluate(); });
   if (!timing.is_accurate) throw Inaccurate();
   std::vector<Force> forces;
   if (at_points) {
@@ -115,16 +143,22 @@ Report forces_command(setup::ForcesSettings settings) {
   } else if (destination) {
     forces = solver.forces();
   }
-  if (destination) {
-    if (as_snapshot) store_softenings(snapshot.particles, options);
-    destination->provenance = setup::settings_in_force(settings);
-    io::write_forces(*destination, snapshot, forces, ranks);
-  }
 
   Report report;
   report.add("count", snapshot.total);
   report.add("potential_energy", solver.potential_energy());
-  add_timing(report, timing);
+  add_timing(report, "", timing);
+  std::vector<double> tides;
+  if (settings.tides) tides = find_tides(solver, at_points ? &points : nullptr, repeats, report);
+  if (destination) {
+    if (as_snapshot) store_softenings(snapshot.particles, options);
+    destination->provenance = setup::settings_in_force(settings);
+    if (settings.tides) {
+      write_with_tides(*destination, forces, tides, ranks);
+    } else {
+      io::write_forces(*destination, snapshot, forces, ranks);
+    }
+  }
   if (settings.check) {
     add_errors(report, "check", at_points ? solver.check_at(points, forces) : solver.check());
   }

@@ -7,3 +7,4 @@ infall_device_sources(
   halo/boundary_tree.cpp halo/forest.cpp halo/halo.cpp halo/let_builder.cpp
   subsystem/deal.cpp subsystem/ghosts.cpp subsystem/subsystem.cpp)
 infall_lane_sources(halo/opening.cpp)
+add_subdirectory(derivatives)

@@ -91,6 +91,10 @@ class Domain {
   /// At this rank's `points`, in their order, for this constant of gravity.
   [[nodiscard]] std::vector<Force> forces_at(std::span<Vector3 const> points, double g);
   void write_forces_at(ArrayParticles const& points, ForceArrays const& arrays, double g);
+  /// See Solver::write_tides and Solver::write_gradients. Null `points` stand for the particles.
+  Evaluation write_tides(ArrayParticles const* points, OutputArray const& tides, double g);
+  Evaluation write_gradients(ArrayParticles const* points, Cotangents const& cotangents,
+                             Gradients const& gradients, double g);
   /// As `check`, where `field(row)` is what was found at this rank's points, for G = 1.
   ErrorPercentiles check_at(Bodies const& points, std::size_t samples,
                             std::function<Quad<double>(int)> const& field);

@@ -35,8 +35,8 @@ void Domain::write_forces(ForceArrays const& arrays, double g) {
   state_->outlet.write(field(), g, bodies().count, labels().data(), state_->homes, arrays);
 }
 
-Field Domain::State::field_at(DeviceParticles& targets, Homes const& givers, Column<Label>& rows,
-                              FieldStore& fields) {
+void Domain::State::place_points(DeviceParticles& targets, Homes const& givers,
+                                 Column<Label>& rows) {
   int const count = targets.bodies().count;
   if (scene.box) wrap_into(exec, *scene.box, 0, targets.position_mass(), count);
   // Points go to the owner of their place, who has the sources near them.
@@ -49,6 +49,11 @@ Field Domain::State::field_at(DeviceParticles& targets, Homes const& givers, Col
     columns.push_back(&rows);
     targets.set_count(migration.move(decomposition.find_leavers(targets.bodies()), columns, count));
   }
+}
+
+Field Domain::State::field_at(DeviceParticles& targets, Homes const& givers, Column<Label>& rows,
+                              FieldStore& fields) {
+  place_points(targets, givers, rows);
   gravity.field_at(targets.bodies(), fields);
   return fields.field().value_or(Field{});
 }

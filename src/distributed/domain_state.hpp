@@ -9,6 +9,9 @@
 
 namespace infall {
 
+class GradientSolver;
+class TideSolver;
+
 /// The range of the softenings under a limit.
 struct LimitedLengths {
   double least;
@@ -42,7 +45,9 @@ struct Domain::State {
   void rebalance(Exchange& report);
   /// Completes a report that took `seconds` here, with the figures of all ranks.
   void merge_reports(Evaluation& report, double seconds) const;
-  /// The field at `targets`, which on several ranks first go to their owners, and get `rows`.
+  /// Wraps `targets` into the box. On several ranks they go to their owners, and get `rows`.
+  void place_points(DeviceParticles& targets, Homes const& givers, Column<Label>& rows);
+  /// The field at `targets`, which are placed first.
   Field field_at(DeviceParticles& targets, Homes const& givers, Column<Label>& rows,
                  FieldStore& fields);
   [[nodiscard]] std::string name_of(int row) const;
@@ -78,6 +83,9 @@ struct Domain::State {
   Decomposition decomposition;
   Migration migration;
   Gravity gravity;
+  // Made when first needed. Shared pointers, since those need no complete type.
+  std::shared_ptr<TideSolver> tides;
+  std::shared_ptr<GradientSolver> gradients;
   ReducePlan<Totals> totals;
   ReducePlan<LimitedLengths> surveying_limits;
   ReducePlan<Sums<1>> overstatement;

@@ -156,6 +156,29 @@ void Solver::write_forces_at(InputArray const& points, OutputArray const& accele
                          state_->options.gravitational_constant);
 }
 
+Evaluation Solver::write_tides(OutputArray const& tides) {
+  return state_->with_forces().write_tides(nullptr, tides, state_->options.gravitational_constant);
+}
+
+Evaluation Solver::write_tides_at(InputArray const& points, OutputArray const& tides) {
+  Domain& domain = state_->with_particles();
+  ArrayParticles const targets = state_->intake.points(points);
+  return domain.write_tides(&targets, tides, state_->options.gravitational_constant);
+}
+
+Evaluation Solver::write_gradients(Cotangents const& cotangents, Gradients const& gradients) {
+  return state_->with_particles().write_gradients(nullptr, cotangents, gradients,
+                                                  state_->options.gravitational_constant);
+}
+
+Evaluation Solver::write_gradients_at(InputArray const& points, Cotangents const& cotangents,
+                                      Gradients const& gradients) {
+  Domain& domain = state_->with_particles();
+  ArrayParticles const targets = state_->intake.points(points);
+  return domain.write_gradients(&targets, cotangents, gradients,
+                                state_->options.gravitational_constant);
+}
+
 ErrorPercentiles Solver::check_at(std::span<Vector3 const> points, std::span<Force const> forces,
                                   std::size_t samples) {
   Domain& domain = state_->with_particles();

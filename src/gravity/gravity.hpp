@@ -54,6 +54,13 @@ class Gravity {
   void rebuild_tree();
   /// The rows along the curve of the last evaluation's tree, or null if it had none.
   [[nodiscard]] int const* tree_order();
+  /// The solver that gave the last field, if that was a tree's in this precision. Or null.
+  template <class Real>
+  [[nodiscard]] TreeSolver<Real>* tree_of_field() {
+    bool const is_alike = needs_double_ == std::is_same_v<Real, double>;
+    auto const& made = std::get<std::unique_ptr<Solvers<Real>>>(solvers_);
+    return is_field_from_tree_ && is_alike && made ? &made->tree : nullptr;
+  }
   /// See Domain::dynamical_rates.
   void dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates);
 

@@ -6,6 +6,7 @@
 #include "gravity/accuracy/overestimates.hpp"
 #include "gravity/accuracy/tolerance_search.hpp"
 #include "gravity/expansion/multipole.hpp"
+#include "gravity/walk/criteria.hpp"
 #include "gravity/walk/dynamical_rate.hpp"
 
 namespace infall {
@@ -24,19 +25,6 @@ constexpr double audit_opening_in_box = 0.35;
 constexpr double served_per_build = 0.125;
 /// A force that is lost in the errors of its walk comes out by degrees, in up to this many more.
 constexpr int most_repeats = 8;
-
-template <class Real>
-Criterion<Real> by_error(double tolerance, double opening) {
-  return {static_cast<Real>(tolerance), static_cast<Real>(3e-4 * tolerance),
-          static_cast<Real>(opening), 1};
-}
-
-/// `mismatch` bounds the error from approximating the softening.
-template <class Real>
-Criterion<Real> by_angle(double opening, double mismatch) {
-  // At exactly 1, rounding could let a cell pass for its own outermost particle.
-  return {0, static_cast<Real>(mismatch), static_cast<Real>(std::min(opening, 0.99)), 0};
-}
 
 double work_of(Tally const& tally, ExpansionKind kind) {
   return static_cast<double>(tally.p2p) + static_cast<double>(tally.m2p) * multipole_work +
@@ -104,21 +92,28 @@ Outcome TreeSolver<Real>::evaluate_active(std::uint8_t const* is_active, std::ui
 template <class Real>
 Outcome TreeSolver<Real>::evaluate_at(Bodies const& points, Quad<Real>* fields,
                                       Evaluation& report) {
+  Tree<Real>& targets = trees_for(&points).targets;
+  double tolerance = tuning_.tolerance;
+  return solve(targets, {}, true, tolerance, fields, report);
+}
+
+template <class Real>
+auto TreeSolver<Real>::trees_for(Bodies const* points) -> Trees {
   clock_.start(Phase::tree);
   if (tree_state_ != TreeState::current) build(true, 0, {});
+  if (points == nullptr) return {sources_, sources_};
   TreeSettings settings{tuning_.settings.bucket_size, false, 0, sources_.cells().units,
                         scene_.frame};
-  points_.build(exec_, points, settings, scene_.ranks);
+  points_.build(exec_, *points, settings, scene_.ranks);
 
   Box<double> both = sources_.bounds();
   both.include(points_.bounds());
   if (!settings.units->suit(both.longest_side())) {
     build(false, both.longest_side(), {});
     settings.units = sources_.cells().units;
-    points_.build(exec_, points, settings, scene_.ranks);
+    points_.build(exec_, *points, settings, scene_.ranks);
   }
-  double tolerance = tuning_.tolerance;
-  return solve(points_, {}, true, tolerance, fields, report);
+  return {sources_, points_};
 }
 
 template <class Real>

@@ -26,6 +26,12 @@ class TreeSolver {
   Outcome evaluate_active(std::uint8_t const* is_active, std::uint64_t active, Quad<Real>* fields,
                           Evaluation& report);
   Outcome evaluate_at(Bodies const& points, Quad<Real>* fields, Evaluation& report);
+  struct Trees {
+    Tree<Real>& sources;
+    Tree<Real>& targets;
+  };
+  /// For a walk to `points`, or to the particles if that is null. Builds what is not current.
+  Trees trees_for(Bodies const* points);
   /// See Domain::dynamical_rates.
   void dynamical_rates(std::uint8_t const* is_active, double* rates);
 

@@ -4,6 +4,7 @@
 
 #include "core/device_choice.hpp"
 #include "core/device_memory.hpp"
+#include "core/device_wait.hpp"
 
 namespace infall::python {
 namespace {
@@ -65,6 +66,7 @@ OutputArray output_array(ResultArray const& array) { return table_of<OutputArray
 
 void bind_arrays(nb::module_& core) {
   core.def("new_tensor", new_tensor);
+  core.def("wait_for_device", [] { in_library(wait_for_device); });
   core.def("start_on_gpu", [](int number) { in_library([&] { start_runtime_on(number); }); });
 }
 

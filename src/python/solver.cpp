@@ -56,6 +56,31 @@ void write_forces_at(OwnedSolver const& solver, LentArray const& points,
   });
 }
 
+/// At the particles, if there are no `points`.
+void write_tides(OwnedSolver const& solver, LentArray const& points, ResultArray const& tides) {
+  in_library([&] {
+    points ? solver->write_tides_at(input_array(points), output_array(tides))
+           : solver->write_tides(output_array(tides));
+  });
+}
+
+using WantedArray = std::optional<ResultArray>;
+
+void write_gradients(OwnedSolver const& solver, LentArray const& points,
+                     LentArray const& accelerations, LentArray const& potentials,
+                     WantedArray const& by_positions, WantedArray const& by_masses,
+                     WantedArray const& by_points) {
+  auto const output = [](WantedArray const& array) {
+    return array ? output_array(*array) : OutputArray{};
+  };
+  in_library([&] {
+    Cotangents const cotangents{input_array(accelerations), input_array(potentials)};
+    Gradients const gradients{output(by_positions), output(by_masses), output(by_points)};
+    points ? solver->write_gradients_at(input_array(points), cotangents, gradients)
+           : solver->write_gradients(cotangents, gradients);
+  });
+}
+
 double potential_energy(OwnedSolver const& solver) {
   return in_library([&] { return solver->potential_energy(); });
 }
@@ -71,6 +96,8 @@ void bind_solver(nb::module_& core) {
       .def("move_particles", move_particles)
       .def("write_forces", write_forces)
       .def("write_forces_at", write_forces_at)
+      .def("write_tides", write_tides)
+      .def("write_gradients", write_gradients)
       .def("potential_energy", potential_energy)
       .def("check", check_solver);
   core.def("solver_of_snapshot", solver_of_snapshot);

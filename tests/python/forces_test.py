@@ -21,6 +21,27 @@ class ForcesTest(Case):
         found = infall.forces(LINE, [10**33] * 3).potentials
         assert_allclose(found, np.multiply(LINE_POTENTIALS, 1e33), rtol=1e-6)
 
+    def test_one_point(self):
+        acceleration, potential = infall.Solver(LINE, 1).forces_at([2, 0, 0])
+        assert_allclose(acceleration, [-1.25 + 1 / 64, 0, 0])
+        self.assertIsInstance(potential, float)
+
+    def test_mesh_grids(self):
+        solver = infall.Solver(LINE, 1)
+        grid = np.mgrid[2:4, 1:5, 0:5]
+        rows = solver.forces_at(grid.reshape(3, -1).T)
+        for points in (grid, tuple(grid), np.ogrid[2:4, 1:5, 0:5], np.stack(grid, -1)):
+            found = solver.forces_at(points, tides=True)
+            assert_array_equal(found.accelerations, rows.accelerations.reshape(2, 4, 5, 3))
+            assert_array_equal(found.potentials, rows.potentials.reshape(2, 4, 5))
+            self.assertEqual(found.tides.shape, (2, 4, 5, 3, 3))
+        plane = solver.forces_at((*np.meshgrid([2, 3], [1, 2, 3, 4], indexing="ij"), 0))
+        assert_array_equal(plane.potentials, found.potentials[..., 0])
+        with self.assertRaisesRegex(ValueError, "as a tuple"):
+            solver.forces_at(np.mgrid[:3, :3, :3])
+        with self.assertRaisesRegex(ValueError, "one shape"):
+            solver.forces_at((grid[0], grid[1].T, 0))
+
     def test_accuracy_is_kept(self):
         positions, masses, _ = cloud(2000)
         exact, potentials = direct_sum(positions, masses)

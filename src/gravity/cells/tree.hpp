@@ -22,6 +22,15 @@ struct TreeSettings {
   std::optional<Box<double>> frame{};
 };
 
+/// Moments and records, laid out as Cells has them.
+template <class Real>
+struct MomentTables {
+  Quad<Real>* moments;
+  Quad<Real>* records;
+  int moment_quads;
+  int record_quads;
+};
+
 /// Owns all that Cells points to. Without particles it has no nodes and no levels.
 template <class Real>
 class Tree {
@@ -33,6 +42,13 @@ class Tree {
   Selection refit(Exec const& exec, Bodies const& bodies, std::uint8_t const* row_flags);
   /// The upward pass, which makes the tree a source.
   void expand(Exec const& exec, ExpansionKind kind);
+  /// Has the cells point at other moments, until a second call puts their own back.
+  void swap_moments(MomentTables<Real>& other) {
+    std::swap(cells_.moments, other.moments);
+    std::swap(cells_.records, other.records);
+    std::swap(cells_.moment_quads, other.moment_quads);
+    std::swap(cells_.record_quads, other.record_quads);
+  }
   /// Makes the tree a target: see weigh_cells.
   void weigh(Exec const& exec, Field const& field, ErrorScale const& error_scale);
   /// Finds the nodes that hold a flagged input row. Valid until the next call or build.

@@ -17,9 +17,14 @@
 
 namespace infall {
 
-/// Expansions whose local and multipole degrees add up to at most `Order`.
-template <int Order, bool Softened>
+/// Expansions whose local and multipole degrees add up to at most `Order`. `Signed` ones are of any
+/// charges and dipoles, about any origin, and serve for second derivatives too.
+template <int Order, bool Softened, bool Signed = false>
 struct Expansion {
+  /// Masses have 1 and 0 as their moments of degrees 0 and 1, which are not stored.
+  static constexpr int lowest_stored = Signed ? 0 : 2;
+  /// The degree of the first term that a force lacks, or else a tide or a dipole's force.
+  static constexpr int missing_degree = Signed ? Order - 1 : Order;
   /// Moments of degree `Order` would change the potential alone.
   static constexpr int moment_degree = Order - 1;
 
@@ -30,10 +35,11 @@ struct Expansion {
 
   static constexpr bool is_kept(int term) { return Softened || terms::power_of(term, 2) < 2; }
 
-  /// A moment's place in memory. Degrees 0 and 1 are not stored: they are 1 and 0.
+  /// A moment's place in memory.
   static constexpr int slot_of(int term) {
     int slot = 0;
-    for (int earlier = terms::first(2); earlier < term; ++earlier) slot += is_kept(earlier) ? 1 : 0;
+    for (int earlier = terms::first(lowest_stored); earlier < term; ++earlier)
+      slot += is_kept(earlier) ? 1 : 0;
     return slot;
   }
   static constexpr int moment_quads = (slot_of(terms::first(moment_degree + 1)) + 3) / 4;
@@ -83,7 +89,7 @@ struct Expansion {
     });
     Moments<V> moments;
     terms::of_degrees<0, moment_degree>([&]<int K>() { moments[K] = Scalar<V>(K == 0 ? 1 : 0); });
-    kept_terms<2, moment_degree>([&]<int K>() {
+    kept_terms<lowest_stored, moment_degree>([&]<int K>() {
       constexpr int slot = slot_of(K);
       moments[K] = slots[slot];
     });
@@ -94,7 +100,7 @@ struct Expansion {
   template <class Real, class Write>
   INFALL_FUNCTION static void pack(Moments<Real> const& moments, Write const& write) {
     Real slots[4 * moment_quads] = {};
-    kept_terms<2, moment_degree>([&]<int K>() {
+    kept_terms<lowest_stored, moment_degree>([&]<int K>() {
       constexpr int slot = slot_of(K);
       slots[slot] = moments[K];
     });
@@ -169,7 +175,8 @@ struct Expansion {
     kept_terms<0, Order>([&]<int N>() {
       constexpr int room = Order - terms::degree<N>;
       V sum = d[N];
-      kept_terms<2, (room < moment_degree ? room : moment_degree)>(
+      if constexpr (Signed) sum *= moments[0];
+      kept_terms<(Signed ? 1 : 2), (room < moment_degree ? room : moment_degree)>(
           [&]<int K>() { sum += moments[K] * d[terms::product<N, K>]; });
       local[N] += sum * weight[terms::degree<N>];
     });

@@ -177,6 +177,22 @@ Quad<double> polynomial_at(std::vector<double> const& coefficients, int degree,
   return result[0];
 }
 
+/// Calls `action(point)` on a grid that takes in the corners, where the polynomial's error is about
+/// ten times the typical one.
+template <class Action>
+void for_each_probe(Action const& action) {
+  constexpr std::array grid{-1.0, -0.55, 0.1, 0.7, 1.0};
+  for (std::size_t k = 0; k < grid.size() * grid.size() * grid.size(); ++k)
+    action(Triple<double>{grid[k / 25], grid[k / 5 % 5], grid[k % 5]});
+}
+
+/// How far the gradients of two values of `polynomial_at` are apart, per length.
+double gradient_gap(Quad<double> const& a, Quad<double> const& b, Box<double> const& box) {
+  Triple<double> const per_half = BoxFrame(box).per_half;
+  return length(
+      Triple<double>{(a.x - b.x) * per_half.x, (a.y - b.y) * per_half.y, (a.z - b.z) * per_half.z});
+}
+
 /// A lane has a few targets, so that each coefficient that it loads serves them all.
 template <class Real>
 struct AddFarImages {
@@ -261,28 +277,54 @@ void FarImages::use(int degree) {
   coefficients_.upload(exec_, polynomial(degree));
 }
 
-/// Against the next degree, on a grid that takes in the corners, where the error is about ten
-/// times the typical one.
+/// Against the next degree.
 double FarImages::error_of(int degree, ErrorScale const& error_scale) {
   if (error_scale.total_mass == 0) return 0;
   std::vector<double> const& coarse = polynomial(degree);
   std::vector<double> const& fine = polynomial(degree + degree_step);
-  Triple<double> const per_half = BoxFrame(box_).per_half;
-  constexpr std::array grid{-1.0, -0.55, 0.1, 0.7, 1.0};
   // The energy must be ten times as accurate, and the walk needs most of that allowance.
   constexpr double energy_share = 0.015;
   double worst = std::abs(potential_sums_.at(degree) - potential_sums_.at(degree + degree_step)) /
                  error_scale.total_mass / (energy_share * error_scale.mean_potential);
-  for (std::size_t k = 0; k < grid.size() * grid.size() * grid.size(); ++k) {
-    Triple<double> const point{grid[k / 25], grid[k / 5 % 5], grid[k % 5]};
+  for_each_probe([&](Triple<double> const& point) {
     Quad<double> const a = polynomial_at(coarse, degree, point);
     Quad<double> const b = polynomial_at(fine, degree + degree_step, point);
-    Triple<double> const force{(a.x - b.x) * per_half.x, (a.y - b.y) * per_half.y,
-                               (a.z - b.z) * per_half.z};
-    worst = std::max({worst, length(force) / error_scale.least_acceleration,
+    worst = std::max({worst, gradient_gap(a, b, box_) / error_scale.least_acceleration,
                       std::abs(a.w - b.w) / error_scale.least_potential});
+  });
+  return worst / box_.longest_side();
+}
+
+void FarImages::settle_degree_for_tides(double allowed) {
+  int degree = lowest_degree;
+  while (degree < highest_degree && tidal_error_of(degree) > allowed) degree += degree_step;
+  use(degree);
+}
+
+double FarImages::tidal_error_of(int degree) {
+  double worst = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double> const coarse = slope(degree, axis, 1);
+    std::vector<double> const fine = slope(degree + degree_step, axis, 1);
+    for_each_probe([&](Triple<double> const& point) {
+      worst = std::max(worst, gradient_gap(polynomial_at(coarse, degree, point),
+                                           polynomial_at(fine, degree + degree_step, point), box_));
+    });
   }
   return worst / box_.longest_side();
+}
+
+std::vector<double> FarImages::slope(int degree, int axis, double length) {
+  std::vector<double> const& coefficients = polynomial(degree);
+  auto const [x, y, z] = BoxFrame(box_).per_half * length;
+  int const n = degree + 1;
+  int const stride = std::array{n * n, n, 1}[axis];
+  std::vector<double> slopes(coefficients.size());
+  for (int term = 0; term < std::ssize(slopes); ++term) {
+    if (int const power = term / stride % n; power > 0)
+      slopes[term - stride] = coefficients[term] * power * std::array{x, y, z}[axis];
+  }
+  return slopes;
 }
 
 std::vector<double> const& FarImages::polynomial(int degree) {
@@ -310,16 +352,31 @@ std::vector<double> const& FarImages::polynomial(int degree) {
 
 template <class Real>
 void FarImages::add(Targets const& targets, Units units, Quad<Real>* fields) const {
+  add_polynomial(coefficients_.data(),
+                 targets.are_sources ? lattices_[degree_]->self_potential() : 0, targets, units,
+                 fields);
+}
+
+template <class Real>
+void FarImages::add_tides(int axis, Targets const& targets, Units units, Quad<Real>* rows) {
+  add_polynomial(slopes_.upload(exec_, slope(degree_, axis, 1 / units.length)), 0, targets, units,
+                 rows);
+}
+
+template <class Real>
+void FarImages::add_polynomial(double const* coefficients, double self_potential,
+                               Targets const& targets, Units units, Quad<Real>* fields) const {
   Region const region("infall::gravity::far_images");
   constexpr int per_group = AddFarImages<Real>::per_lane * lanes::width;
   lanes::for_each_group(
       "infall::gravity::far_images", exec_, (targets.count + per_group - 1) / per_group,
-      AddFarImages<Real>{targets, BoxFrame(box_), degree_, coefficients_.data(),
-                         targets.are_sources ? lattices_[degree_]->self_potential() : 0,
+      AddFarImages<Real>{targets, BoxFrame(box_), degree_, coefficients, self_potential,
                          units.mass / units.length / box_.longest_side(), units.length, fields});
 }
 
 template void FarImages::add(Targets const&, Units, Quad<float>*) const;
 template void FarImages::add(Targets const&, Units, Quad<double>*) const;
+template void FarImages::add_tides(int, Targets const&, Units, Quad<float>*);
+template void FarImages::add_tides(int, Targets const&, Units, Quad<double>*);
 
 }  // namespace infall

@@ -36,7 +36,19 @@ class FarImages {
   template <class Real>
   void add(Targets const& targets, Units units, Quad<Real>* fields) const;
 
+  /// Collective. Changes to the lowest degree whose tides err by at most `allowed`, for G = 1.
+  void settle_degree_for_tides(double allowed);
+  /// Adds the gradient of the acceleration along `axis` to each target's first three numbers.
+  template <class Real>
+  void add_tides(int axis, Targets const& targets, Units units, Quad<Real>* rows);
+
  private:
+  template <class Real>
+  void add_polynomial(double const* coefficients, double self_potential, Targets const& targets,
+                      Units units, Quad<Real>* fields) const;
+  /// The polynomial's derivative along an axis of the box, times a `length`.
+  std::vector<double> slope(int degree, int axis, double length);
+  double tidal_error_of(int degree);
   void use(int degree);
   double error_of(int degree, ErrorScale const& error_scale);
   std::vector<double> const& polynomial(int degree);
@@ -52,6 +64,7 @@ class FarImages {
   std::array<double, highest_degree + 1> potential_sums_{};  ///< Of mass times the polynomial.
   Buffer<double> partial_moments_{"infall::gravity::box_moments"};
   Buffer<double> moments_{"infall::gravity::box_moments"};
+  Buffer<double> slopes_{"infall::gravity::far_images"};
   Buffer<double> coefficients_{"infall::gravity::far_images"};
 };
 

@@ -12,11 +12,11 @@
 namespace infall {
 
 /// One lane group for each target node of a level.
-template <class Real, int Order, bool Softened>
+template <class Real, int Order, bool Softened, bool Signed = false>
 struct FarField {
   using V = lanes::Vec<Real>;
   using Index = lanes::Vec<int>;
-  using Series = Expansion<Order, Softened>;
+  using Series = Expansion<Order, Softened, Signed>;
   template <class T>
   using Local = typename Series::template Local<T>;
 
@@ -34,19 +34,28 @@ struct FarField {
     if (!walk.wants(node)) return;
     if (step.finished != nullptr && step.level == 0 && !is_top() && parent_left_nothing(node))
       return finish(node);
-    Local<V> const sums = collect(node, scratch);
-
-    Local<Real> local = inherit(node);
-    Series::template kept_terms<0, Order>([&]<int N>() { local[N] += lanes::sum(sums[N]); });
+    Local<Real> const local = local_of(node, scratch);
     if (step.level == 0) {
       l2p(node, local, walk.targets.centre[node], [&](int first, Quad<V> const& fields, int count) {
         lanes::store(step.fields + first, fields, count);
       });
     } else {
-      lanes::for_each_lane(1, [&](int, int) {
-        Series::template kept_terms<0, Order>([&]<int N>() { stored_local(node)[N] = local[N]; });
-      });
+      store_local(node, local);
     }
+  }
+
+  /// What the node inherits, and what it accepts itself.
+  INFALL_FUNCTION Local<Real> local_of(int node, Scratch& scratch) const {
+    Local<V> const sums = collect(node, scratch);
+    Local<Real> local = inherit(node);
+    Series::template kept_terms<0, Order>([&]<int N>() { local[N] += lanes::sum(sums[N]); });
+    return local;
+  }
+
+  INFALL_FUNCTION void store_local(int node, Local<Real> const& local) const {
+    lanes::for_each_lane(1, [&](int, int) {
+      Series::template kept_terms<0, Order>([&]<int N>() { stored_local(node)[N] = local[N]; });
+    });
   }
 
   /// The level at which the descent starts takes the sources from their roots.
@@ -101,8 +110,8 @@ struct FarField {
         live &= lanes::ballot(source.mass > V(0));
         lanes::Ballot const accepted =
             live & ~lanes::ballot(candidate == Index(itself)) &
-            accepts<Softened>(walk.criterion, walk.law, Order, target.allowed_error, target.radius,
-                              source, norm2(source.offset));
+            accepts<Softened>(walk.criterion, walk.law, Series::missing_degree,
+                              target.allowed_error, target.radius, source, norm2(source.offset));
         lanes::Ballot const opened =
             live & ~accepted & lanes::ballot(candidate > Index(walk.sources.buckets - 1)) &
             lanes::ballot(source.radius > V(Real(opened_size) * target.radius)) &
@@ -173,8 +182,20 @@ struct FarField {
   /// Calls `write(first particle, fields, count)` with the field of a local expansion at a bucket's
   /// particles. `centre` is the expansion's, from the bucket's origin, with its radius.
   template <class Write>
-  INFALL_FUNCTION void l2p(int bucket, Local<Real> local, Quad<Real> const& centre,
+  INFALL_FUNCTION void l2p(int bucket, Local<Real> const& local, Quad<Real> const& centre,
                            Write const& write) const {
+    shift_to_particles(
+        bucket, local, centre,
+        [&](int first, Local<V> const& there, V const& per_radius, int count) {
+          write(first, join(Triple<V>{there[1], there[2], there[3]} * per_radius, there[0]), count);
+        });
+  }
+
+  /// Likewise `use(first particle, series, 1 / radius, count)`, with the series about each
+  /// particle.
+  template <class Use>
+  INFALL_FUNCTION void shift_to_particles(int bucket, Local<Real> local, Quad<Real> const& centre,
+                                          Use const& use) const {
     Series::unfold(local);
     Span const span = walk.targets.contents[bucket];
     V const per_radius = 1 / centre.w;
@@ -186,8 +207,7 @@ struct FarField {
       Local<V> there;
       terms::of_degrees<0, Order>([&]<int N>() { there[N] = local[N]; });
       Series::l2l(there, offset * per_radius);
-      write(span.first + done, join(Triple<V>{there[1], there[2], there[3]} * per_radius, there[0]),
-            span.count - done);
+      use(span.first + done, there, per_radius, span.count - done);
     }
   }
 };

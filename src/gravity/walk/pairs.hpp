@@ -161,21 +161,6 @@ class TargetTile {
     });
   }
 
- private:
-  static constexpr int unrolled = tuning::pair_loop_unroll(lanes::width);
-  static constexpr int half_unrolled = PerLane > 1 ? 1 : (unrolled + 1) / 2;
-
-  /// Takes `scaled_rsqrt`'s factor out of sums.
-  INFALL_FUNCTION static Fields unscaled(Fields fields) {
-    if constexpr (constexpr Real factor = 1 / rsqrt_scale<V>; factor != 1) {
-      for_each_target([&](int k) {
-        fields.of[k] =
-            join(xyz(fields.of[k]) * V(factor * factor * factor), fields.of[k].w * factor);
-      });
-    }
-    return fields;
-  }
-
   template <class Indices>
   INFALL_FUNCTION static V softening_of(Cells<Real> const& cells, Indices const& particle) {
     if (cells.softenings != nullptr) return lanes::load(cells.softenings, particle);
@@ -215,6 +200,21 @@ class TargetTile {
       source.w = select(slice < Index(left), source.w, V(0));
       action(place + done, source);
     }
+  }
+
+ private:
+  static constexpr int unrolled = tuning::pair_loop_unroll(lanes::width);
+  static constexpr int half_unrolled = PerLane > 1 ? 1 : (unrolled + 1) / 2;
+
+  /// Takes `scaled_rsqrt`'s factor out of sums.
+  INFALL_FUNCTION static Fields unscaled(Fields fields) {
+    if constexpr (constexpr Real factor = 1 / rsqrt_scale<V>; factor != 1) {
+      for_each_target([&](int k) {
+        fields.of[k] =
+            join(xyz(fields.of[k]) * V(factor * factor * factor), fields.of[k].w * factor);
+      });
+    }
+    return fields;
   }
 
   template <int Unroll, class Law>

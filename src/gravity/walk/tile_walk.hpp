@@ -66,6 +66,21 @@ class TileWalk {
   /// Calls `write(particle, field)` for each target, with the field of the sources in `lists`.
   template <class Write>
   INFALL_FUNCTION void run(Lists const& lists, Write const& write) {
+    bool const met_itself = traverse(lists, [&](int cells, int end) {
+      add_m2p(cells);
+      add_p2p(cells, end);
+    });
+    tile_.finish({{field_}}, [&](int particle, Quad<Real> field) {
+      if (Softened && !met_itself) field.w -= own_potential(particle);
+      write(particle, field);
+    });
+  }
+
+  /// Queues each batch of sources, and calls `sum(cells, end)`: the entries before `cells` are for
+  /// `for_each_cell`, and the rest for `for_each_bucket`. Returns false if a softened expansion
+  /// holds the targets themselves.
+  template <class Sum>
+  INFALL_FUNCTION bool traverse(Lists const& lists, Sum const& sum) {
     Traversal traversal(walk_.sources, lists, bucket_, scratch_.stack);
     int const own_bucket = walk_.targets_are_sources ? bucket_ : -1;
     bool met_itself = !walk_.targets_are_sources;
@@ -89,14 +104,54 @@ class TileWalk {
       if (paired != 0) queue_p2p(paired, cells, node, source);
       lanes::sync();
       request_sources(cells, end);
-      add_m2p(cells);
-      add_p2p(cells, end);
+      multipoles += cells;
+      sum(cells, end);
     }
-    tile_.finish({{field_}}, [&](int particle, Quad<Real> field) {
-      if (Softened && !met_itself) field.w -= own_potential(particle);
-      write(particle, field);
-    });
+    return met_itself;
   }
+
+  /// Calls `action(offset from the cell, mass, radius, softening, read)`, where `read(k)` gives the
+  /// k-th quad of its record, with a cell for each slice. Slices past the end repeat the last,
+  /// without its mass.
+  template <class Action>
+  INFALL_FUNCTION void for_each_cell(int count, Action const& action) const {
+    using Places = decltype(lanes::slice<Slices>());
+    INFALL_NO_UNROLL
+    for (int done = 0; done < count; done += Slices) {
+      Places const place = lanes::slice<Slices>() + done;
+      Places const entry = min(place, Places(count - 1));
+      Quad<V> const origin = lanes::load(scratch_.origins, entry);
+      auto const* const sources = scratch_.sources;
+      Places const record = lanes::gather(entry, [&](int k) { return sources[k].cell.record; });
+      V const radius = lanes::gather(entry, [&](int k) { return sources[k].cell.radius; });
+      V const softening =
+          lanes::gather(entry, [&](int k) { return Softened ? sources[k].cell.softening : 0; });
+      auto const read = [&](int quad) { return lanes::load(walk_.sources.records + quad, record); };
+      action(position_ - xyz(origin),
+             Slices == 1 ? origin.w : select(place == entry, origin.w, V(0)), radius, softening,
+             read);
+    }
+  }
+
+  /// Calls `action(run, the targets' offsets from its origin, plan)`.
+  template <class Action>
+  INFALL_FUNCTION void for_each_bucket(int begin, int end, Action const& action) {
+    INFALL_NO_UNROLL
+    for (int entry = begin; entry < end; ++entry) {
+      Quad<Real> const origin = scratch_.origins[entry];
+      auto const job = scratch_.sources[entry].pairs;
+      request_sources(entry + 1, end);
+      SourceRun<Real> const run{
+          job.bucket, scratch_.stage.receive(
+                          entry, walk_.sources.particles + static_cast<unsigned>(job.bucket.first),
+                          job.bucket.count)};
+      Triple<V> const shifted[] = {position_ - as<V>(xyz(origin))};
+      action(run, shifted, PairPlan<Real>{origin.w, job.guard, job.loop});
+      pairs += job.bucket.count;
+    }
+  }
+
+  [[nodiscard]] INFALL_FUNCTION Tile const& tile() const { return tile_; }
 
  private:
   /// Only the audit gives all lanes to one target.
@@ -165,33 +220,19 @@ class TileWalk {
   }
 
   INFALL_FUNCTION void add_m2p(int count) {
-    multipoles += count;
     if (degree_ == 4) return add_m2p<4>(count);
     if (degree_ == 3) return add_m2p<3>(count);
     if (degree_ == 2) return add_m2p<2>(count);
     add_m2p<0>(count);
   }
 
-  /// A cell for each slice. Slices past the end repeat the last, without its mass.
   template <int Degree>
   INFALL_FUNCTION void add_m2p(int count) {
-    using Places = decltype(lanes::slice<Slices>());
-    INFALL_NO_UNROLL
-    for (int done = 0; done < count; done += Slices) {
-      Places const place = lanes::slice<Slices>() + done;
-      Places const entry = min(place, Places(count - 1));
-      Quad<V> const origin = lanes::load(scratch_.origins, entry);
-      auto const* const sources = scratch_.sources;
-      Places const record = lanes::gather(entry, [&](int k) { return sources[k].cell.record; });
-      V const radius = lanes::gather(entry, [&](int k) { return sources[k].cell.radius; });
-      V const softening =
-          lanes::gather(entry, [&](int k) { return Softened ? sources[k].cell.softening : 0; });
-      auto const read = [&](int quad) { return lanes::load(walk_.sources.records + quad, record); };
-      multipole::Kind<Softened>::template add_field<Degree>(
-          walk_.law, position_ - xyz(origin),
-          Slices == 1 ? origin.w : select(place == entry, origin.w, V(0)), radius, softening, read,
-          field_);
-    }
+    for_each_cell(count, [&](Triple<V> const& offset, V const& mass, V const& radius,
+                             V const& softening, auto const& read) {
+      multipole::Kind<Softened>::template add_field<Degree>(walk_.law, offset, mass, radius,
+                                                            softening, read, field_);
+    });
   }
 
   INFALL_FUNCTION void request_sources(int entry, int end) const {
@@ -201,19 +242,11 @@ class TileWalk {
   }
 
   INFALL_FUNCTION void add_p2p(int begin, int end) {
-    INFALL_NO_UNROLL
-    for (int entry = begin; entry < end; ++entry) {
-      Quad<Real> const origin = scratch_.origins[entry];
-      auto const job = scratch_.sources[entry].pairs;
-      request_sources(entry + 1, end);
-      SourceRun<Real> const run{
-          job.bucket, scratch_.stage.receive(
-                          entry, walk_.sources.particles + static_cast<unsigned>(job.bucket.first),
-                          job.bucket.count)};
-      Triple<V> const shifted[] = {position_ - as<V>(xyz(origin))};
-      field_ = field_ + tile_.field_of(walk_, run, shifted, {origin.w, job.guard, job.loop}).of[0];
-      pairs += job.bucket.count;
-    }
+    for_each_bucket(begin, end,
+                    [&](SourceRun<Real> const& run, typename Tile::Positions const& shifted,
+                        PairPlan<Real> const& plan) {
+                      field_ = field_ + tile_.field_of(walk_, run, shifted, plan).of[0];
+                    });
   }
 
   /// What a particle adds to its own potential, if a softened expansion holds it.

@@ -102,7 +102,12 @@ Tally Walker<Real>::run_stages(Pass<Real> pass, Tree<Real>& targets, NearStep<Re
       step.far = far.fields = targets.template lend<Quad<Real>>();
       far.earlier = step.earlier;
       far.finished = step.earlier != nullptr ? step.fields : nullptr;
-      step.lists = descend(pass, targets.levels(), far);
+      step.lists = descend(pass.walk, pass.kind.order, targets.levels(), far,
+                           [&](Walk<Real> const& walk, FarStep<Real> const& level) {
+                             (pass.kind.softened
+                                  ? far_field<Real, true>
+                                  : far_field<Real, false>)(exec_, walk, pass.kind.order, level);
+                           });
     }
 
     Region const region("infall::gravity::near_field");
@@ -127,6 +132,13 @@ void Walker<Real>::for_each_forest(Pass<Real> pass, Tree<Real> const& sources,
                                    std::function<void(Walk<Real> const&)> const& action) {
   pass.uses_locals = false;
   pass.walk.criterion = pass.near_criterion;
+  for_each_whole_forest(pass, sources, targets, action);
+}
+
+template <class Real>
+void Walker<Real>::for_each_whole_forest(Pass<Real> pass, Tree<Real> const& sources,
+                                         Tree<Real> const& targets,
+                                         std::function<void(Walk<Real> const&)> const& action) {
   pass.walk.tally = tally_.reset(exec_);
   if (remote_sources_) remote_sources_->request(pass, sources, targets);
   action(pass.walk);
@@ -136,19 +148,31 @@ void Walker<Real>::for_each_forest(Pass<Real> pass, Tree<Real> const& sources,
   remote_sources_->finish(unreported);
 }
 
+template <class Real>
+Lists Walker<Real>::descend_whole(Walk<Real> walk, int order, std::vector<Span> const& levels,
+                                  FarStage const& far, Tally& tally) {
+  while (true) {
+    walk.tally = tally_.reset(exec_);
+    Lists const lists = descend(walk, order, levels, {}, far);
+    Tally const counted = tally_.read(exec_);
+    if (!had_room(levels, counted)) continue;
+    tally.include(counted);
+    return lists;
+  }
+}
+
 /// The far field, from the top down. Returns the buckets' lists.
 template <class Real>
-Lists Walker<Real>::descend(Pass<Real> const& pass, std::vector<Span> const& levels,
-                            FarStep<Real> step) {
+Lists Walker<Real>::descend(Walk<Real> const& walk, int order, std::vector<Span> const& levels,
+                            FarStep<Real> step, FarStage const& far) {
   KOKKOS_EXPECTS(!levels.empty() && levels.size() <= max_levels)
   Region const region("infall::gravity::far_field");
   clock_->enter(Phase::far);
-  Cells<Real> const& targets = pass.walk.targets;
+  Cells<Real> const& targets = walk.targets;
   std::size_t const upper_nodes = targets.nodes - targets.buckets;
-  step.locals = locals_.reserve_with_headroom(upper_nodes * terms::first(pass.kind.order + 1));
+  step.locals = locals_.reserve_with_headroom(upper_nodes * terms::first(order + 1));
   lists_[0].reserve_with_headroom(std::size_t{5} * targets.buckets / 4 + spare_blocks);
   lists_[1].reserve_with_headroom(2 * upper_nodes + spare_blocks);
-  auto* const far = pass.kind.softened ? far_field<Real, true> : far_field<Real, false>;
 
   step.level = 0;
   while (levels[step.level].count > tuning::far_field_top_nodes) ++step.level;
@@ -157,7 +181,7 @@ Lists Walker<Real>::descend(Pass<Real> const& pass, std::vector<Span> const& lev
     Span const level = levels[step.level];
     step.parents = step.own;
     step.own = {pool.data(), level, static_cast<int>(pool.capacity()) - level.count};
-    far(exec_, pass.walk, pass.kind.order, step);
+    far(walk, step);
   }
   return step.own;
 }

@@ -26,9 +26,21 @@ class Walker {
   void for_each_forest(Pass<Real> pass, Tree<Real> const& sources, Tree<Real> const& targets,
                        std::function<void(Walk<Real> const&)> const& action);
 
+  // For walks that sum something other than the field.
+
+  /// As `for_each_forest`, but as far as the whole pass needs them.
+  void for_each_whole_forest(Pass<Real> pass, Tree<Real> const& sources, Tree<Real> const& targets,
+                             std::function<void(Walk<Real> const&)> const& action);
+  using FarStage = std::function<void(Walk<Real> const&, FarStep<Real> const&)>;
+  /// Has `far` take each level from the top down, with room for local expansions of this order, and
+  /// again until all lists fit. Returns the buckets' lists, and adds to `tally`. Not collective.
+  Lists descend_whole(Walk<Real> walk, int order, std::vector<Span> const& levels,
+                      FarStage const& far, Tally& tally);
+
  private:
   Tally run_stages(Pass<Real> pass, Tree<Real>& targets, NearStep<Real> step, bool has_mail);
-  Lists descend(Pass<Real> const& pass, std::vector<Span> const& levels, FarStep<Real> step);
+  Lists descend(Walk<Real> const& walk, int order, std::vector<Span> const& levels,
+                FarStep<Real> step, FarStage const& far);
   bool had_room(std::vector<Span> const& levels, Tally const& tally);
 
   Exec exec_;

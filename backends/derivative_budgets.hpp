@@ -1,0 +1,15 @@
+#pragma once
+
+// As register_budgets.hpp, for the near field of tides and gradients.
+
+#include <register_budgets.hpp>
+
+namespace infall::tuning::registers {
+
+/// `series` is the number of expansions that a cell has.
+constexpr int near_derivatives(int real_bytes, bool softened, int series) {
+  if (real_bytes == 8) return most;
+  return softened || series > 1 ? 128 : 96;
+}
+
+}  // namespace infall::tuning::registers

@@ -1,0 +1,1 @@
+infall_device_sources(domain_derivatives.cpp)

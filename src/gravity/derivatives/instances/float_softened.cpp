@@ -1,0 +1,7 @@
+#include "gravity/derivatives/instances/define_kernels.hpp"
+
+namespace infall {
+
+template DerivativeKernels<float> derivative_kernels<float, true>(Derivative);
+
+}  // namespace infall

@@ -1,0 +1,173 @@
+#pragma once
+
+// What the walks for tides and for gradients sum. With d the offset from source j to target i, f
+// the kernel and H its matrix of second derivatives:
+//
+//   tide_i = sum_j m_j H(d)
+//
+// A loss whose derivatives are p_i by the accelerations and -q_i by the potentials has these, by
+// the masses and by the positions:
+//
+//   chi_i      = sum_j q_j f(d) - p_j . grad f(d)
+//   gradient_i = sum_j H(d) (m_j p_i - m_i p_j) + (m_j q_i + m_i q_j) grad f(d)
+//
+// So chi is the potential of charges q and dipoles p, and the gradient is m_i grad chi, plus the
+// tide times p_i, plus the acceleration times q_i. Where p / m varies slowly, the first two nearly
+// cancel. One walk sums both, so that their errors cancel with them.
+
+#include <lanes.hpp>
+
+#include "gravity/derivatives/kernels.hpp"
+#include "gravity/expansion/terms.hpp"
+
+namespace infall {
+
+/// One pair, times a weight: grad f = -force d, and H = stretch n n - force I.
+template <class V>
+struct TidalPull : Pull<V> {
+  V stretch;
+  Triple<V> direction;  ///< n
+};
+
+/// Plummer's kernel, from r^2 + eps^2.
+template <class V>
+INFALL_FUNCTION TidalPull<V> plummer_tide(V const& weight, Triple<V> const& offset,
+                                          V const& softened_r2) {
+  V const inverse = rsqrt(softened_r2);
+  Pull<V> const pull = pull_from_inverse(weight, inverse);
+  return {pull, pull.force * Scalar<V>(3), offset * inverse};
+}
+
+/// By Poisson's equation, the stretch is three times the force, less 4 pi times the density.
+template <class V>
+INFALL_FUNCTION TidalPull<V> spline_tide(V const& weight, Triple<V> const& offset,
+                                         SplineDistance<V> const& distance) {
+  using Real = Scalar<V>;
+  auto const& [inverse_r, q, inverse_h] = distance;
+  Pull<V> const pull = spline_pull(weight, distance);
+  V const inner = q * q * (Real(76.8) - q * Real(96)) * (inverse_h * inverse_h * inverse_h);
+  V const rest = (Real(1) - q) * q * inverse_r * Real(4);
+  return {pull,
+          select(q < V(0.5), weight * inner, pull.force * Real(3) - weight * (rest * rest * rest)),
+          offset * inverse_r};
+}
+
+template <class V>
+using Derivatives = terms::Series<V, 2>;
+
+/// The tide at each lane's target.
+template <class Real>
+class TideSum {
+ public:
+  using V = lanes::Vec<Real>;
+  static constexpr int series = 1;
+  static constexpr int quads = 3;
+
+  INFALL_FUNCTION TideSum(Charges<Real> const& /*targets*/, lanes::Vec<int> const& /*particle*/) {
+    terms::of_degrees<0, 2>([&]<int N>() { sums_[N] = Real(0); });
+  }
+
+  /// What a pair's pull is to be multiplied by, given the source's strength in the tree.
+  INFALL_FUNCTION static V weight(V const& strength) { return strength; }
+
+  template <class Indices>
+  INFALL_FUNCTION void add_pair(Charges<Real> const& /*sources*/, Indices const& /*source*/,
+                                Triple<V> const& /*offset*/, TidalPull<V> const& pull) {
+    Triple<V> const& n = pull.direction;
+    Triple<V> const stretched = n * pull.stretch;
+    sums_[0] += pull.force;
+    sums_[4] += stretched.x * n.x;
+    sums_[5] += stretched.x * n.y;
+    sums_[6] += stretched.x * n.z;
+    sums_[7] += stretched.y * n.y;
+    sums_[8] += stretched.y * n.z;
+    sums_[9] += stretched.z * n.z;
+  }
+
+  template <int Series>
+  INFALL_FUNCTION void add_series(Derivatives<V> const& d) {
+    terms::of_degrees<2, 2>([&]<int N>() { sums_[N] += d[N]; });
+  }
+
+  INFALL_FUNCTION void add(TideSum const& other) {
+    terms::of_degrees<2, 2>([&]<int N>() { sums_[N] += other.sums_[N]; });
+    sums_[4] -= other.sums_[0];
+    sums_[7] -= other.sums_[0];
+    sums_[9] -= other.sums_[0];
+  }
+
+  /// For the same targets.
+  [[nodiscard]] INFALL_FUNCTION TideSum empty() const { return {{}, 0}; }
+
+  /// A row of the tensor. Pairs must have come through `add`.
+  template <int K>
+  [[nodiscard]] INFALL_FUNCTION Quad<V> quad() const {
+    return {sums_[terms::product<1 + K, 1>], sums_[terms::product<1 + K, 2>],
+            sums_[terms::product<1 + K, 3>], V(0)};
+  }
+
+ private:
+  /// The first is what pairs take off the diagonal.
+  Derivatives<V> sums_;
+};
+
+/// Likewise the gradient, and chi.
+template <class Real>
+class GradientSum {
+ public:
+  using V = lanes::Vec<Real>;
+  static constexpr int series = 2;
+  static constexpr int quads = 1;
+
+  INFALL_FUNCTION GradientSum(Charges<Real> const& targets, lanes::Vec<int> const& particle)
+      : mass_(lanes::load(targets.masses, particle)),
+        dipole_(lanes::load(targets.dipoles, particle)) {}
+
+  INFALL_FUNCTION static V weight(V const& strength) { return select(strength > V(0), V(1), V(0)); }
+
+  template <class Indices>
+  INFALL_FUNCTION void add_pair(Charges<Real> const& sources, Indices const& source,
+                                Triple<V> const& offset, TidalPull<V> const& pull) {
+    V const mass = lanes::load(sources.masses, source);
+    Quad<V> const dipole = lanes::load(sources.dipoles, source);
+    Triple<V> const p = xyz(dipole_) * mass - xyz(dipole) * mass_;
+    V const q = dipole_.w * mass + dipole.w * mass_;
+    sum_ = join(xyz(sum_) + pull.direction * (dot(pull.direction, p) * pull.stretch) -
+                    (p + offset * q) * pull.force,
+                sum_.w + dipole.w * pull.potential + dot(xyz(dipole), offset) * pull.force);
+  }
+
+  template <int Series>
+  INFALL_FUNCTION void add_series(Derivatives<V> const& d) {
+    Triple<V> const slope{d[1], d[2], d[3]};
+    if constexpr (Series == 0) {
+      Triple<V> const p = xyz(dipole_);
+      Triple<V> const tidal{dot(p, Triple<V>{d[4], d[5], d[6]}),
+                            dot(p, Triple<V>{d[5], d[7], d[8]}),
+                            dot(p, Triple<V>{d[6], d[8], d[9]})};
+      sum_ = join(xyz(sum_) + tidal + slope * dipole_.w, sum_.w);
+    } else {
+      sum_ = sum_ + join(slope * mass_, d[0]);
+    }
+  }
+
+  INFALL_FUNCTION void add(GradientSum const& other) { sum_ = sum_ + other.sum_; }
+
+  [[nodiscard]] INFALL_FUNCTION GradientSum empty() const {
+    GradientSum other = *this;
+    other.sum_ = {V(0), V(0), V(0), V(0)};
+    return other;
+  }
+
+  template <int K>
+  [[nodiscard]] INFALL_FUNCTION Quad<V> quad() const {
+    return sum_;
+  }
+
+ private:
+  V mass_;
+  Quad<V> dipole_;
+  Quad<V> sum_{V(0), V(0), V(0), V(0)};
+};
+
+}  // namespace infall

@@ -1,0 +1,103 @@
+// Tides and gradients, against sums over all pairs. tests/python has the spline, boxes and ranks.
+
+#include <algorithm>
+#include <cmath>
+#include <infall/solver.hpp>
+
+#include "solver/sets.hpp"
+#include "support/catch.hpp"
+
+namespace infall::test {
+namespace {
+
+struct ExactDerivatives {
+  std::array<double, 9> tide{};
+  Vector3 by_position{};
+  double by_mass = 0;
+};
+
+/// With Plummer's kernel, where `u` and `w` are the cotangents of accelerations and potentials.
+ExactDerivatives exact_derivatives(Particles const& particles, double softening,
+                                   std::vector<Vector3> const& u, std::vector<double> const& w,
+                                   std::size_t i) {
+  ExactDerivatives sums;
+  std::vector<double> const& m = particles.masses;
+  for (std::size_t j = 0; j < particles.size(); ++j) {
+    if (j == i) continue;
+    Vector3 d;
+    for (int a = 0; a < 3; ++a) d[a] = particles.positions[i][a] - particles.positions[j][a];
+    double const f = 1 / std::sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + softening * softening);
+    sums.by_mass -= w[j] * f;
+    for (int a = 0; a < 3; ++a) {
+      sums.by_mass += u[j][a] * d[a] * f * f * f;
+      sums.by_position[a] += (m[j] * w[i] + m[i] * w[j]) * d[a] * f * f * f;
+      for (int b = 0; b < 3; ++b) {
+        double const second = (3 * d[a] * d[b] * f * f - (a == b ? 1 : 0)) * f * f * f;
+        sums.tide[3 * a + b] += m[j] * second;
+        sums.by_position[a] += second * (m[j] * u[i][b] - m[i] * u[j][b]);
+      }
+    }
+  }
+  return sums;
+}
+
+double error_in_norm(double const* found, std::span<double const> exact) {
+  double error = 0;
+  double size = 0;
+  for (double const value : exact) {
+    error = std::hypot(error, *found++ - value);
+    size = std::hypot(size, value);
+  }
+  return error / size;
+}
+
+TEST_CASE("Tides and gradients keep their promise") {
+  Particles const particles = make_set(GENERATE("plummer", "clustered", "binaries"), 4000);
+  double const softening = GENERATE(0.0, 0.3);
+  std::size_t const count = particles.size();
+  std::vector<Vector3> const u = make_set("uniform", count).positions;
+  std::vector<double> w(count);
+  for (std::size_t row = 0; row < count; ++row) w[row] = u[count - 1 - row][0];
+  CAPTURE(softening);
+
+  Solver solver({.method = Method::fmm, .kernel = Kernel::plummer, .softening = softening});
+  solver.set_particles(particles);
+  std::vector<double> tides(9 * count);
+  std::vector<Vector3> by_position(count);
+  std::vector<double> by_mass(count);
+  for (Evaluation const& report : {solver.write_gradients({u, w}, {by_position, by_mass}),
+                                   solver.write_tides({tides.data(), count, 9})}) {
+    CHECK(report.precision == Precision::mixed);
+    CHECK(report.cell_cell_interactions > 0);
+  }
+
+  constexpr int samples = 1000;
+  std::array<int, 3> misses{};
+  std::vector<ExactDerivatives> exact;
+  std::vector<double> sizes;
+  for (std::size_t row = 0; row < samples; ++row) {
+    exact.push_back(exact_derivatives(particles, softening, u, w, row));
+    sizes.push_back(std::abs(exact.back().by_mass));
+  }
+  std::ranges::sort(sizes);
+  for (std::size_t row = 0; row < samples; ++row) {
+    auto const& [tide, position, mass] = exact[row];
+    std::array const errors{
+        error_in_norm(&tides[9 * row], tide), error_in_norm(by_position[row].data(), position),
+        std::abs(by_mass[row] - mass) / std::max(std::abs(mass), sizes[samples / 2])};
+    for (int k = 0; k < 3; ++k) misses[k] += errors[k] <= 1e-2 ? 0 : 1;
+  }
+  CAPTURE(misses);
+  CHECK(std::ranges::max(misses) <= samples / 100);
+}
+
+TEST_CASE("Tides and gradients refuse what they cannot serve", "[one-width]") {
+  Solver solver({.box = Vector3{9, 9, 9}});
+  solver.set_particles(make_set("uniform", 10));
+  std::vector<Vector3> rows(10);
+  CHECK_THROWS_WITH(solver.write_tides(rows), ContainsSubstring("tides"));
+  CHECK_THROWS_WITH(solver.write_gradients({rows}, {rows}), ContainsSubstring("open boundaries"));
+}
+
+}  // namespace
+}  // namespace infall::test
