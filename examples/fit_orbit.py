@@ -51,13 +51,13 @@ truth = tensor([[2.0, 0.0, 0.3], [0.0, 0.5, 0.1]])
 observed = evolve(truth)
 
 start = tensor([[1.6, 0.4, 0.0], [0.1, 0.7, 0.0]]).requires_grad_()
-optimiser = torch.optim.SGD([start], lr=0.2, momentum=0.6)
-for iteration in range(60):
+optimiser = torch.optim.SGD([start], lr=0.3, momentum=0.85)
+for iteration in range(100):
     optimiser.zero_grad()
     misfit = (evolve(start) - observed).square().mean()
     misfit.backward()
     optimiser.step()
-    if iteration % 10 == 0:
+    if iteration % 20 == 0:
         print(f"iteration {iteration:2}: misfit {misfit.item():.1e}")
 
 for name, found, true in zip(("position", "velocity"), start.tolist(), truth.tolist(), strict=True):

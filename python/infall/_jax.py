@@ -72,7 +72,7 @@ def _field(options: Options, tides: bool, *arrays: Any) -> tuple[Any, ...]:
     )
 
 
-@partial(jax.custom_vjp, nondiff_argnums=(0, 1))  # type: ignore[untyped-decorator]
+@partial(jax.custom_vjp, nondiff_argnums=(0, 1))
 def _forces(options: Options, tides: bool, arrays: tuple[Any, ...]) -> tuple[Any, ...]:
     """Of the positions, the masses, any points and any softenings."""
     return _field(options, tides, *arrays)

@@ -101,5 +101,14 @@ TEST_CASE("The float near and far fields spill nothing, and the near field keeps
   }
 }
 
+TEST_CASE("The float walks for tides and gradients are all there, and spill little") {
+  std::vector<Kernel> const kernels = kernels_named("(Near|Far)Derivatives<float");
+  CHECK(kernels.size() == 10);
+  for (Kernel const& kernel : kernels) {
+    CAPTURE(kernel.name);
+    CHECK(kernel.stack_bytes <= 256);
+  }
+}
+
 }  // namespace
 }  // namespace infall::test

@@ -50,7 +50,9 @@ def worst_but_one_percent(found, exact):
     exact = np.asarray(exact, float)
     errors = np.linalg.norm((np.asarray(found) - exact).reshape(len(exact), -1), axis=1)
     sizes = np.linalg.norm(exact.reshape(len(exact), -1), axis=1)
-    return np.percentile(errors / np.maximum(sizes, np.median(sizes) * (exact.ndim == 1)), 99)
+    return np.percentile(
+        errors / np.maximum(sizes, np.median(sizes) if exact.ndim == 1 else 1e-300), 99
+    )
 
 
 def differentiable_sum(library, positions, masses, points=None, softening=0.0):

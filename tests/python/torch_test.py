@@ -12,7 +12,7 @@ torch = needed("torch")
 
 
 def tracked(*arrays):
-    return [torch.tensor(array, requires_grad=True) for array in arrays]
+    return [torch.tensor(array, dtype=torch.float64, requires_grad=True) for array in arrays]
 
 
 class TorchTest(Case):

@@ -170,18 +170,19 @@ bool DerivativeWalk<Real>::calibrate(Problem const& problem, double& tolerance,
   weigh(problem, problem.estimate_units.value_or(units));
   double const loosest = 100 * options_.accuracy;
   ToleranceSearch search(loosest);
-  while (true) {
+  for (bool is_first_trial = true;; is_first_trial = false) {
     report.tolerance = tolerance;
     Pass<Real> const pass = pass_of(problem, by_error<Real>(tolerance, 0.9),
                                     by_error<Real>(near_allowance * tolerance, 0.8));
     if (!run(problem, pass, report)) return false;
     problem.estimate(results_.data());
-    if (!report.audit && problem.is_trusted && problem.is_trusted()) return true;
+    if (is_first_trial && problem.is_trusted && problem.is_trusted()) return true;
     weigh(problem, units);
     double const excess = audit(problem, tolerance, report);
     if (excess <= 1) {
       // This result stands, and the next call may spend less.
-      if (excess < 0.55) tolerance = std::min(tolerance * 0.75 / std::max(excess, 0.25), loosest);
+      if (is_first_trial && excess < 0.6)
+        tolerance = std::min(tolerance * 0.78 / std::max(excess, 0.26), loosest);
       return true;
     }
     // Floats give up early where work brings nothing, since double is still to be tried.
