@@ -17,7 +17,7 @@ from ._run import RunResult, run
 from ._runtime import Hardware, hardware
 from ._simulation import Diagnostics, Merger, Simulation
 from ._snapshot import Cosmology, Snapshot, Units
-from ._solver import ForceErrors, Forces, Solver, forces
+from ._solver import ForceErrors, Forces, Solver, TidalForces, forces
 
 if TYPE_CHECKING:
     from . import plot as plot
@@ -39,6 +39,7 @@ __all__ = [
     "Solver",
     "Spectrum",
     "Structure",
+    "TidalForces",
     "Units",
     "binaries",
     "density",

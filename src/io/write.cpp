@@ -165,10 +165,9 @@ void write_forces(Destination const& destination, Snapshot const& snapshot,
   commit_all(files, ranks);
 }
 
-void write_table(Destination const& destination, RowSource const& rows) {
-  Communicator const alone;
-  SharedFile file(destination.path, alone);
-  prepare_table(file, destination.format, rows, alone)();
+void write_table(Destination const& destination, RowSource const& rows, Communicator const& ranks) {
+  SharedFile file(destination.path, ranks);
+  ranks.together(prepare_table(file, destination.format, rows, ranks));
   file.commit();
 }
 

@@ -80,7 +80,8 @@ void write_forces(Destination const& destination, Snapshot const& snapshot,
                   std::span<Force const> forces, Communicator const& ranks = {});
 
 /// Any rows, from this process alone. The format must be one for which `is_table` holds.
-void write_table(Destination const& destination, RowSource const& rows);
+void write_table(Destination const& destination, RowSource const& rows,
+                 Communicator const& ranks = {});
 
 /// `write_snapshot` in three steps, so that the long one can overlap other work. Destroying the
 /// object before `commit` leaves no file.

@@ -135,6 +135,7 @@ Options options_of(ForcesSettings& s) {
       check_option(s.check),
       {"at", "--at", &s.at, "POINTS",
        "Give the field at these rows of x y z, not at the particles"},
+      {"tides", "--tides", &s.tides, "", "Add the columns xx xy xz yy yz zz of the tidal tensor"},
       {"repeat", "--repeat", &s.repeat, "N", "Evaluate N more times and report their median time"},
     },
   });

@@ -84,6 +84,7 @@ struct SimulationSettings : GravitySettings, CosmologySettings {
 
 struct ForcesSettings : FileSettings, GravitySettings {
   bool check = false;
+  bool tides = false;
   std::string at;
   std::optional<std::uint64_t> repeat;
 };

@@ -34,12 +34,15 @@ function(infall_add_python_test name script)
     ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300)
 endfunction()
 
-foreach(name cluster cosmology dlpack ensemble files forces front_ends haloes lifetime options plot
-             pynbody run simulation)
+foreach(name cluster cosmology dlpack ensemble files forces front_ends haloes jax lifetime options
+             plot pynbody run simulation tides torch)
   infall_add_python_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
 endforeach()
 infall_add_python_test(example ${PROJECT_SOURCE_DIR}/examples/cluster.py)
+infall_add_python_test(fit_orbit ${PROJECT_SOURCE_DIR}/examples/fit_orbit.py)
 if(INFALL_MPI)
+  set_property(TEST python_tides APPEND PROPERTY ENVIRONMENT
+    "INFALL_MPIEXEC=${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
   infall_add_python_test(ranks ${CMAKE_CURRENT_SOURCE_DIR}/ranks_test.py
     ${CMAKE_COMMAND} -E env OMP_NUM_THREADS=1 ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3)
 endif()
