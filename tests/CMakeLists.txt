@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Tests.cmake)
 
-foreach(folder primitives solver distributed few_body dynamics ensemble analysis io models cli
-               library grape python install machines kernels tour)
+foreach(folder primitives solver distributed few_body dynamics fields ensemble analysis io models
+               cli library grape python install machines kernels tour)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <infall/cosmology.hpp>
@@ -10,6 +12,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace infall {
@@ -31,8 +34,34 @@ enum class Integrator { leapfrog, hermite4, hermite6, hybrid, automatic };
 
 /// Fills `forces` with the acceleration and potential at `positions`, which are in host memory and
 /// in no particular order. What it throws passes through the step, and ends the simulation.
-using FieldFunction =
-    std::function<void(double time, std::span<Vector3 const> positions, std::span<Force> forces)>;
+class FieldFunction {
+ public:
+  using Vectors = std::span<Vector3 const>;
+
+  FieldFunction() = default;
+  // NOLINTBEGIN(google-explicit-constructor): it is assigned to as a std::function is.
+  FieldFunction(std::nullptr_t) {}
+  /// From function(time, positions, forces).
+  template <std::invocable<double, Vectors, std::span<Force>> Function>
+  FieldFunction(Function function) : of_positions_(std::move(function)) {}
+  /// From function(time, positions, velocities, forces).
+  template <std::invocable<double, Vectors, Vectors, std::span<Force>> Function>
+  FieldFunction(Function function) : of_motions_(std::move(function)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  explicit operator bool() const { return of_positions_ || of_motions_; }
+  [[nodiscard]] bool takes_velocities() const { return static_cast<bool>(of_motions_); }
+
+  /// Calls the function, with the velocities if it takes them.
+  void call(double time, Vectors positions, Vectors velocities, std::span<Force> forces) const {
+    if (of_motions_) return of_motions_(time, positions, velocities, forces);
+    of_positions_(time, positions, forces);
+  }
+
+ private:
+  std::function<void(double, Vectors, std::span<Force>)> of_positions_;
+  std::function<void(double, Vectors, Vectors, std::span<Force>)> of_motions_;
+};
 
 struct SimulationOptions {
   SolverOptions gravity{};
@@ -57,7 +86,7 @@ struct SimulationOptions {
   EscapeCentre escape_centre = EscapeCentre::mass;
 
   Integrator integrator = Integrator::automatic;
-  /// A field of the caller's own, added to `external_fields`. Needs leapfrog and a `time_step`.
+  /// A field of the caller's own, added to `external_fields`. Needs a `time_step`.
   FieldFunction field_function{};
 
   /// By type: comoving softenings are cut so that their physical length stays within this.
@@ -79,11 +108,14 @@ struct Diagnostics {
   Vector3 angular_momentum{};
   double external_energy = 0;
   double escaped_energy = 0;  ///< What removing escapers has taken from the total so far.
-  /// The relative change since the start that neither escapers nor expansion account for. For a
-  /// satellite, or a system that moves as a whole, it is at least that of the system's own energy.
+  /// The relative change since the start that escapers, expansion and `field_work` do not account
+  /// for. For a satellite, or a system that moves as a whole, it is at least that of its own
+  /// energy.
   double energy_error = 0;
   double mass = 0;
   std::uint64_t count = 0;
+  /// What external fields have added to the total so far, by moving, growing or dragging.
+  double field_work = 0;
 
   [[nodiscard]] double total_energy() const {
     return kinetic_energy + potential_energy + external_energy;
@@ -176,6 +208,8 @@ class Simulation {
   [[nodiscard]] Particles particles() const;
   /// In the same order, with the external fields. In a comoving run, for the comoving positions.
   [[nodiscard]] std::vector<Force> forces() const;
+  /// Where the external fields with a path or an orbit are now, one for each rigid body.
+  [[nodiscard]] std::vector<Vector3> field_centres() const;
   /// The positions, masses, velocities and ids of those that the last step removed.
   [[nodiscard]] Particles const& escapers() const;
   /// Those of the last step, in order of time.

@@ -20,7 +20,10 @@ from ._arrays import (
 )
 from ._files import FileName, reading, writing
 from ._options import Option, keywords, with_options
+from ._particles import units_named
+from ._quantities import plain
 from ._runtime import Communicator, OnDevice, Ranks, warn
+from ._snapshot import converter
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +89,13 @@ class Ensemble(OnDevice):
         self._ranks = Ranks(comm)
         with self._ranks.together():
             given = keywords(options)
-            array = floats("positions", positions)
+            self._convert = convert = converter(units=units_named(options))
+            masses, velocities = (
+                plain("masses", masses, convert),
+                plain("velocities", velocities, convert),
+            )
+            radii, times = plain("radii", radii, convert), plain("times", times, convert)
+            array = floats("positions", plain("positions", positions, convert))
             if array.ndim != 3 or array.shape[2] != 3:
                 raise ValueError(
                     f"positions must have the shape (systems, bodies, 3), not {array.shape}"
@@ -123,14 +132,15 @@ class Ensemble(OnDevice):
     def __len__(self) -> int:
         return self._count
 
-    def advance_to(self, time: float) -> None:
+    def advance_to(self, time: float | str) -> None:
         """Takes every active system to exactly this time. After Ctrl-C, call it again to go on.
 
         Then raises RuntimeError if a system's energy error is over `max_energy_error`, or that of
         most is over a tenth of it. The ensemble can still be read and saved.
         """
         self._systems, self._outcomes = {}, {}
-        self._ranks.repeat(lambda: self._ensemble.step_towards(time))
+        end = plain("time", time, self._convert)
+        self._ranks.repeat(lambda: self._ensemble.step_towards(end))
         self._ensemble.check()
 
     @property
@@ -207,6 +217,7 @@ class Ensemble(OnDevice):
     def _from_input(cls, name: str, comm: Communicator | None, options: dict[str, Option]) -> Self:
         made = cls.__new__(cls)
         made._ranks = Ranks(comm)
+        made._convert = converter(units=units_named(options))
         made._adopt(_core.ensemble_of_input(name, keywords(options), made._ranks.handle))
         return made
 

@@ -10,6 +10,8 @@ from typing import Any, SupportsFloat, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ._quantities import is_quantity, split
+
 Option: TypeAlias = (
     str | os.PathLike[str] | SupportsFloat | Sequence[Any] | Mapping[Any, Any] | NDArray[Any] | None
 )
@@ -32,10 +34,20 @@ def _text(value: Any, separator: str = ",") -> str:
     if isinstance(value, numbers.Integral):
         return str(int(value))
     if isinstance(value, Mapping):
-        return ",".join(f"{key}={_text(entry, ':')}" for key, entry in value.items())
+        return ",".join(_entry_text(key, entry) for key, entry in value.items())
     if is_list(value):
         return separator.join(_text(entry) for entry in value)
+    if is_quantity(value):
+        number, unit = split(value)
+        return f"{float(number)!r} {unit}".strip()
     return repr(float(value))
+
+
+def _entry_text(key: object, value: Any) -> str:
+    """A field's path may be rows of numbers, in place of a file."""
+    if key == "path" and is_list(value):
+        return "waypoints=" + "/".join(_text(row, ":") for row in value)
+    return f"{key}={_text(value, ':')}"
 
 
 def keywords(options: Mapping[str, object]) -> list[tuple[str, str]]:
@@ -54,7 +66,10 @@ def keywords(options: Mapping[str, object]) -> list[tuple[str, str]]:
 
 
 def with_options(options: list[tuple[str, str]]) -> Callable[[Documented], Documented]:
-    """Ends a docstring with these keywords and their lines of help."""
+    """Ends a docstring with these keywords and their lines of help.
+
+    The signature that `help` shows above it loses its types, which would fill pages.
+    """
 
     def document(target: Documented) -> Documented:
         lines = [
@@ -62,6 +77,11 @@ def with_options(options: list[tuple[str, str]]) -> Callable[[Documented], Docum
             for name, text in options
         ]
         target.__doc__ = "\n".join([inspect.cleandoc(target.__doc__ or ""), "", "Options:", *lines])
+        function: Any = target.__init__ if isinstance(target, type) else target  # type: ignore[misc]
+        parameters = inspect.signature(function).parameters.values()
+        function.__signature__ = inspect.Signature(
+            [parameter.replace(annotation=parameter.empty) for parameter in parameters]
+        )
         return target
 
     return document

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any, Protocol, TypeAlias
 
 from ._arrays import Values
-from ._options import is_list
+from ._options import is_list, keywords
 from ._pynbody import from_pynbody, is_pynbody
-from ._snapshot import Snapshot
+from ._quantities import is_quantity, plain
+from ._snapshot import Snapshot, converter
 
 
 class PynbodySnapshot(Protocol):
@@ -39,11 +40,25 @@ def check_units_for_comoving(source: object, options: Mapping[str, object]) -> N
         raise ValueError("a comoving run needs the file's own units; use infall.load")
 
 
-def snapshot_of(source: Any, masses: Values | None = None, **columns: Values | None) -> Snapshot:
-    """From positions, masses and further columns; or from a snapshot, whose own they replace."""
+def units_named(options: Mapping[str, object]) -> str:
+    """The text of the option `units`, or nothing."""
+    return dict(keywords({"units": options.get("units")})).get("units", "")
+
+
+def snapshot_of(
+    source: Any, masses: Values | None = None, units: str = "", **columns: Values | None
+) -> Snapshot:
+    """From positions, masses and further columns; or from a snapshot, whose own they replace.
+
+    Quantities are converted to any `units`.
+    """
     given: dict[str, Any] = {
         name: values for name, values in {"masses": masses, **columns}.items() if values is not None
     }
+    if units:
+        convert = converter(units=units)
+        source = plain("positions", source, convert) if is_quantity(source) else source
+        given = {name: plain(name, values, convert) for name, values in given.items()}
     if is_pynbody(source):
         source = from_pynbody(source)
     if isinstance(source, Snapshot):
@@ -52,6 +67,8 @@ def snapshot_of(source: Any, masses: Values | None = None, **columns: Values | N
     return Snapshot(source, **given)
 
 
-def split_softening(softening: Values | None) -> tuple[Values | None, dict[str, Any]]:
+def split_softening(softening: Values | str | None) -> tuple[Values | None, dict[str, Any]]:
     """A length for each particle is a column, and one for all is the program's option."""
-    return (softening, {}) if is_list(softening) else (None, {"softening": softening})
+    if isinstance(softening, str) or not is_list(softening):
+        return None, {"softening": softening}
+    return softening, {}

@@ -66,7 +66,7 @@ def run(
         elif input is not None:
             raise TypeError("run takes a file's name or a snapshot; see infall.Snapshot")
         elif not (options.get("resume") or options.get("ic")):
-            raise TypeError("give a file or a snapshot to start from, ic='box', or resume=True")
+            raise TypeError("give a file or a snapshot to start from, ic=, or resume=True")
         given = keywords(options | {"input": name, "output": output})
     # Signals belong to the main thread, as Python has it.
     stops_on_signals = threading.current_thread() is threading.main_thread()

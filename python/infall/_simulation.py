@@ -1,22 +1,28 @@
 """An N-body system that steps on the device."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import Floats, Values, packed, packed_vectors, read_only, whole
+from ._fields import Field, library_field
 from ._options import Option, keywords, with_options
-from ._particles import AnySnapshot, check_units_for_comoving, snapshot_of, split_softening
+from ._particles import (
+    AnySnapshot,
+    check_units_for_comoving,
+    snapshot_of,
+    split_softening,
+    units_named,
+)
+from ._quantities import plain
 from ._runtime import Communicator, OnDevice, Ranks, warn
-from ._snapshot import Snapshot, from_record, to_record
+from ._snapshot import Snapshot, converter, from_record, to_record
 from ._solver import ForceErrors, Forces, sample_count
-
-Field: TypeAlias = Callable[[float, Floats], tuple[Values, Values]]
 
 # Named as in a run's diagnostics.csv.
 HISTORY = ("time", "kinetic_energy", "potential_energy", "total_energy", "energy_error")
@@ -27,8 +33,9 @@ MAX_HISTORY_ROWS = 100_000
 class Diagnostics:
     """The totals of all ranks. Angular momentum is about the origin.
 
-    `energy_error` is the relative change since the start that escapers, mergers, expansion and
-    calls to `add`, `remove` and `update` do not account for.
+    `energy_error` is the relative change since the start that escapers, mergers, expansion,
+    `field_work` and calls to `add`, `remove` and `update` do not account for. `field_work` is what
+    external fields have added to the total, by moving, growing or dragging.
     """
 
     kinetic_energy: float
@@ -40,6 +47,7 @@ class Diagnostics:
     angular_momentum: tuple[float, float, float]
     mass: float
     count: int
+    field_work: float = 0
 
     @property
     def total_energy(self) -> float:
@@ -62,25 +70,17 @@ class Merger(NamedTuple):
     energy: float
 
 
-def _field_rows(field: Field, time: float, positions: Floats) -> Floats:
-    found = field(time, positions)
-    if not isinstance(found, tuple | list) or len(found) != 2:
-        raise TypeError("the field must return a pair: accelerations and potentials")
-    rows = np.empty((len(positions), 4))
-    rows[:, :3] = packed_vectors("the field's accelerations", found[0], positions.shape)
-    rows[:, 3] = packed("the field's potentials", found[1], (len(positions),))
-    return rows
-
-
 @with_options(_core.simulation_options())
 class Simulation(OnDevice):
     """An N-body system on the device.
 
     Takes positions, masses and velocities, or a snapshot of Infall's or pynbody's, whose time, G
-    and softenings are then the defaults. `softening` is one length or N. `field(time, positions)`
-    returns an external field's accelerations and potentials, and needs `dt`. With an mpi4py `comm`,
-    every rank makes every call, and gives and gets its share of the rows. Point masses with `radii`
-    merge when they touch.
+    and softenings are then the defaults. `softening` is one length or N. Point masses with `radii`
+    merge when they touch. Values may be Astropy's quantities, or texts such as "3Gyr".
+
+    `field(time, positions)` or `field(time, positions, velocities)` returns an external field's
+    accelerations and potentials. It may also be a potential of galpy's or gala's, and needs `dt`.
+    With an mpi4py `comm`, every rank makes every call, and gives and gets its share of the rows.
     """
 
     def __init__(
@@ -89,7 +89,7 @@ class Simulation(OnDevice):
         masses: Values | None = None,
         velocities: Values | None = None,
         *,
-        softening: Values | None = None,
+        softening: Values | str | None = None,
         radii: Values | None = None,
         ids: Values | None = None,
         field: Field | None = None,
@@ -101,20 +101,25 @@ class Simulation(OnDevice):
             check_units_for_comoving(positions, options)
             softenings, uniform = split_softening(softening)
             given = keywords(options | uniform)
-            record = to_record(
-                snapshot_of(
-                    positions,
-                    masses,
-                    velocities=velocities,
-                    softenings=softenings,
-                    radii=radii,
-                    ids=ids,
-                )
+            units = units_named(options)
+            start = snapshot_of(
+                positions,
+                masses,
+                units,
+                velocities=velocities,
+                softenings=softenings,
+                radii=radii,
+                ids=ids,
             )
-        # The library only borrows this.
-        self._field = None if field is None else partial(_field_rows, field)
+            record = to_record(start)
+            has_units = _core.has_unit_system(units) if units else start.units is not None
+            # The library only borrows this.
+            self._field, takes_velocities = None, False
+            if field is not None:
+                convert = converter(start, units) if has_units else None
+                self._field, takes_velocities = library_field(field, convert)
         self._simulation, notes = _core.new_simulation(
-            record, given, self._field, self._ranks.handle
+            record, given, self._field, takes_velocities, self._ranks.handle
         )
         warn(notes)
         self._state: Snapshot | None = None
@@ -124,13 +129,15 @@ class Simulation(OnDevice):
         self._history_stride = 1
         self._note_step()
 
-    def advance_to(self, time: float) -> None:
+    def advance_to(self, time: float | str) -> None:
         """Steps, forwards or backwards, to exactly this time. Ctrl-C raises after a whole step."""
-        self._ranks.repeat(lambda: self._step(time))
+        end = self._plain("time", time)
+        self._ranks.repeat(lambda: self._step(end))
 
-    def step_towards(self, time: float) -> None:
+    def step_towards(self, time: float | str) -> None:
         """Takes one big step, or a shorter one that ends at `time`."""
-        self._ranks.repeat(lambda: self._step(time) or True)
+        end = self._plain("time", time)
+        self._ranks.repeat(lambda: self._step(end) or True)
 
     def add(
         self,
@@ -146,11 +153,11 @@ class Simulation(OnDevice):
         with self._ranks.together():
             record = to_record(
                 snapshot_of(
-                    positions,
-                    masses,
-                    velocities=velocities,
-                    softenings=softening,
-                    radii=radii,
+                    self._plain("positions", positions),
+                    self._plain("masses", masses),
+                    velocities=self._plain("velocities", velocities),
+                    softenings=self._plain("softenings", softening),
+                    radii=self._plain("radii", radii),
                     ids=ids,
                 )
             )
@@ -174,6 +181,8 @@ class Simulation(OnDevice):
         """Gives all particles new values, in their present order, as for mass loss or kicks."""
         rows = len(self.masses)
         with self._ranks.together():
+            masses, radii = self._plain("masses", masses), self._plain("radii", radii)
+            velocities = self._plain("velocities", velocities)
             values = {
                 "masses": None if masses is None else packed("masses", masses, (rows,)),
                 "radii": None if radii is None else packed("radii", radii, (rows,)),
@@ -221,6 +230,11 @@ class Simulation(OnDevice):
         return self._column("ids")
 
     @property
+    def field_centres(self) -> Floats:
+        """Where the external fields with a path or an orbit are, with a row for each rigid body."""
+        return self._simulation.field_centres()
+
+    @property
     def history(self) -> dict[str, Floats]:
         """The time and the energies after each big step, thinned evenly past 100,000 rows."""
         return dict(zip(HISTORY, np.array(self._history).T, strict=True))
@@ -250,6 +264,9 @@ class Simulation(OnDevice):
         """Those since the last call, in order of time."""
         taken, self._mergers = self._mergers, []
         return taken
+
+    def _plain(self, name: str, values: Any) -> Any:
+        return plain(name, values, self._simulation.number_of)
 
     def _column(self, name: str) -> NDArray[Any]:
         if self._state is None:

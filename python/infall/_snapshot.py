@@ -1,11 +1,13 @@
 """Particles in host memory, with what their file says about them."""
 
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
 from ._arrays import (
     Floats,
     floats,
@@ -15,6 +17,10 @@ from ._arrays import (
     rows_of_three,
     whole,
 )
+from ._quantities import KINDS, Converter, is_quantity, plain, size_in_cgs
+
+# That of CODATA 2018, in cgs.
+NEWTON_CONSTANT = 6.6743e-8
 
 
 class Cosmology(NamedTuple):
@@ -52,6 +58,9 @@ class Snapshot:
     physical length. `external_fields` are spelt as for `--external`. A run refuses a snapshot with
     `unsupported_physics`, and one that `is_collisionless` but has no softening. The members
     from `units_without_h` on record the file's conventions.
+
+    Astropy's quantities are converted to `units`. Without those, the units are those of the
+    positions, the masses and the velocities, or km/s.
     """
 
     positions: Floats
@@ -82,6 +91,7 @@ class Snapshot:
     stores_peculiar_velocities: bool = False
 
     def __post_init__(self) -> None:
+        self._take_quantities()
         positions = floats("positions", self.positions)
         rows = rows_of_three("positions", positions.shape)
         self.positions = packed_vectors("positions", positions, (rows, 3))
@@ -106,6 +116,32 @@ class Snapshot:
 
     def __len__(self) -> int:
         return len(self.positions)
+
+    def _take_quantities(self) -> None:
+        names = [name for name in KINDS if is_quantity(getattr(self, name, None))]
+        if not names:
+            return
+        if self.units is None:
+            needed = ["positions", "masses"] + ["velocities"] * (self.velocities is not None)
+            if lacking := [name for name in needed if name not in names]:
+                raise ValueError(f"{names[0]} has a unit but {lacking[0]} has none; give units=")
+            sizes = [size_in_cgs(name, getattr(self, name)) for name in needed]
+            self.units = Units(*[*sizes, 1e5][:3])
+        if self.G is None:
+            length, mass, speed = self.units
+            self.G = NEWTON_CONSTANT * mass / (length * speed**2)
+        convert = converter(self)
+        for name in names:
+            setattr(self, name, plain(name, getattr(self, name), convert))
+
+
+def converter(snapshot: Snapshot | None = None, units: str = "") -> Converter:
+    """To the units that the option `units` names, or else to the snapshot's."""
+    stated = Snapshot(np.empty((0, 3)), np.empty(0))
+    if snapshot is not None:
+        for name in ("units", "cosmological", "little_h", "units_without_h"):
+            setattr(stated, name, getattr(snapshot, name))
+    return partial(_core.number_in_units, units, to_record(stated))
 
 
 def to_record(snapshot: Snapshot) -> dict[str, Any]:

@@ -8,8 +8,8 @@
 
 #include "c/options.hpp"
 #include "c/status.hpp"
-#include "setup/external_text.hpp"
 #include "setup/gravity.hpp"
+#include "setup/values/external_text.hpp"
 
 namespace infall::c {
 namespace {
@@ -39,16 +39,20 @@ std::string text_of_numbers(setup::Option const& option, std::span<double const>
 
 /// A field may be built up in several calls: its type alone, and then "external.mass" and so on.
 /// Returns whether this call was one of those.
-bool build_external(std::vector<ExternalField>& fields, std::string_view name,
-                    std::span<double const> numbers, char const* text) {
+bool build_external(setup::Waiting& waiting, std::string_view name, std::span<double const> numbers,
+                    char const* text) {
   if (name == "external" && text != nullptr && std::strpbrk(text, ",=") == nullptr) {
-    fields.push_back(setup::external_of_type(text, name));
+    waiting["external"].push_back({setup::with_entry("", "type", text, name), "external"});
     return true;
   }
   if (!name.starts_with(external_prefix)) return false;
-  if (fields.empty()) io::refuse("the option '{}' needs a field; set 'external' first", name);
-  setup::set_external_parameter(fields.back(), name.substr(external_prefix.size()),
-                                text != nullptr ? text : spelled(numbers, ":"), "external");
+  if (!waiting.contains("external"))
+    io::refuse("the option '{}' needs a field; set 'external' first", name);
+  std::string& fields = waiting["external"].back().text;
+  std::size_t const last = fields.rfind(';') + 1;
+  fields = fields.substr(0, last) +
+           setup::with_entry(fields.substr(last), name.substr(external_prefix.size()),
+                             text != nullptr ? text : spelled(numbers, ":"), "external");
   return true;
 }
 
@@ -57,7 +61,7 @@ void set_option(infall_options* handle, char const* given_name, std::span<double
   std::string_view const name = &required(given_name, "name");
   // A copy, so that a value which is refused leaves the options as they were.
   infall_options changed = required(handle, "options");
-  if (!build_external(changed.settings.external, name, numbers, text)) {
+  if (!build_external(changed.settings.values, name, numbers, text)) {
     setup::Options const options =
         setup::joined({setup::options_of(changed.settings), setup::reading_options(changed.files),
                        setup::writing_options(changed.files)});

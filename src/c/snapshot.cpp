@@ -4,6 +4,7 @@
 
 #include "c/options.hpp"
 #include "c/status.hpp"
+#include "setup/input.hpp"
 
 namespace infall::c {
 namespace {
@@ -66,6 +67,9 @@ infall_status infall_snapshot_load(infall_snapshot** snapshot, char const* path,
     infall_options const given = infall::c::or_defaults(options);
     infall_snapshot made{infall::load(
         &required(path, "path"), {given.files.columns, given.files.particle_mass}, given.ranks)};
+    infall::setup::FileSettings files = given.files;
+    files.input_units = given.settings.units;
+    infall::setup::settle_mass(made.contents, files);
     made.notes = infall::c::as_lines(made.contents.notes) +
                  infall::c::as_lines(made.contents.skipped, "not read: ");
     return made;

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <sys/mman.h>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
@@ -20,6 +21,11 @@ Command command_of(char const* name, char const* summary, Report (*action)(Setti
   options.push_back({"json", "--json", &settings->json, "", "Print the result as one JSON object",
                      setup::Role::incidental});
   return {name, summary, std::move(options), [settings, action] {
+            if constexpr (std::derived_from<Settings, setup::GravitySettings>) {
+              settings->input_units = settings->units;
+            } else if constexpr (std::same_as<Settings, setup::GroupsSettings>) {
+              settings->input_units = settings->gravity.units;
+            }
             Report const report = action(*settings);
             report.print(settings->json);
             return report.status();

@@ -9,12 +9,14 @@
 #include "core/arrays/validate.hpp"
 #include "io/particles/edit.hpp"
 #include "io/particles/join.hpp"
+#include "io/particles/rescale.hpp"
 #include "io/ranks.hpp"
 #include "io/read.hpp"
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
 #include "setup/gravity.hpp"
 #include "setup/units.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::cli {
 namespace {
@@ -40,6 +42,9 @@ Conversion plan_conversion(setup::ConvertSettings const& settings) {
                   .boost = three_numbers(settings.boost, "--boost"),
                   .joined = {}};
   if (!settings.units.empty()) setup::units_called(settings.units);
+  if (!settings.new_units.empty() && !setup::units_called(settings.new_units).in_cgs) {
+    io::refuse("--to-units needs physical units; give a name such as pc-msun-kms, or L,M,V");
+  }
   if (settings.omega_matter.value_or(1) <= 0 || settings.little_h.value_or(1) <= 0) {
     io::refuse("--omega-matter and --little-h must be positive");
   }
@@ -151,6 +156,28 @@ void join_file(Snapshot& snapshot, std::string const& path, setup::ConvertSettin
   }
 }
 
+/// Gives the options' values their numbers, in the units that the input is said to have.
+void settle_conversion(setup::ConvertSettings& settings, Snapshot const& snapshot) {
+  setup::UnitsInForce units = setup::units_in_force(settings, snapshot);
+  if (settings.read_as_cosmological && !snapshot.cosmological) {
+    units.are_over_h = units.times_are_expansion = true;
+  }
+  if (settings.little_h) units.little_h = settings.little_h;
+  setup::settle_values(setup::options_of(settings), units);
+}
+
+void change_units(Snapshot& snapshot, std::string const& name) {
+  if (!snapshot.units) {
+    io::refuse("--to-units needs the input's units, which it does not state; give --units too");
+  }
+  UnitSystem const units = *setup::units_called(name).in_cgs;
+  for (std::string const& field :
+       io::rescale(snapshot, setup::factors_between(*snapshot.units, units))) {
+    log_line("note: {} is not rescaled, since its units are not known", field);
+  }
+  snapshot.units = units;
+}
+
 /// Tipsy's box is about the origin, and the others' start there.
 void fit_box(Snapshot& snapshot, setup::ConvertSettings const& settings, io::OutputFormat format) {
   if (settings.wrap && !snapshot.box) io::refuse("--wrap needs a box; give its side with --box");
@@ -187,13 +214,16 @@ io::Destination conversion_destination(setup::ConvertSettings const& settings,
 
 Report convert_command(setup::ConvertSettings settings) {
   Communicator const& ranks = Communicator::world();
-  Conversion const plan = plan_conversion(settings);
+  Conversion plan = plan_conversion(settings);
   io::Destination destination = conversion_destination(settings, plan);
 
   Snapshot snapshot = read_whole(settings, ranks);
+  settle_conversion(settings, snapshot);
+  plan = plan_conversion(settings);
   restate(snapshot, settings);
   move_particles(snapshot, settings, plan, ranks);
   for (std::string const& path : plan.joined) join_file(snapshot, path, settings, ranks);
+  if (!settings.new_units.empty()) change_units(snapshot, settings.new_units);
   Place const place = place_of(snapshot.particles.size(), ranks);
   ranks.together([&] { validate(snapshot.particles, place.first); });
   fit_box(snapshot, settings, destination.format);

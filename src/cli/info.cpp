@@ -6,6 +6,7 @@
 #include "io/external_text.hpp"
 #include "io/ranks.hpp"
 #include "setup/gravity.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::cli {
 namespace {
@@ -21,7 +22,7 @@ void add_stated_physics(Report& report, Snapshot const& snapshot) {
     report.add("physical_softening_from", *snapshot.physical_softening_from);
   }
   if (!snapshot.external_fields.empty()) {
-    report.add("external", io::text_of(snapshot.external_fields));
+    report.add("external", io::abridged(io::text_of(snapshot.external_fields)));
   }
   if (!snapshot.unsupported_physics.empty()) {
     report.add("unsupported_physics", snapshot.unsupported_physics);
@@ -35,6 +36,7 @@ Report info_command(setup::InfoSettings settings) {
   setup::solver_options(
       settings);  // Bad options are refused before the time that a large file takes.
   Snapshot const snapshot = read_input(settings);
+  settings = setup::with_numbers(settings, setup::units_in_force(settings, snapshot));
   Particles const& particles = snapshot.particles;
 
   // The wider type keeps the rounding of a long sum below the digits shown.

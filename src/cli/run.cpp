@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/gravity_report.hpp"
+#include "dynamics/fields/kinds.hpp"
 #include "run/cost.hpp"
 
 namespace infall::cli {
@@ -35,6 +36,7 @@ Report run_report(RunResult const& result, setup::RunSettings const& settings) {
   report.add("kinetic_energy", last.kinetic_energy);
   report.add("potential_energy", last.potential_energy);
   if (!settings.external.empty()) report.add("external_energy", last.external_energy);
+  if (std::ranges::any_of(settings.external, does_work)) report.add("field_work", last.field_work);
   if (settings.escape_radius) report.add("escaped_energy", last.escaped_energy);
   report.add("total_energy", last.total_energy());
   report.add("energy_error", last.energy_error);

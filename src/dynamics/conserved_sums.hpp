@@ -45,6 +45,7 @@ struct ConservedSums {
 struct FieldWork {
   Triple<double> impulse;
   double energy;
+  double input = 0;  ///< The part of `energy` that is no loss of potential energy.
 
   /// In a kick of length `span` from the velocity `v`, where the fields' acceleration is part of a
   /// `total`.
@@ -58,6 +59,7 @@ struct FieldWork {
   INFALL_FUNCTION void include(FieldWork const& other) {
     impulse = impulse + other.impulse;
     energy += other.energy;
+    input += other.input;
   }
 };
 

@@ -91,6 +91,7 @@ void EnergyBalance::note_step(ConservedSums const& before, ConservedSums const& 
   double const weight = options_->gravity.box ? (2 * a() + last) / (3 * (a() + last)) : 0.5;
   history_->expansion_work += (last - a()) * std::lerp(before.potential + before.external,
                                                        after.potential + after.external, weight);
+  history_->field_work += work.input;
   if (!is_satellite(before)) return;
 
   if (history_->own_energy_scale == 0) history_->own_energy_scale = own_scale(before);
@@ -106,11 +107,13 @@ double EnergyBalance::total_scale(ConservedSums const& now) const {
   if (options_->cosmology) return magnitude(now);
   // An external potential's zero is arbitrary, so the first energy may say nothing of the orbits.
   bool const has_field = !options_->external_fields.empty() || options_->field_function;
-  return std::max(history_->energy_scale, has_field ? least_share * now.kinetic : 0);
+  return std::max({history_->energy_scale, has_field ? least_share * now.kinetic : 0,
+                   least_share * std::abs(history_->field_work)});
 }
 
 double EnergyBalance::total_error(ConservedSums const& now) const {
-  double const kept = scaled_energy(now) + history_->escaped_energy - history_->expansion_work;
+  double const kept = scaled_energy(now) + history_->escaped_energy - history_->expansion_work -
+                      history_->field_work;
   double const scale = total_scale(now);
   return scale == 0 ? 0 : std::abs(kept - history_->first_energy) / scale;
 }

@@ -23,7 +23,6 @@ struct IntegratorEntry {
   bool takes_box;
   bool takes_stepping;
   bool can_comove;
-  bool takes_field_function;
   /// The default limit, well above what the default steps lose on a system that suits them.
   double max_energy_error;
   /// Where one mass dominates, if it has another default there.
@@ -46,7 +45,6 @@ inline constexpr std::array<IntegratorEntry, 4> integrators{{
      .takes_box = true,
      .takes_stepping = true,
      .can_comove = true,
-     .takes_field_function = true,
      .max_energy_error = 1e-2,
      .planets_eta = {},
      .start = start_leapfrog,
@@ -57,7 +55,6 @@ inline constexpr std::array<IntegratorEntry, 4> integrators{{
      .takes_box = false,
      .takes_stepping = false,
      .can_comove = false,
-     .takes_field_function = false,
      .max_energy_error = 1e-4,
      .planets_eta = 2e-4,
      .start = start_hermite,
@@ -68,7 +65,6 @@ inline constexpr std::array<IntegratorEntry, 4> integrators{{
      .takes_box = false,
      .takes_stepping = false,
      .can_comove = false,
-     .takes_field_function = false,
      .max_energy_error = 1e-4,
      .planets_eta = 0.05,
      .start = start_hermite,
@@ -79,7 +75,6 @@ inline constexpr std::array<IntegratorEntry, 4> integrators{{
      .takes_box = false,
      .takes_stepping = false,
      .can_comove = false,
-     .takes_field_function = false,
      .max_energy_error = 1e-4,
      .planets_eta = {},
      .start = start_hybrid,

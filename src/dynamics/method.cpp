@@ -72,6 +72,7 @@ SimulationOptions with_method_chosen(SimulationOptions options, Particles const&
     Integrator const collisional =
         is_planetary ? Integrator::hermite6 : integrator_for_cluster(all, options);
     bool const needs_leapfrog = all.is_softened || options.stepping != Stepping::automatic ||
+                                options.field_function ||
                                 !obstacle_to(Integrator::hermite4, options).empty();
     options.integrator = needs_leapfrog ? Integrator::leapfrog : collisional;
   }

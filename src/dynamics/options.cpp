@@ -6,35 +6,11 @@
 
 #include "core/option_range.hpp"
 #include "dynamics/background.hpp"
+#include "dynamics/fields/kinds.hpp"
 #include "dynamics/integrators.hpp"
 
 namespace infall {
 namespace {
-
-void check_field(ExternalField const& field) {
-  auto const& [x, y, z] = field.centre;
-  auto const& [ax, ay, az] = field.acceleration;
-  if (!std::isfinite(x + y + z + ax + ay + az + field.j2 + field.j4 + field.j6)) {
-    throw InputError("a value of --external is not finite");
-  }
-  if (field.profile == Profile::uniform) return;
-  if (field.profile == Profile::logarithmic) {
-    require_positive("the speed of --external", field.speed);
-    require_positive("the y-ratio of --external", field.y_ratio);
-    require_positive("the z-ratio of --external", field.z_ratio);
-  } else {
-    require_positive("the mass of --external", field.mass);
-  }
-  if (field.profile == Profile::miyamoto_nagai) {
-    require_positive("the height of --external", field.height);
-  }
-  bool const has_harmonics = field.j2 != 0 || field.j4 != 0 || field.j6 != 0;
-  if (field.profile == Profile::plummer || field.profile == Profile::hernquist ||
-      field.profile == Profile::nfw || (field.profile == Profile::point_mass && has_harmonics)) {
-    require_positive("the scale of --external", field.scale);
-  }
-  require_not_negative("the scale of --external", field.scale);
-}
 
 void check_cosmology(Cosmology const& cosmology, double start) {
   require_positive("--hubble", cosmology.hubble_constant);
@@ -79,7 +55,6 @@ std::string obstacle_to(Integrator integrator, SimulationOptions const& options)
   require(gravity.theta.has_value(), "--theta", &IntegratorEntry::uses_solver);
   require(gravity.order.has_value(), "--order", &IntegratorEntry::uses_solver);
   require(!is_direct, "a --method other than direct", &IntegratorEntry::uses_solver);
-  require(bool{options.field_function}, "a field function", &IntegratorEntry::takes_field_function);
   return obstacle;
 }
 
@@ -92,7 +67,7 @@ void validate(SimulationOptions const& options) {
   require_positive("--eta", options.eta);
   require_positive("--escape-radius", options.escape_radius);
   require_positive("the expansion factor of --physical-softening", options.physical_softening_from);
-  for (ExternalField const& field : options.external_fields) check_field(field);
+  check_fields(options.external_fields);
   require_positive("--max-energy-error", options.max_energy_error);
   for (auto const& limit : options.max_physical_softening) {
     require_positive("--max-physical-softening", limit.second);

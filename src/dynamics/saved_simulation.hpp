@@ -21,6 +21,7 @@ struct History {
   double first_energy = 0;  ///< Times a^2.
   double energy_scale = 0;
   double escaped_energy = 0;
+  double field_work = 0;  ///< The sum of FieldWork::input.
   /// The integral of the comoving potential energy over a, and the work of shrinking softenings.
   double expansion_work = 0;
   /// The change in the energy about the centre of mass that tides do not account for, and its

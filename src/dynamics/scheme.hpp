@@ -11,6 +11,8 @@
 
 namespace infall {
 
+class MovingFields;
+
 /// What a Scheme works within. All of it outlives the scheme.
 struct SchemeContext {
   Communicator const& ranks;
@@ -18,6 +20,7 @@ struct SchemeContext {
   /// The scheme reads the time, and counts sub-steps and the steps of single particles.
   History& history;
   PhaseSeconds& phases;  ///< The scheme adds to these.
+  MovingFields& fields;  ///< They cover the history's time, and any step under way.
 };
 
 /// An integrator with its particles, which between calls are at one time and have their forces. All

@@ -7,6 +7,8 @@
 #include "core/region.hpp"
 #include "dynamics/background.hpp"
 #include "dynamics/energy_balance.hpp"
+#include "dynamics/fields/kinds.hpp"
+#include "dynamics/fields/moving_fields.hpp"
 #include "dynamics/membership.hpp"
 #include "dynamics/method.hpp"
 #include "dynamics/scheme.hpp"
@@ -36,7 +38,7 @@ struct Simulation::State {
     balance.require_kept(totals());
   }
 
-  [[nodiscard]] SchemeContext context() { return {ranks, options, history, phases}; }
+  [[nodiscard]] SchemeContext context() { return {ranks, options, history, phases, fields}; }
 
   /// Puts these particles in place of any others, unless they are refused.
   void start_with(Particles const& share) {
@@ -92,6 +94,8 @@ struct Simulation::State {
 
   void step_to(double end) {
     ConservedSums const before = totals();
+    require_paths_to_reach(options.external_fields, end);
+    fields.cover(history.time, end);
     is_in_step = true;
     Scheme& stepped = entered();
     Region const region("infall::dynamics::step");
@@ -125,6 +129,7 @@ struct Simulation::State {
   Background background{options.cosmology};
   History history;
   PhaseSeconds phases;
+  MovingFields fields{options, history.time};
   EnergyBalance balance{options, history};
   std::unique_ptr<Scheme> scheme;
   Particles escapers;
@@ -210,7 +215,8 @@ Diagnostics Simulation::diagnostics() const {
           .escaped_energy = state_->history.escaped_energy,
           .energy_error = state_->balance.error(totals),
           .mass = totals.mass,
-          .count = state_->scheme->count()};
+          .count = state_->scheme->count(),
+          .field_work = state_->history.field_work};
 }
 
 Evaluation const& Simulation::last_evaluation() const { return state_->scheme->last_evaluation(); }
@@ -222,6 +228,8 @@ ErrorPercentiles Simulation::check(std::size_t samples) const {
 Particles Simulation::particles() const { return state_->entered().particles(); }
 
 std::vector<Force> Simulation::forces() const { return state_->entered().forces(); }
+
+std::vector<Vector3> Simulation::field_centres() const { return state_->fields.centres(time()); }
 
 Particles const& Simulation::escapers() const { return state_->escapers; }
 

@@ -131,7 +131,7 @@ class SlowDown {
     }
     if (outside.field.exists()) {
       Vector const place = outside.centre.position(time);
-      double const rate = outside.field.at(place).rate;
+      double const rate = outside.field.at(place, time).rate;
       tide += 2 * rate * size * size * (size / orbit.mass);
       rate2 = max(rate2, rate);
     }

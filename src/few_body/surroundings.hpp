@@ -75,11 +75,22 @@ struct NoField {
     double rate;  ///< The square of the highest frequency of an orbit there.
   };
   static INFALL_FUNCTION bool exists() { return false; }
-  static INFALL_FUNCTION Value at(Vector const& /*x*/) { return {}; }
+  static INFALL_FUNCTION Value at(Vector const& /*x*/, double /*time*/) { return {}; }
 };
 
 template <class Field>
 concept has_changeover = requires(Field field) { field.changeover; };
+
+/// Its values say how fast its potential changes at a fixed place.
+template <class Field>
+concept has_power = requires(Field field) { field.at(Vector{}, 0.0).power; };
+
+/// An energy that is added up as a push is.
+struct Tally {
+  double taken = 0;
+  double trial = 0;
+  double mean = 0;
+};
 
 /// For the times from 0 to the end of the paths. The perturbers are in the caller's memory.
 template <class Field = NoField>
@@ -91,17 +102,25 @@ struct Surroundings {
   Field field{};
   Path centre{};  ///< Only the field needs it.
   Reaction on_centre{};
+  Tally input{};  ///< What the change of the field's tide gives the members, per unit mass.
 
   [[nodiscard]] INFALL_FUNCTION bool is_empty() const { return count == 0 && !field.exists(); }
 
   INFALL_FUNCTION void begin_trial() {
     each_reaction([](Reaction& reaction) { reaction.trial = reaction.taken; });
+    if constexpr (has_power<Field>) input.trial = input.taken;
   }
   INFALL_FUNCTION void blend_trial(double share) {
     each_reaction([share](Reaction& reaction) { reaction.blend_trial(share); });
+    if constexpr (has_power<Field>) {
+      input.mean = share == 1 ? input.trial : input.mean + (input.trial - input.mean) * share;
+    }
   }
   INFALL_FUNCTION void accept(bool chosen) {
     if (chosen) each_reaction([](Reaction& reaction) { reaction.taken = reaction.mean; });
+    if constexpr (has_power<Field>) {
+      if (chosen) input.taken = input.mean;
+    }
   }
 
   /// Sets the `tide` on members at `x`, and pushes the centre and the perturbers for a time `dt`.
@@ -126,9 +145,13 @@ struct Surroundings {
     }
     if (field.exists()) {
       Vector const place = centre.position(time) + centre_shift;
-      Vector const at_centre = field.at(place).acceleration;
+      auto const at_centre = field.at(place, time);
       for (int k = 0; k < members; ++k) {
-        tide[k] = tide[k] + (field.at(place + x[k]).acceleration - at_centre);
+        auto const at_member = field.at(place + x[k], time);
+        tide[k] = tide[k] + (at_member.acceleration - at_centre.acceleration);
+        if constexpr (has_power<Field>) {
+          input.trial += mass[k] / total * (at_member.power - at_centre.power) * dt;
+        }
       }
     }
     Vector mean{};
@@ -151,7 +174,8 @@ struct Surroundings {
       }
       if (!field.exists()) continue;
       Vector const place = centre.position(time) + centre_shift;
-      sum += group.mass[k] * (field.at(place + x).potential - field.at(place).potential);
+      sum +=
+          group.mass[k] * (field.at(place + x, time).potential - field.at(place, time).potential);
     }
     return sum;
   }

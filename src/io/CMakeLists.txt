@@ -36,6 +36,7 @@ infall_host_sources(
   particles/input_order.cpp
   particles/join.cpp
   particles/merged_points.cpp
+  particles/rescale.cpp
   particles/type_rows.cpp
   table/column_units.cpp
   table/columns.cpp
@@ -51,3 +52,4 @@ infall_host_sources(
   tipsy/write.cpp)
 add_subdirectory(checkpoint)
 add_subdirectory(ensemble)
+add_subdirectory(fields)

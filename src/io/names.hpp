@@ -43,8 +43,9 @@ inline constexpr std::array<std::string_view, 5> names<Stepping>{"fixed", "accel
 template <>
 inline constexpr std::array<std::string_view, 2> names<EscapeCentre>{"centre-of-mass", "origin"};
 template <>
-inline constexpr std::array<std::string_view, 7> names<Profile>{
-    "point-mass", "plummer", "hernquist", "nfw", "miyamoto-nagai", "logarithmic", "uniform"};
+inline constexpr std::array<std::string_view, 11> names<Profile>{
+    "point-mass", "plummer",   "hernquist", "nfw",         "miyamoto-nagai", "logarithmic",
+    "uniform",    "power-law", "bar",       "long-murali", "friction"};
 
 template <class Enum>
 std::string name_of(Enum value) {

@@ -124,4 +124,13 @@ std::vector<Vector3> read_points(std::filesystem::path const& path, Communicator
   }
 }
 
+PathTable read_path(std::filesystem::path const& path) {
+  try {
+    InputFile file(path);
+    return read_path(*open_table(file, file.head(head_bytes), {}));
+  } catch (InputError const& error) {
+    refuse("{}: {}", path.string(), error.what());
+  }
+}
+
 }  // namespace infall::io

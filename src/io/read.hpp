@@ -6,6 +6,7 @@
 
 #include "core/ranks/communicator.hpp"
 #include "io/expansion.hpp"
+#include "io/fields/path_table.hpp"
 #include "io/snapshot.hpp"
 
 namespace infall::io {
@@ -19,5 +20,8 @@ Snapshot read_snapshot(std::filesystem::path const& path, std::string_view colum
 
 /// Reads this rank's share of the rows of x y z in a table or array.
 std::vector<Vector3> read_points(std::filesystem::path const& path, Communicator const& ranks = {});
+
+/// Reads the whole of a table or array of t x y z, which may have vx vy vz too.
+PathTable read_path(std::filesystem::path const& path);
 
 }  // namespace infall::io

@@ -1,15 +1,17 @@
 #include "models/disc.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <infall/error.hpp>
 #include <numbers>
-
-#include "models/interpolate.hpp"
 
 namespace infall::models {
 namespace {
 
 constexpr double edge = 8;  // Beyond it lies 0.3% of the mass.
-constexpr double radial_step = 0.04;
+/// The rings reach past the edge, and are narrowest at the centre.
+constexpr double ring_reach = 10;
+constexpr std::size_t rings = 400;
 constexpr double wavenumber_step = 0.02;
 constexpr int wavenumbers = 3000;
 
@@ -67,10 +69,110 @@ class SelfGravity {
   std::vector<Mode> modes_;
 };
 
-double slope(std::vector<double> const& values, std::size_t k) {
-  std::size_t const from = k == 0 ? k : k - 1;
-  std::size_t const to = k + 1 == values.size() ? k : k + 1;
-  return (values[to] - values[from]) / (static_cast<double>(to - from) * radial_step);
+/// Of a place among the rings, whose middles are at whole numbers.
+double ring_radius(double place) { return ring_reach * std::pow((place + 0.5) / rings, 2); }
+double ring_place(double radius) { return rings * std::sqrt(radius / ring_reach) - 0.5; }
+double ring_width(double place) { return ring_radius(place + 0.5) - ring_radius(place - 0.5); }
+
+/// Linearly, and constant beyond the ends.
+template <class OfRing>
+double between_rings(double place, OfRing const& value) {
+  place = std::clamp(place, 0.0, rings - 1.0);
+  std::size_t const k = std::min(static_cast<std::size_t>(place), rings - 2);
+  return std::lerp(value(k), value(k + 1), place - static_cast<double>(k));
+}
+
+std::vector<double> radial_dispersions(Disc::Parameters const& parameters,
+                                       std::vector<double> const& angular_momenta) {
+  std::vector<double> dispersions(rings);
+  std::vector<double> least(rings);
+  double central = 0;
+  for (std::size_t k = 0; k < rings; ++k) {
+    std::size_t const from = k == 0 ? k : k - 1;
+    std::size_t const to = k + 1 == rings ? k : k + 1;
+    double const radius = ring_radius(k);
+    double const rise = std::pow(angular_momenta[to], 2) - std::pow(angular_momenta[from], 2);
+    double const kappa = std::sqrt(std::max(rise, 1e-30) / (ring_radius(to) - ring_radius(from)) /
+                                   std::pow(radius, 3));
+    dispersions[k] = parameters.toomre_q * 3.36 * surface_density(radius) / kappa;
+    // Epicycles must span the rings.
+    least[k] = kappa * ring_width(k);
+    if (parameters.dispersion_scale > 0 && radius > 0.1) {
+      central = std::max(central, dispersions[k] * std::exp(radius / parameters.dispersion_scale));
+    }
+  }
+  for (std::size_t k = 0; k < rings; ++k) {
+    if (central > 0)
+      dispersions[k] = central * std::exp(-ring_radius(k) / parameters.dispersion_scale);
+    dispersions[k] = std::max(dispersions[k], least[k]);
+  }
+  return dispersions;
+}
+
+using RingTable = std::vector<std::vector<double>>;
+
+/// For each ring k and guiding ring j, the share of the latter's stars that are in the former.
+RingTable spread_of_orbits(std::vector<double> const& angular_momenta,
+                           std::vector<double> const& dispersions) {
+  std::vector<double> potentials(rings);
+  auto const speed2 = [&](std::size_t k) {
+    return std::pow(angular_momenta[k] / ring_radius(k), 2);
+  };
+  for (std::size_t k = 1; k < rings; ++k) {
+    potentials[k] = potentials[k - 1] + (speed2(k - 1) + speed2(k)) / 2 *
+                                            std::log(ring_radius(k) / ring_radius(k - 1.0));
+  }
+  RingTable spread(rings, std::vector<double>(rings));
+  for (std::size_t j = 0; j < rings; ++j) {
+    auto const effective = [&](std::size_t k) {
+      return potentials[k] + 0.5 * std::pow(angular_momenta[j] / ring_radius(k), 2);
+    };
+    double sum = 0;
+    for (std::size_t k = 0; k < rings; ++k) {
+      double const climb = (effective(k) - effective(j)) / std::pow(dispersions[j], 2);
+      sum += spread[k][j] = climb < 40 ? ring_width(k) * std::exp(-climb) : 0;
+    }
+    for (std::vector<double>& row : spread) row[j] /= sum;
+  }
+  return spread;
+}
+
+/// Weighs the guiding rings so that their orbits add up to the exponential profile, by the
+/// iteration of Lucy (1974, AJ 79, 745). Returns what Disc::guides_ holds.
+RingTable guides_of(RingTable const& spread) {
+  constexpr int rounds = 100;
+  constexpr double most_misplaced_mass = 0.01;
+  std::vector<double> wanted(rings);
+  for (std::size_t k = 0; k < rings; ++k) {
+    wanted[k] = ring_radius(k) * std::exp(-ring_radius(k)) * ring_width(k);
+  }
+  std::vector<double> weights = wanted;
+  RingTable guides(rings, std::vector<double>(rings + 1));
+  double misplaced = 0;
+  for (int round = 0; round < rounds; ++round) {
+    std::vector<double> factors(rings);
+    double excess = 0;
+    misplaced = 0;
+    for (std::size_t k = 0; k < rings; ++k) {
+      std::vector<double>& sums = guides[k];
+      for (std::size_t j = 0; j < rings; ++j) sums[j + 1] = sums[j] + spread[k][j] * weights[j];
+      double const lack = wanted[k] / sums.back();
+      for (std::size_t j = 0; j < rings; ++j) factors[j] += spread[k][j] * lack;
+      excess += sums.back() - wanted[k];
+      misplaced = std::max(misplaced, std::abs(excess));
+    }
+    for (std::size_t j = 0; j < rings; ++j) weights[j] *= factors[j];
+  }
+  if (!(misplaced < most_misplaced_mass)) {
+    throw InputError(
+        "the disc is too hot to stay exponential; give it a lower toomre-q, a longer "
+        "dispersion-scale or a heavier halo");
+  }
+  for (std::vector<double>& sums : guides) {
+    double const all = sums.back();
+    for (double& sum : sums) sum /= all;
+  }
+  return guides;
 }
 
 }  // namespace
@@ -79,9 +181,8 @@ Disc::Disc(Parameters const& parameters, RadialFunction const& spheroid_mass)
     : height_(parameters.height) {
   SelfGravity const gravity(parameters);
   constexpr int layers = 200;
-  std::vector<double> circular;  // The circular speed, squared.
-  for (int k = 1; k * radial_step <= edge; ++k) {
-    double const radius = k * radial_step;
+  for (std::size_t k = 0; k < rings; ++k) {
+    double const radius = ring_radius(k);
     double radial = gravity.circular_speed_squared(radius);
     double vertical = gravity.vertical_virial(radius);
     for (int layer = 0; layer < layers; ++layer) {
@@ -91,29 +192,12 @@ Disc::Disc(Parameters const& parameters, RadialFunction const& spheroid_mass)
       radial += stiffness * radius * radius;
       vertical += stiffness * z * z;
     }
-    radii_.push_back(radius);
-    circular.push_back(radial);
-    vertical_dispersion_.push_back(std::sqrt(vertical));
+    angular_momenta_.push_back(radius * std::sqrt(std::max(radial, 0.0)));
+    vertical_dispersions_.push_back(std::sqrt(std::max(vertical, 0.0)));
   }
-
-  // Toomre's Q sets the radial dispersion, and epicycles the azimuthal one.
-  std::vector<double> pressure;
-  for (std::size_t k = 0; k < radii_.size(); ++k) {
-    double const omega = std::sqrt(circular[k]) / radii_[k];
-    double const kappa = std::sqrt(slope(circular, k) / radii_[k] + 2 * omega * omega);
-    double const dispersion = parameters.toomre_q * 3.36 * surface_density(radii_[k]) / kappa;
-    radial_dispersion_.push_back(dispersion);
-    azimuthal_dispersion_.push_back(dispersion * kappa / (2 * omega));
-    pressure.push_back(surface_density(radii_[k]) * dispersion * dispersion);
-  }
-
-  // The radial Jeans equation gives the lag behind the circular speed.
-  for (std::size_t k = 0; k < radii_.size(); ++k) {
-    double const squared = circular[k] + std::pow(radial_dispersion_[k], 2) -
-                           std::pow(azimuthal_dispersion_[k], 2) +
-                           radii_[k] * slope(pressure, k) / surface_density(radii_[k]);
-    rotation_.push_back(std::sqrt(std::max(squared, 0.0)));
-  }
+  radial_dispersions_ = radial_dispersions(parameters, angular_momenta_);
+  guides_ = std::make_shared<RingTable const>(
+      guides_of(spread_of_orbits(angular_momenta_, radial_dispersions_)));
 }
 
 PhaseSpacePoint Disc::sample(RandomStream& random) const {
@@ -122,12 +206,20 @@ PhaseSpacePoint Disc::sample(RandomStream& random) const {
   while (radius >= edge) radius = -std::log(random.uniform() * random.uniform());
   double const height = height_ * height_quantile(random.uniform());
   double const azimuth = random.angle();
-  auto const here = [&](std::vector<double> const& table) {
-    return interpolate(radii_, table, radius);
+
+  double const share = random.uniform();
+  double const guide = between_rings(ring_place(radius), [&](std::size_t k) {
+    std::vector<double> const& sums = (*guides_)[k];
+    auto const above = std::ranges::upper_bound(sums, share);
+    return static_cast<double>(above - sums.begin()) - 0.5 -
+           (*above - share) / (*above - above[-1]);
+  });
+  auto const at = [](double place, std::vector<double> const& table) {
+    return between_rings(place, [&](std::size_t k) { return table[k]; });
   };
-  double const outwards = here(radial_dispersion_) * random.normal();
-  double const around = here(rotation_) + here(azimuthal_dispersion_) * random.normal();
-  double const upwards = here(vertical_dispersion_) * random.normal();
+  double const outwards = at(guide, radial_dispersions_) * random.normal();
+  double const around = at(guide, angular_momenta_) / std::max(radius, ring_radius(0));
+  double const upwards = at(ring_place(radius), vertical_dispersions_) * random.normal();
   double const cosine = std::cos(azimuth);
   double const sine = std::sin(azimuth);
   return {{radius * cosine, radius * sine, height},

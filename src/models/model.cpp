@@ -15,10 +15,11 @@
 namespace infall::models {
 namespace {
 
+/// The rest would be a few particles at any distance.
+constexpr double kept_fraction = 0.999;
+
 /// A sphere of unit mass in its own potential.
 Component isolated_sphere(RadialFunction const& shape, std::uint64_t count) {
-  // The rest would be a few particles at any distance.
-  constexpr double kept_fraction = 0.999;
   MassProfile const profile(shape, 1 / kept_fraction);
   IsotropicSphere const sphere(
       profile, [&](double radius) { return profile.depth(radius); }, kept_fraction);
@@ -42,26 +43,57 @@ PhaseSpacePoint sample_cold_ball(RandomStream& random) {
   return {random.isotropic(std::cbrt(random.uniform())), {}};
 }
 
+MassProfile nfw_profile(Recipe const& recipe) {
+  return Spheroid{Spheroid::Kind::nfw, 1, 1, recipe.concentration}.profile();
+}
+
+Component nfw_sphere(Recipe const& recipe) {
+  MassProfile const profile = nfw_profile(recipe);
+  MassProfile const pulling = softened(profile, recipe.softening);
+  IsotropicSphere const sphere(profile, [&](double radius) { return pulling.depth(radius); }, 1);
+  return {recipe.count, profile.mass(),
+          [sphere](RandomStream& random) { return sphere.sample(random); }, 1, recipe.softening};
+}
+
 std::vector<Component> components_of(Recipe const& recipe) {
   if (recipe.model == "plummer") return {isolated_sphere(plummer_shape, recipe.count)};
   if (recipe.model == "hernquist") return {isolated_sphere(hernquist_shape, recipe.count)};
   if (recipe.model == "king") return {king_sphere(recipe.w0, recipe.count)};
   if (recipe.model == "uniform") return {{recipe.count, 1, sample_cold_ball}};
-  if (recipe.model == "merger") return merger_components(recipe.count);
+  if (recipe.model == "nfw") return {nfw_sphere(recipe)};
+  if (recipe.model == "galaxy") return galaxy_components(recipe.galaxy, recipe.count);
+  if (recipe.model == "merger") {
+    return merger_components(recipe.galaxy, recipe.encounter, recipe.count);
+  }
   throw InputError("there is no model called " + std::string(recipe.model));
 }
 
 }  // namespace
 
+ModelSize size_of(Recipe const& recipe) {
+  if (recipe.model == "king") return {1, KingSphere(recipe.w0).half_mass_radius()};
+  if (recipe.model == "uniform") return {1, std::cbrt(0.5)};
+  if (recipe.model == "nfw") {
+    MassProfile const profile = nfw_profile(recipe);
+    return {profile.mass(), profile.radius_holding(0.5)};
+  }
+  if (recipe.model == "galaxy" || recipe.model == "merger") {
+    double const galaxies = recipe.model == "merger" ? 1 + recipe.encounter.mass_ratio : 1;
+    return {galaxies * recipe.galaxy.mass(), recipe.galaxy.half_mass_radius()};
+  }
+  MassProfile const profile(recipe.model == "plummer" ? plummer_shape : hernquist_shape, 1);
+  return {1, profile.radius_holding(kept_fraction / 2)};
+}
+
 Particles generate(Recipe const& recipe, std::uint64_t first, std::uint64_t last) {
   if (first > last || last > recipe.count) throw InputError("the range is not within the model");
   std::vector<Component> const components = components_of(recipe);
-  bool const softened = components.front().softening > 0;
+  bool const is_softened = components.front().softening > 0;
   std::size_t const rows = last - first;
   Particles particles{.positions = std::vector<Vector3>(rows),
                       .masses = std::vector<double>(rows),
                       .velocities = std::vector<Vector3>(rows),
-                      .softenings = std::vector<double>(softened ? rows : 0),
+                      .softenings = std::vector<double>(is_softened ? rows : 0),
                       .ids = std::vector<std::uint64_t>(rows),
                       .types = std::vector<std::uint8_t>(rows)};
 
@@ -79,7 +111,7 @@ Particles generate(Recipe const& recipe, std::uint64_t first, std::uint64_t last
       particles.masses[row] = component.mass / static_cast<double>(component.count);
       particles.ids[row] = index;
       particles.types[row] = component.type;
-      if (softened) particles.softenings[row] = component.softening;
+      if (is_softened) particles.softenings[row] = component.softening;
     }
     start += component.count;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <vector>
 
@@ -17,6 +18,7 @@ class MassProfile {
   MassProfile(RadialFunction const& shape, double mass);
 
   [[nodiscard]] double density(double radius) const { return scale_ * shape_(radius); }
+  [[nodiscard]] double mass() const { return masses_.back(); }
   [[nodiscard]] double mass_within(double radius) const;
   /// Minus the potential.
   [[nodiscard]] double depth(double radius) const;

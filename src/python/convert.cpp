@@ -169,6 +169,7 @@ nb::dict to_python(Diagnostics const& totals) {
   record["kinetic_energy"] = totals.kinetic_energy;
   record["potential_energy"] = totals.potential_energy;
   record["external_energy"] = totals.external_energy;
+  record["field_work"] = totals.field_work;
   record["escaped_energy"] = totals.escaped_energy;
   record["energy_error"] = totals.energy_error;
   record["mass"] = totals.mass;

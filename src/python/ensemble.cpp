@@ -5,6 +5,7 @@
 #include "python/keywords.hpp"
 #include "setup/ensemble/input.hpp"
 #include "setup/ensemble/library_options.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::python {
 namespace {
@@ -21,7 +22,7 @@ using OwnedEnsemble = Owned<EnsembleRun>;
 setup::EnsembleRunSettings ensemble_settings_from(nb::list const& keywords) {
   setup::EnsembleRunSettings settings;
   assign_part<setup::EnsembleRunSettings, setup::EnsembleSettings>(keywords, settings);
-  return settings;
+  return setup::with_numbers(settings, setup::units_in_force(settings.units, {}, {}));
 }
 
 /// With the number of systems and of their bodies, and notes.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "python/keywords.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::python {
 namespace {
@@ -10,13 +11,22 @@ namespace {
 /// A simulation with the settings in force, guarded against its own field function.
 class GuardedSimulation {
  public:
-  /// `field` is null, or takes the time and the positions and returns rows of ax ay az phi. The
-  /// package keeps it alive, so that Python's collector sees any cycle through it.
+  /// `field` is null, or takes the time, the positions and the velocities, of which there are none
+  /// unless it `takes_velocities`, and returns rows of ax ay az phi. The package keeps it alive, so
+  /// that Python's collector sees any cycle through it.
   GuardedSimulation(Snapshot snapshot, setup::SimulationSettings settings, nb::handle field,
-                    Ranks const& ranks, setup::Notes& notes)
+                    bool takes_velocities, Ranks const& ranks, setup::Notes& notes)
       : settings_(std::move(settings)), field_(field) {
     FieldFunction function;
-    if (field.is_valid()) function = std::bind_front(&GuardedSimulation::call_field, this);
+    if (field.is_valid() && takes_velocities) {
+      function = [this](double time, Vectors x, Vectors v, std::span<Force> forces) {
+        call_field(time, x, v, forces);
+      };
+    } else if (field.is_valid()) {
+      function = [this](double time, Vectors x, std::span<Force> forces) {
+        call_field(time, x, {}, forces);
+      };
+    }
     SimulationOptions const options =
         setup::plan_simulation(settings_, snapshot, ranks, notes, function);
     simulation_.emplace(std::move(snapshot.particles), options, ranks);
@@ -31,17 +41,20 @@ class GuardedSimulation {
     }
     return *simulation_;
   }
+  [[nodiscard]] setup::SimulationSettings const& settings() const { return settings_; }
   Snapshot snapshot() { return setup::snapshot_of(simulation(), settings_); }
 
  private:
+  using Vectors = FieldFunction::Vectors;
   enum class State { ready, in_field, ended };
 
-  void call_field(double time, std::span<Vector3 const> positions, std::span<Force> forces) {
+  void call_field(double time, Vectors positions, Vectors velocities, std::span<Force> forces) {
     nb::gil_scoped_acquire const gil;
     state_ = State::in_field;
     try {
       auto const found = rows_from<Force, double>(
-          field_(time, array_of<double>(std::vector(positions.begin(), positions.end()))));
+          field_(time, array_of<double>(std::vector(positions.begin(), positions.end())),
+                 array_of<double>(std::vector(velocities.begin(), velocities.end()))));
       if (found.size() != forces.size()) throw Error("the field needs a row a particle");
       std::ranges::copy(found, forces.begin());
     } catch (nb::python_error& raised) {
@@ -66,14 +79,17 @@ using OwnedSimulation = Owned<GuardedSimulation>;
 
 /// With its notes.
 nb::tuple new_simulation(nb::dict const& record, nb::list const& keywords,
-                         std::optional<nb::callable> const& field, OwnedRanks const& ranks) {
+                         std::optional<nb::callable> const& field, bool takes_velocities,
+                         OwnedRanks const& ranks) {
   setup::SimulationSettings settings;
   assign_part<setup::RunSettings>(keywords, settings);
   Snapshot snapshot = snapshot_from(record);
   nb::handle const function = field ? field->ptr() : nullptr;
   setup::Notes notes;
-  OwnedSimulation simulation = make_owned(
-      [&] { return GuardedSimulation(std::move(snapshot), settings, function, *ranks, notes); });
+  OwnedSimulation simulation = make_owned([&] {
+    return GuardedSimulation(std::move(snapshot), settings, function, takes_velocities, *ranks,
+                             notes);
+  });
   return nb::make_tuple(std::move(simulation), to_python(notes.lines));
 }
 
@@ -99,6 +115,35 @@ nb::dict simulation_status(OwnedSimulation const& guarded) {
   record["integrator"] = to_python(io::name_of(integrator));
   record["diagnostics"] = to_python(totals);
   return record;
+}
+
+nb::object field_centres(OwnedSimulation const& guarded) {
+  return array_of<double>(in_library([&] { return guarded->simulation().field_centres(); }));
+}
+
+io::Powers powers_named(std::string const& kind) {
+  if (kind == "time") return io::powers::time;
+  if (kind == "speed") return io::powers::speed;
+  return kind == "mass" ? io::powers::mass : io::powers::length;
+}
+
+/// Of a value with a unit, in the simulation's units.
+double number_in_simulation(OwnedSimulation const& guarded, nb::handle text, nb::handle kind,
+                            nb::handle label) {
+  return setup::number_of(text_from(text), powers_named(text_from(kind)),
+                          setup::units_in_force(guarded->settings()), text_from(label));
+}
+
+/// Likewise in those that the option `units` names, or else those of a snapshot.
+double number_in_units(nb::handle units, nb::dict const& record, nb::handle text, nb::handle kind,
+                       nb::handle label) {
+  return setup::number_of(text_from(text), powers_named(text_from(kind)),
+                          setup::units_in_force(text_from(units), {}, snapshot_from(record)),
+                          text_from(label));
+}
+
+bool has_unit_system(nb::handle units) {
+  return setup::units_in_force(text_from(units), {}, {}).system.has_value();
 }
 
 nb::dict simulation_snapshot(OwnedSimulation const& guarded) {
@@ -147,6 +192,8 @@ void bind_simulation(nb::module_& core) {
   nb::class_<OwnedSimulation>(core, "Simulation")
       .def("status", simulation_status)
       .def("snapshot", simulation_snapshot)
+      .def("field_centres", field_centres)
+      .def("number_of", number_in_simulation)
       .def("escapers", simulation_escapers)
       .def("forces", simulation_forces)
       .def("check", check_simulation)
@@ -155,6 +202,8 @@ void bind_simulation(nb::module_& core) {
       .def("remove", remove_particles)
       .def("update", update_particles);
   core.def("new_simulation", new_simulation);
+  core.def("has_unit_system", has_unit_system);
+  core.def("number_in_units", number_in_units);
   core.def("simulation_options", keyword_help_of<setup::SimulationSettings>);
 }
 

@@ -12,6 +12,7 @@ infall_host_sources(
   snapshot_writer.cpp
   start_log.cpp
   observers/analyses.cpp
+  observers/bound_mass.cpp
   observers/diagnostics.cpp
   observers/mergers.cpp
   observers/painter.cpp

@@ -10,6 +10,7 @@
 #include "io/read.hpp"
 #include "io/refuse.hpp"
 #include "setup/input.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::runner {
 namespace {
@@ -29,6 +30,16 @@ setup::RunSettings reading_settings(setup::RunSettings const& settings, io::RunR
   reading.input = settings.input;
   reading.output = settings.output;
   return reading;
+}
+
+setup::UnitsInForce units_of(io::RunRecord const& run) {
+  setup::SimulationSettings settled;
+  setup::Options const options = setup::options_of(settled);
+  for (char const* const key : {"units", "G", "comoving", "hubble", "little-h"}) {
+    std::string const before = value_in(run.settings, key);
+    if (!before.empty()) setup::find_option(options, key)->assign(before, key);
+  }
+  return setup::units_in_force(settled);
 }
 
 /// Throws InputError for a file that cannot be read.
@@ -114,6 +125,8 @@ io::CarriedFields recover_fields(RunContext const& context, io::RunRecord const&
 }
 
 void adopt_settings(setup::RunSettings& settings, io::RunRecord const& run) {
+  setup::UnitsInForce const units = units_of(run);
+  setup::settle_values(setup::options_of(settings), units);
   if (settings.theta) settings.accuracy.reset();  // As it was when the run began.
   for (setup::Option const& option : setup::options_of(settings)) {
     std::string const now = option.text();
@@ -121,11 +134,13 @@ void adopt_settings(setup::RunSettings& settings, io::RunRecord const& run) {
     if (now == before || option.role == setup::Role::incidental) continue;
     if (now.empty()) {
       option.assign(before, option.key);
+      option.settle(units);
     } else if (option.role == setup::Role::lasting) {
       io::refuse(
           "{} is {}, but was {} in the run in {}; leave it out, or start a new run from a "
           "snapshot",
-          option.flags, now, before.empty() ? "not set" : before, settings.output);
+          option.flags, io::abridged(now), before.empty() ? "not set" : io::abridged(before),
+          settings.output);
     }
   }
 }

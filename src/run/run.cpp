@@ -5,11 +5,13 @@
 
 #include "core/arrays/validate.hpp"
 #include "dynamics/background.hpp"
+#include "dynamics/fields/kinds.hpp"
 #include "io/checkpoint/input_mark.hpp"
 #include "io/ranks.hpp"
 #include "io/refuse.hpp"
 #include "run/in_background.hpp"
 #include "run/observers/analyses.hpp"
+#include "run/observers/bound_mass.hpp"
 #include "run/observers/diagnostics.hpp"
 #include "run/observers/mergers.hpp"
 #include "run/observers/pictures.hpp"
@@ -23,6 +25,7 @@
 #include "setup/input.hpp"
 #include "setup/models/start.hpp"
 #include "setup/simulation.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::runner {
 namespace {
@@ -31,6 +34,7 @@ namespace {
 /// be made, before any time goes on forces.
 void check_schedule(setup::RunSettings const& settings, SimulationOptions const& options) {
   if (options.cosmology) hubble_rate(*options.cosmology, *settings.t_end);
+  require_paths_to_reach(options.external_fields, *settings.t_end);
   snapshot_times(options.start_time, settings);
   setup::check_analyses(settings, options.start_time);
   if (settings.dt) checked_steps(options.start_time, *settings.dt, settings);
@@ -101,6 +105,9 @@ RunState start_from(Snapshot snapshot, RunContext const& context, io::RunRecord 
   setup::RunSettings& settings = context.settings;
   Log& log = context.log;
   setup::Notes notes;
+  context.ranks.together([&] {
+    setup::settle_values(setup::options_of(settings), setup::units_in_force(settings, snapshot));
+  });
   SimulationOptions const options =
       setup::plan_validated_simulation(settings, snapshot, context.ranks, notes, {},
                                        settings.input.empty() ? "the snapshot" : settings.input);
@@ -143,7 +150,7 @@ RunState restore_from(SavedSimulation const& saved, RunContext const& context,
   context.log.line("resuming {} particles at time {}, after step {}",
                    context.ranks.sum(saved.types.size()), history.time, history.steps);
   for (auto const& [key, value] : setup::settings_in_force(settings)) {
-    context.log.line("  {} = {}", key, value);
+    context.log.line("  {} = {}", key, io::abridged(value));
   }
   return {Simulation(context.ranks, saved, options), std::move(carried), history.start_time,
           history.steps};
@@ -158,7 +165,7 @@ RunState take_up(RunContext const& context, std::optional<Snapshot> start) {
   if (found) {
     bool const is_input_given = start || !settings.input.empty();
     if (is_input_given) check_same_input(settings, start, record, context.ranks);
-    adopt_settings(settings, record);
+    context.ranks.together([&] { adopt_settings(settings, record); });
     // The input that the checkpoint names is about to be read again.
     if (!is_input_given && !has_particles) check_same_input(settings, start, record, context.ranks);
     context.folder.check_room_to_go_on(record);
@@ -211,11 +218,14 @@ std::string run_with_observers(RunContext const& context, RunState& state,
   Progress progress(settings, state.simulation.time(), context.log);
   DiagnosticTables tables(settings, context.folder, state.simulation, state.start_time,
                           state.saved_step, context.ranks);
-  Pictures pictures(context.folder.snapshot(0), context.ranks);
+  Pictures pictures(context.folder.snapshot(0), settings.viewing, context.ranks);
   MergerTable mergers(context.folder, state.saved_step, context.ranks);
   Analyser analyser(context);
   std::vector<RunObserver*> observers{&progress, &tables, &mergers};
   if (!settings.analyses.empty()) observers.push_back(&analyser);
+  std::optional<BoundMassTable> bound;
+  if (setup::analyses_of(settings).bound)
+    observers.push_back(&bound.emplace(context, state.saved_step));
   if (settings.pictures) observers.push_back(&pictures);
   observers.insert(observers.end(), control.observers.begin(), control.observers.end());
   return RunLoop(context, state, observers).run();
@@ -229,6 +239,7 @@ RunResult run_in_folder(setup::RunSettings& settings, std::optional<Snapshot> st
   Interruptions interruptions(settings, ranks);
   std::optional<StopSignals> signals;
   if (control.stops_on_signals) signals.emplace();
+  settings.input_units = settings.units;
   setup::normalise_run(settings);
   setup::analyses_of(settings);
   if (start) accept_given_start(*start, settings, ranks);

@@ -23,6 +23,7 @@ std::optional<RunFile> as_run_file(fs::path const& path) {
   if (name == diagnostics_name) return RunFile{path, diagnostics};
   if (name == escapers_name) return RunFile{path, escapers};
   if (name == mergers_name) return RunFile{path, mergers};
+  if (name == bound_mass_name) return RunFile{path, bound_mass};
   if (name == checkpoint_name || name == previous_name || name == damaged_name) {
     return RunFile{path, checkpoint};
   }
@@ -81,6 +82,8 @@ bool RunFile::is_own() const {
       return starts_as(path, "time,step,id,m,x,y,z,vx,vy,vz");
     case Kind::mergers:
       return starts_as(path, mergers_header);
+    case Kind::bound_mass:
+      return starts_as(path, bound_mass_header);
     case Kind::checkpoint:
       break;
   }

@@ -15,6 +15,9 @@ inline constexpr std::string_view escapers_name = "escapers.csv";
 inline constexpr std::string_view mergers_name = "mergers.csv";
 inline constexpr std::string_view mergers_header =
     "time,step,id,lost_id,lost_m,m,x,y,z,vx,vy,vz,energy";
+inline constexpr std::string_view bound_mass_name = "bound_mass.csv";
+inline constexpr std::string_view bound_mass_header =
+    "time,step,bound_mass,bound_members,x,y,z,vx,vy,vz,half_mass_radius";
 inline constexpr std::string_view checkpoint_name = "checkpoint";
 inline constexpr std::string_view previous_name = "checkpoint.previous";
 inline constexpr std::string_view damaged_name = "checkpoint.damaged";
@@ -33,6 +36,7 @@ struct RunFile {
     diagnostics,
     escapers,
     mergers,
+    bound_mass,
     checkpoint
   };
 

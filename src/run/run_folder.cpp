@@ -36,6 +36,8 @@ fs::path RunFolder::diagnostics() const { return folder_ / diagnostics_name; }
 fs::path RunFolder::escapers() const { return folder_ / escapers_name; }
 
 fs::path RunFolder::mergers() const { return folder_ / mergers_name; }
+
+fs::path RunFolder::bound_mass() const { return folder_ / bound_mass_name; }
 fs::path RunFolder::checkpoint() const { return folder_ / checkpoint_name; }
 
 void RunFolder::lock() {
@@ -58,6 +60,7 @@ bool RunFolder::writes(RunFile::Kind kind) const {
   if (kind == RunFile::Kind::picture) return settings_->pictures;
   if (kind == RunFile::Kind::spectrum) return setup::analyses_of(*settings_).spectrum;
   if (kind == RunFile::Kind::catalogue) return setup::analyses_of(*settings_).groups;
+  if (kind == RunFile::Kind::bound_mass) return setup::analyses_of(*settings_).bound;
   return kind != RunFile::Kind::escapers || settings_->escape_radius;
 }
 

@@ -29,6 +29,7 @@ class RunFolder {
   [[nodiscard]] std::filesystem::path diagnostics() const;
   [[nodiscard]] std::filesystem::path escapers() const;
   [[nodiscard]] std::filesystem::path mergers() const;
+  [[nodiscard]] std::filesystem::path bound_mass() const;
   [[nodiscard]] std::filesystem::path checkpoint() const;
 
   /// With --resume, the newest sound checkpoint, if there is a run to resume. Its record also

@@ -40,7 +40,7 @@ void log_start(Log& log, setup::GravitySettings const& settings, io::Provenance 
   }
   if (!settings.order) shown.emplace_back("order", "chosen by the solver");
   if (!output.empty()) shown.emplace_back("output", output);
-  for (auto const& [key, value] : shown) log.line("  {} = {}", key, value);
+  for (auto const& [key, value] : shown) log.line("  {} = {}", key, io::abridged(value));
 }
 
 std::string describe(ErrorPercentiles const& errors) {

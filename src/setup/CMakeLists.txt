@@ -1,7 +1,6 @@
 infall_host_sources(
   analysis_options.cpp
   cluster.cpp
-  external_text.cpp
   file_options.cpp
   gravity.cpp
   gravity_options.cpp
@@ -19,3 +18,4 @@ infall_host_sources(
   ensemble/options.cpp)
 add_subdirectory(analysis)
 add_subdirectory(models)
+add_subdirectory(values)

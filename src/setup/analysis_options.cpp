@@ -11,7 +11,7 @@ Options analysis_input_options(AnalysisSettings& s) {
   options.push_back(
       {"box", "--box", &s.box, "L|LX,LY,LZ",
        "The sides of a periodic box, or 0 for none (default: a cosmological file's, else none)"});
-  return options;
+  return with_units(std::move(options), s.file_values, {{"box", powers::length}});
 }
 
 constexpr std::array<std::string_view, 4> result_formats{"hdf5", "npy", "csv", "txt"};
@@ -30,7 +30,7 @@ Options binding_options(GravitySettings& s) {
   options.push_back(
       {"softening", "--softening", &s.softening, "EPS",
        "The Plummer-equivalent length of the potential that binds (default: the file's)"});
-  return options;
+  return with_units(std::move(options), s.values, {{"softening", powers::length}});
 }
 
 Option neighbours_option(std::optional<std::uint64_t>& count) {
@@ -43,7 +43,7 @@ Option neighbours_option(std::optional<std::uint64_t>& count) {
 
 // clang-format off
 Options options_of(DensitySettings& s) {
-  return joined({
+  Options options = joined({
     result_options(s, "Where to write each density and kernel radius: a .npy, .csv, .txt or .hdf5 "
                       "file, or a folder for those of a run (default: its own)"),
     analysis_input_options(s),
@@ -53,10 +53,12 @@ Options options_of(DensitySettings& s) {
        "Smooth all particles over this radius, in place of --neighbours"},
     },
   });
+  return with_units(std::move(options), s.file_values,
+      {{"radius", powers::length}});
 }
 
 Options options_of(GroupingSettings& s) {
-  return {
+  Options options = {
       {"linking-fraction", "--linking-fraction", &s.linking_fraction, "B",
        "The linking length over the mean spacing of the lightest particles (default 0.2)"},
       {"linking-length", "--linking-length", &s.linking_length, "L",
@@ -72,6 +74,8 @@ Options options_of(GroupingSettings& s) {
        "Count only bound particles in the membership, and without a box or a linking length take "
        "all particles as one group, such as a satellite or a cluster"},
   };
+  return with_units(std::move(options), s.grouping_values,
+      {{"linking-length", powers::length}, {"threshold", powers::density}});
 }
 
 Options options_of(GroupsSettings& s) {
@@ -121,8 +125,19 @@ Options options_of(BinariesSettings& s) {
   });
 }
 
+Options options_of(ViewSettings& s) {
+  Options options = {
+      {"view", "--view", one_of(s.view), "", "The axes that point right and up (default xy)"},
+      {"width", "--width", &s.view_width, "L",
+       "The length that a picture spans from left to right (default: chosen from the particles)"},
+      {"follow", "--follow", &s.follows, "", "Centre each picture on the densest part"},
+  };
+  return with_units(std::move(options), s.view_values,
+      {{"width", powers::length}});
+}
+
 Options options_of(PlotSettings& s) {
-  return joined({
+  Options options = joined({
     {
       {"input", "input", &s.input, "FILE|DIR",
        "A snapshot, a table, a run's folder, or a .toml file of these options"},
@@ -131,21 +146,21 @@ Options options_of(PlotSettings& s) {
        Role::incidental},
     },
     analysis_input_options(s),
+    options_of(static_cast<ViewSettings&>(s)),
     {
       neighbours_option(s.neighbours),
-      {"view", "--view", one_of(s.view), "", "The axes that point right and up (default xy)"},
       {"pixels", "--pixels", &s.pixels, "W|W,H",
        "The size of the map, above the strip of labels (default 1024)"},
       {"centre", "--centre", &s.view_centre, "X,Y,Z",
        "The point in the middle of the map (default: chosen from the particles)"},
-      {"width", "--width", &s.view_width, "L",
-       "The length that the map spans from left to right (default: chosen from the particles)"},
       {"range", "--range", &s.colour_range, "LOW,HIGH",
        "The surface densities at the ends of the colour bar, in its units (default: chosen)"},
       {"types", "--types", &s.shown_types, "LIST",
        "The particle types to draw, as in 2,3 (default: all)"},
     },
   });
+  return with_units(std::move(options), s.file_values,
+      {{"centre", powers::length}});
 }
 // clang-format on
 

@@ -24,15 +24,10 @@ struct SpectrumSettings : AnalysisSettings, PowerSettings {};
 /// Of the gravity, only G and the units are options.
 struct BinariesSettings : FileSettings, GravitySettings {};
 
-/// The axes that point right and up.
-enum class ViewAxes { xy, xz, yz, yx, zx, zy };
-
-struct PlotSettings : AnalysisSettings {
+struct PlotSettings : AnalysisSettings, ViewSettings {
   std::optional<std::uint64_t> neighbours;
-  std::optional<ViewAxes> view;
   std::vector<double> pixels;
   std::vector<double> view_centre;
-  std::optional<double> view_width;
   std::vector<double> colour_range;
   std::vector<double> shown_types;
 };
@@ -49,7 +44,3 @@ Options options_of(PlotSettings& s);
 std::optional<int> checked_neighbours(std::optional<std::uint64_t> count);
 
 }  // namespace infall::setup
-
-template <>
-inline constexpr std::array<std::string_view, 6> infall::io::names<infall::setup::ViewAxes>{
-    "xy", "xz", "yz", "yx", "zx", "zy"};

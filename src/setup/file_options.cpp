@@ -18,15 +18,19 @@ constexpr auto all_model_names = [] {
 
 }  // namespace
 
+std::span<std::string_view const> model_choices() { return all_model_names; }
+
 // clang-format off
 Options reading_options(FileSettings& s) {
-  return {
+  Options options = {
       {"columns", "--columns", &s.columns, "LIST",
        "The input table's columns, from m,x,y,z,vx,vy,vz,id,type,eps,radius and _ to skip",
        Role::changeable},
       {"mass", "--mass", &s.particle_mass, "M",
        "The mass of every particle, for a file that has none or in place of its own"},
   };
+  return with_units(std::move(options), s.file_values,
+      {{"mass", powers::mass}});
 }
 
 Options writing_options(FileSettings& s) {
@@ -41,7 +45,7 @@ Options writing_options(FileSettings& s) {
 }
 
 Options options_of(InfoSettings& s) {
-  return joined({
+  Options options = joined({
     {
       {"input", "input", &s.input, "FILE", "A snapshot or table, or a .toml file of these options"},
     },
@@ -59,6 +63,8 @@ Options options_of(InfoSettings& s) {
        "Its gravitational constant (default: from the file's units, else 1)"},
     },
   });
+  return with_units(std::move(options), s.values,
+      {{"softening", powers::length}, {"type-softening", powers::length}});
 }
 
 Options options_of(BoxStartSettings& s) {
@@ -84,8 +90,50 @@ Options options_of(BoxStartSettings& s) {
   };
 }
 
+Options options_of(ModelSettings& s) {
+  Options options = {
+      {"total-mass", "--total-mass", &s.total_mass, "M", "Scale the model to this mass"},
+      {"half-mass-radius", "--half-mass-radius", &s.half_mass_radius, "R",
+       "Scale it to this half-mass radius, which for merger is the first galaxy's"},
+      {"shift", "--shift", &s.shift, "X,Y,Z", "Put its centre here"},
+      {"boost", "--boost", &s.boost, "VX,VY,VZ", "Give it this velocity"},
+      {"w0", "--w0", &s.w0, "W0",
+       "For king, the central potential over sigma^2, from 0.01 to 20 (default 6)"},
+      {"mass-function", "--mass-function", one_of(s.mass_function), "",
+       "For the spheres, how masses are distributed (default equal)"},
+      {"mass-limits", "--mass-limits", &s.mass_limits, "MIN,MAX",
+       "For kroupa, the range of the stars in solar masses (default 0.08,100)"},
+      {"binaries", "--binaries", &s.binary_share, "SHARE",
+       "For the spheres, the share of the N stars that are in binaries, from 0 (default) to 1"},
+      {"binary-axes", "--binary-axes", &s.binary_axes, "MIN,MAX",
+       "The range of their semi-major axes (default 0.002/N,2/N, up to where they turn soft)"},
+      {"m200", "--m200", &s.m200, "M",
+       "For nfw, the mass within the radius of 200 times the critical density (default 1e12Msun)"},
+      {"concentration", "--concentration", &s.concentration, "C",
+       "For nfw, that radius over the scale radius (default 10)"},
+      {"disc", "--disc", &s.disc, "KEY=VALUE,...",
+       "For galaxy and merger: mass, scale, height, toomre-q, dispersion-scale and share"},
+      {"bulge", "--bulge", &s.bulge, "KEY=VALUE,...", "Likewise: mass, scale, cutoff and share"},
+      {"halo", "--halo", &s.halo, "KEY=VALUE,...",
+       "Likewise: m200, concentration and r200, or for Hernquist's profile mass, scale and cutoff"},
+      {"mass-ratio", "--mass-ratio", &s.mass_ratio, "Q",
+       "For merger, the ratio of the galaxies' masses, either way round (default 1)"},
+      {"pericentre", "--pericenter,--pericentre", &s.pericentre, "R",
+       "That of their orbit as point masses (default: 5 scale lengths of the disc)"},
+      {"eccentricity", "--eccentricity", &s.eccentricity, "E", "That of the orbit (default 1)"},
+      {"separation", "--separation", &s.separation, "R",
+       "How far apart they start (default: twice the sum of their half-mass radii)"},
+      {"tilts", "--tilts", &s.tilts, "FIRST,SECOND",
+       "The degrees between each disc's spin and the orbit's (default 10,40)"},
+  };
+  return with_units(std::move(options), s.model_values,
+      {{"total-mass", powers::mass}, {"m200", powers::mass}, {"half-mass-radius", powers::length},
+       {"shift", powers::length}, {"binary-axes", powers::length}, {"pericentre", powers::length},
+       {"separation", powers::length}, {"boost", powers::speed}, {"tilts", powers::angle}});
+}
+
 Options options_of(IcSettings& s) {
-  return joined({
+  Options options = joined({
     {
       {"model", "model", one_of(s.model, all_model_names), "",
        "The model, or a .toml file of these options"},
@@ -101,22 +149,22 @@ Options options_of(IcSettings& s) {
       {"box", "--box", &s.box, "L", "For box, zeldovich and pancake, the box's side in Mpc/h"},
       {"redshift", "--redshift", &s.redshift, "Z",
        "For box, zeldovich and pancake, the redshift of the start (default 49)"},
-      {"w0", "--w0", &s.w0, "W0",
-       "For king, the central potential over sigma^2, from 0.01 to 20 (default 6)"},
-      {"mass-function", "--mass-function", one_of(s.mass_function), "",
-       "For the spheres, how masses are distributed (default equal)"},
-      {"mass-limits", "--mass-limits", &s.mass_limits, "MIN,MAX",
-       "For kroupa, the range of the stars in solar masses (default 0.08,100)"},
-      {"binaries", "--binaries", &s.binary_share, "SHARE",
-       "For the spheres, the share of the N stars that are in binaries, from 0 (default) to 1"},
-      {"binary-axes", "--binary-axes", &s.binary_axes, "MIN,MAX",
-       "The range of their semi-major axes (default 0.002/N,2/N, up to where they turn soft)"},
+      {"units", "--units", &s.units, "NAME",
+       "The units to make an isolated model in, as in pc-msun-kms; see infall run --help (default: "
+       "kpc-msun-kms for galaxy and nfw, else G = 1)"},
+      {"G", "-G", &s.gravitational_constant, "VALUE", "Its G (default: from --units, else 1)"},
+      {"softening", "--softening", &s.softening, "EPS",
+       "The Plummer-equivalent length to give its particles (default: chosen for galaxy, merger and "
+       "nfw, else none)"},
     },
+    options_of(static_cast<ModelSettings&>(s)),
   });
+  return with_units(std::move(options), s.model_values,
+      {{"box", powers::length}, {"softening", powers::length}});
 }
 
 Options options_of(ConvertSettings& s) {
-  return joined({
+  Options options = joined({
     {
       {"input", "input", &s.input, "FILE", "A snapshot or table, or a .toml file of these options"},
       {"output", "-o,--output,output", &s.output, "FILE",
@@ -152,9 +200,13 @@ Options options_of(ConvertSettings& s) {
        "Then add the particles of these files, as they are"},
       {"wrap", "--wrap", &s.wrap, "",
        "Then move all into the box: from 0 to L, or for Tipsy from -L/2 to L/2"},
+      {"to-units", "--to-units", &s.new_units, "NAME", "Then rescale all to these units"},
     },
     writing_options(s),
   });
+  return with_units(std::move(options), s.values,
+      {{"time", powers::time}, {"box", powers::length}, {"softening", powers::length},
+       {"shift", powers::length}, {"boost", powers::speed}, {"rotate", powers::angle}});
 }
 // clang-format on
 

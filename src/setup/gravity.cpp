@@ -10,6 +10,7 @@
 #include "io/names.hpp"
 #include "io/refuse.hpp"
 #include "setup/units.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::setup {
 namespace {
@@ -105,6 +106,7 @@ void check_gravity(GravitySettings const& settings) {
 
 void settle_gravity(GravitySettings& settings, Snapshot const& snapshot, Communicator const& ranks,
                     Notes& notes) {
+  settle_values(options_of(settings), units_in_force(settings, snapshot));
   if (auto const box = solver_options_for(snapshot).box; box && settings.box.empty()) {
     settings.box = sides_of(*box);
   }

@@ -7,8 +7,6 @@ namespace {
 
 constexpr std::array<std::string_view, 4> force_formats{"hdf5", "npy", "csv", "txt"};
 
-constexpr std::array<std::string_view, 1> run_starts{"box"};
-
 Options as_changeable(Options options) {
   for (Option& option : options) option.role = Role::changeable;
   return options;
@@ -27,7 +25,7 @@ Option check_option(bool& check) {
 
 // clang-format off
 Options options_of(GravitySettings& s) {
-  return {
+  Options options = {
       {"accuracy", "--accuracy", &s.accuracy, "E",
        "The relative force error that 99% of particles stay within (default 1e-3)"},
       {"method", "--method", one_of(s.method), "",
@@ -48,13 +46,16 @@ Options options_of(GravitySettings& s) {
       {"G", "-G", &s.gravitational_constant, "VALUE",
        "The gravitational constant (default: from --units or the file's units, else 1)"},
       {"units", "--units", &s.units, "NAME",
-       "Sets G: nbody, gadget, gadget-mpc, pc-msun-kms, kpc-msun-kms, au-yr-msun, si, cgs, or "
-       "LENGTH,MASS,VELOCITY in cgs"},
+       "Sets G, and lets values have units, as in 50pc: nbody, gadget, "
+       "gadget-mpc, pc-msun-kms, kpc-msun-kms, au-yr-msun, si, cgs, or LENGTH,MASS,VELOCITY "
+       "in cgs"},
       {"box", "--box", &s.box, "L|LX,LY,LZ",
        "The sides of a periodic box, or 0 for none (default: the file's if it is periodic)"},
       {"curve", "--curve", one_of(s.curve), "",
        "The curve along which ranks divide the particles (default hilbert)"},
   };
+  return with_units(std::move(options), s.values,
+      {{"softening", powers::length}, {"type-softening", powers::length}, {"box", powers::length}});
 }
 
 Options options_of(CosmologySettings& s) {
@@ -73,7 +74,7 @@ Options options_of(CosmologySettings& s) {
 }
 
 Options options_of(SimulationSettings& s) {
-  return joined({
+  Options options = joined({
     {
       {"t-start", "--t-start", &s.t_start, "T",
        "The time of the input (default: the file's, else 0)"},
@@ -96,8 +97,9 @@ Options options_of(SimulationSettings& s) {
        Role::changeable},
 
       {"external", "--external", &s.external, "TYPE,KEY=VALUE,...",
-       "Add a field, as in nfw,mass=2,scale=1: point-mass, plummer, hernquist, nfw, "
-       "miyamoto-nagai, logarithmic or uniform"},
+       "Add a field, as in nfw,mass=2,scale=1: milky-way, point-mass, plummer, hernquist, nfw, "
+       "miyamoto-nagai, logarithmic, power-law, bar, long-murali, uniform or friction. It may have "
+       "a centre, a velocity or a path, a pattern-speed and growth-times"},
       {"no-inherit", "--no-inherit", &s.no_inherit, "",
        "Leave out the external fields and the physical softening that the input states"},
       {"escape-radius", "--escape-radius", &s.escape_radius, "R",
@@ -118,6 +120,9 @@ Options options_of(SimulationSettings& s) {
     options_of(static_cast<CosmologySettings&>(s)),
     options_of(static_cast<GravitySettings&>(s)),
   });
+  return with_units(std::move(options), s.values,
+      {{"t-start", powers::time}, {"dt", powers::time}, {"escape-radius", powers::length},
+       {"max-physical-softening", powers::length}, {"external", powers::none}});
 }
 
 Options options_of(ForcesSettings& s) {
@@ -141,7 +146,7 @@ Options options_of(ForcesSettings& s) {
 }
 
 Options options_of(RunSettings& s) {
-  return joined({
+  Options options = joined({
     {
       {"input", "input", &s.input, "FILE",
        "A snapshot or table, or a .toml file of these options", Role::changeable},
@@ -159,11 +164,12 @@ Options options_of(RunSettings& s) {
     },
     reading_options(s),
     {
-      {"ic", "--ic", one_of(s.start_model, run_starts), "",
-       "In place of an input, make the start as infall ic box does, with --box in Mpc/h"},
+      {"ic", "--ic", one_of(s.start_model, model_choices()), "",
+       "In place of an input, make the start as infall ic does; for box, --box is in Mpc/h"},
       {"z-start", "--z-start", &s.start.redshift, "Z", "The redshift of that start (default 49)"},
     },
     options_of(s.start),
+    options_of(s.model),
     {
       {"t-end", "--t-end", &s.t_end, "T",
        "The time to end at; if it is before the input's, the run goes backwards", Role::changeable},
@@ -183,16 +189,20 @@ Options options_of(RunSettings& s) {
        "The time between Lagrangian radii, core radii and counts of binaries in the diagnostics, "
        "or 0 for none (default: about a dynamical time for a cluster of point masses, else none)"},
       {"analyse", "--analyse", &s.analyses, "LIST",
-       "What to write at each snapshot time, from spectrum,groups", Role::changeable},
+       "What to write at each snapshot time, from spectrum,groups,bound", Role::changeable},
       {"snapshots", "--snapshots", &s.snapshots, "",
        "Write the snapshots themselves (default), or with --no-snapshots only what --analyse finds",
        Role::changeable},
     },
+    as_changeable(options_of(s.viewing)),
     as_changeable(options_of(s.power)),
     as_changeable(options_of(s.grouping)),
     options_of(static_cast<SimulationSettings&>(s)),
     {check_option(s.check)},
   });
+  return with_units(std::move(options), s.values,
+      {{"t-end", powers::time}, {"snapshot-every", powers::time},
+       {"snapshot-times", powers::time}, {"structure-every", powers::time}});
 }
 // clang-format on
 

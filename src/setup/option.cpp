@@ -8,8 +8,8 @@
 
 #include "io/refuse.hpp"
 #include "io/table/text_fields.hpp"
-#include "setup/external_text.hpp"
 #include "setup/suggest.hpp"
+#include "setup/values/external_text.hpp"
 
 namespace infall::setup {
 namespace {
@@ -20,6 +20,7 @@ using io::refuse;
 /// Reads one option's text into a field of any type.
 struct Parser {
   std::string_view label;
+  UnitsInForce units;
 
   [[nodiscard]] double real(std::string_view text) const {
     auto const value = io::parse_number(text);
@@ -90,7 +91,18 @@ struct Parser {
     std::vector<std::string_view> entries;
     io::split_fields(text, ';', entries);
     if (entries.empty()) refuse("{} needs a value, but is empty", label);
-    for (std::string_view const entry : entries) field.push_back(parse_external(entry, label));
+    for (std::string_view const entry : entries) {
+      std::vector<ExternalField> const parts = parse_external(entry, units, label);
+      if (!units.is_trial) field.insert(field.end(), parts.begin(), parts.end());
+    }
+  }
+
+  void read(std::string_view text, io::Entries& field) const {
+    io::Entries const entries = io::entries_of(text, label);
+    if (entries.empty() || entries.contains("type")) {
+      refuse("{} needs KEY=VALUE,..., not {}", label, in_quotes(text));
+    }
+    for (auto const& [key, value] : entries) field[key] = value;
   }
 
   void read(std::string_view text, std::map<int, double>& field) const {
@@ -121,16 +133,13 @@ std::string spelling(std::vector<double> const& field) {
   return fmt::format("{}", fmt::join(field, ","));
 }
 
-std::string spelling(std::vector<ExternalField> const& field) {
-  std::string text;
-  for (ExternalField const& part : field) text += (text.empty() ? "" : ";") + text_of(part);
-  return text;
-}
+std::string spelling(std::vector<ExternalField> const& field) { return io::text_of(field); }
 
-std::string spelling(std::map<int, double> const& field) {
+template <class Key, class Value>
+std::string spelling(std::map<Key, Value> const& field) {
   std::string text;
-  for (auto const& [type, length] : field) {
-    text += fmt::format("{}{}={}", text.empty() ? "" : ",", type, length);
+  for (auto const& [key, value] : field) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : ",", key, value);
   }
   return text;
 }
@@ -142,6 +151,14 @@ std::string spelling(Setting* field) {
   return spelling(*field);
 }
 
+void read_value(Option const& option, std::string_view text, std::string_view label,
+                UnitsInForce const& units) {
+  bool const is_measured = option.measure.powers != powers::none;
+  std::string const numbers =
+      is_measured ? in_numbers(text, ',', option.measure.powers, units, label) : std::string(text);
+  std::visit([&](auto const& target) { Parser{label, units}.read(numbers, target); }, option.field);
+}
+
 }  // namespace
 
 Choice one_of(std::string& setting, std::span<std::string_view const> words) {
@@ -150,16 +167,46 @@ Choice one_of(std::string& setting, std::span<std::string_view const> words) {
 }
 
 void Option::assign(std::string_view text, std::string_view label) const {
-  std::visit([&](auto const& target) { Parser{label}.read(text, target); }, field);
+  read_value(*this, text, label, UnitsInForce::trial());
+  if (measure.waiting == nullptr) return;
+  Waiting& waiting = *measure.waiting;
+  std::string const name(key);
+  if (!is_list()) waiting.erase(name);
+  if (holds<std::vector<ExternalField>*>() || has_unit(text, ',') || waiting.contains(name)) {
+    waiting[name].push_back({std::string(text), std::string(label)});
+  }
+}
+
+void Option::settle(UnitsInForce const& units) const {
+  if (measure.waiting == nullptr) return;
+  auto const node = measure.waiting->extract(std::string(key));
+  if (node.empty()) return;
+  for (auto const& [text, label] : node.mapped()) read_value(*this, text, label, units);
 }
 
 std::string Option::text() const {
+  if (measure.waiting != nullptr && measure.waiting->contains(key)) {
+    std::vector<std::string_view> texts;
+    for (WaitingValue const& value : measure.waiting->find(key)->second)
+      texts.push_back(value.text);
+    return fmt::format("{}", fmt::join(texts, holds<std::vector<ExternalField>*>() ? ";" : ","));
+  }
   return std::visit([](auto const& target) { return spelling(target); }, field);
 }
 
 std::span<std::string_view const> Option::choices() const {
   auto const* const choice = std::get_if<Choice>(&field);
   return choice != nullptr ? choice->words : std::span<std::string_view const>();
+}
+
+Options with_units(Options options, Waiting& waiting,
+                   std::initializer_list<std::pair<std::string_view, Powers>> measured) {
+  for (Option& option : options) {
+    for (auto const& [key, own] : measured) {
+      if (option.key == key) option.measure = {own, &waiting};
+    }
+  }
+  return options;
 }
 
 Options joined(std::initializer_list<Options> groups) {

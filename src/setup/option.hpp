@@ -12,8 +12,10 @@
 #include <variant>
 #include <vector>
 
+#include "io/external_text.hpp"
 #include "io/names.hpp"
 #include "io/write.hpp"
+#include "setup/values/quantity.hpp"
 
 namespace infall::setup {
 
@@ -39,12 +41,27 @@ enum class Role {
   incidental,  ///< Not recorded: it says where to write, what to print or allow, or when to pause.
 };
 
+/// A value that waits until the particles' units are known.
+struct WaitingValue {
+  std::string text;
+  std::string label;
+};
+/// By the option's key, in the order in which they were given.
+using Waiting = std::map<std::string, std::vector<WaitingValue>, std::less<>>;
+
+/// For an option whose value may carry a unit.
+struct Measure {
+  Powers powers{};
+  Waiting* waiting = nullptr;
+};
+
 /// The one definition of an option, for flags, settings files, Python, C and the log. It points
 /// into a settings object, which must outlive it.
 struct Option {
-  using Field = std::variant<bool*, std::optional<bool>*, std::string*, std::optional<double>*,
-                             std::optional<std::uint64_t>*, std::map<int, double>*,
-                             std::vector<double>*, std::vector<ExternalField>*, Choice>;
+  using Field =
+      std::variant<bool*, std::optional<bool>*, std::string*, std::optional<double>*,
+                   std::optional<std::uint64_t>*, std::map<int, double>*, std::vector<double>*,
+                   std::vector<ExternalField>*, io::Entries*, Choice>;
 
   std::string_view key;
   /// Separated by commas, as in "-o,--output". With no dash, the option is positional.
@@ -53,10 +70,14 @@ struct Option {
   std::string_view value_name;
   std::string_view help;
   Role role = Role::lasting;
+  Measure measure{};
 
   /// Parses `text` into the field; a list gains its entries. Every front end comes through here, so
   /// equal values give equal bits. Errors call the option `label`.
   void assign(std::string_view text, std::string_view label) const;
+  /// A value with a unit has only its sign until this gives it its number. External fields all
+  /// wait.
+  void settle(UnitsInForce const& units) const;
   /// The value as `assign` would take it. Empty if it is unset.
   [[nodiscard]] std::string text() const;
 
@@ -77,6 +98,10 @@ struct Option {
 };
 
 using Options = std::vector<Option>;
+
+/// Lets the options with these keys take units.
+Options with_units(Options options, Waiting& waiting,
+                   std::initializer_list<std::pair<std::string_view, Powers>> measured);
 
 Options joined(std::initializer_list<Options> groups);
 

@@ -20,6 +20,9 @@ struct FileSettings {
   std::string output_columns;
   bool double_output = false;
   bool json = false;
+
+  Waiting file_values;
+  std::string input_units;  ///< A copy of any --units, for reading.
 };
 
 Options reading_options(FileSettings& s);
@@ -47,6 +50,7 @@ struct GravitySettings {
   std::string units;
   std::vector<double> box;
   std::optional<Curve> curve;
+  Waiting values;  ///< Of the types that extend this too.
 };
 
 struct CosmologySettings {
@@ -80,6 +84,9 @@ struct SimulationSettings : GravitySettings, CosmologySettings {
   std::optional<double> hubble;
 
   [[nodiscard]] bool is_comoving() const { return comoving.value_or(false); }
+  [[nodiscard]] bool names_cosmology() const {
+    return omega_matter || omega_lambda || omega_radiation || hubble || !dark_energy.empty();
+  }
 };
 
 struct ForcesSettings : FileSettings, GravitySettings {
@@ -116,6 +123,47 @@ struct GroupingSettings {
   std::string overdensity;
   std::optional<double> threshold_density;
   bool bound = false;
+  Waiting grouping_values;
+};
+
+enum class MassFunction { equal, kroupa };
+
+/// What an isolated model is made of, how large it is, and where.
+struct ModelSettings {
+  std::optional<double> total_mass;
+  std::optional<double> half_mass_radius;
+  std::vector<double> shift;
+  std::vector<double> boost;
+
+  std::optional<double> w0;
+  std::optional<MassFunction> mass_function;
+  std::vector<double> mass_limits;
+  std::optional<double> binary_share;
+  std::vector<double> binary_axes;
+
+  std::optional<double> m200;
+  std::optional<double> concentration;
+
+  io::Entries disc;
+  io::Entries bulge;
+  io::Entries halo;
+  std::optional<double> mass_ratio;
+  std::optional<double> pericentre;
+  std::optional<double> eccentricity;
+  std::optional<double> separation;
+  std::vector<double> tilts;
+  Waiting model_values;
+};
+
+/// The axes that point right and up.
+enum class ViewAxes { xy, xz, yz, yx, zx, zy };
+
+/// What a picture shows.
+struct ViewSettings {
+  std::optional<ViewAxes> view;
+  std::optional<double> view_width;
+  bool follows = false;
+  Waiting view_values;
 };
 
 struct RunSettings : FileSettings, JobSettings, SimulationSettings {
@@ -126,11 +174,13 @@ struct RunSettings : FileSettings, JobSettings, SimulationSettings {
   std::vector<double> redshifts;
   bool snapshot_forces = false;
   bool pictures = false;
+  ViewSettings viewing;
   std::optional<double> structure_every;
   bool check = false;
 
   std::string start_model;
   BoxStartSettings start;
+  ModelSettings model;
 
   std::optional<bool> snapshots;
   std::string analyses;
@@ -144,16 +194,12 @@ struct InfoSettings : FileSettings, GravitySettings {
   bool always_potential = false;
 };
 
-enum class MassFunction { equal, kroupa };
-
-struct IcSettings : FileSettings, CosmologySettings, BoxStartSettings {
+struct IcSettings : FileSettings, CosmologySettings, BoxStartSettings, ModelSettings {
   std::string model;
   std::vector<double> box;
-  std::optional<double> w0;
-  std::optional<MassFunction> mass_function;
-  std::vector<double> mass_limits;
-  std::optional<double> binary_share;
-  std::vector<double> binary_axes;
+  std::string units;
+  std::optional<double> gravitational_constant;
+  std::optional<double> softening;
 };
 
 struct ConvertSettings : FileSettings, GravitySettings, CosmologySettings {
@@ -167,11 +213,14 @@ struct ConvertSettings : FileSettings, GravitySettings, CosmologySettings {
   std::vector<double> boost;
   std::string joined_files;
   bool wrap = false;
+  std::string new_units;
 };
 
 Options options_of(CosmologySettings& s);
 /// All but the redshift, which commands name differently.
 Options options_of(BoxStartSettings& s);
+Options options_of(ModelSettings& s);
+Options options_of(ViewSettings& s);
 Options options_of(PowerSettings& s);
 Options options_of(GroupingSettings& s);
 Options options_of(GravitySettings& s);
@@ -182,8 +231,14 @@ Options options_of(InfoSettings& s);
 Options options_of(IcSettings& s);
 Options options_of(ConvertSettings& s);
 
+/// The isolated models, and then the cosmological ones.
+std::span<std::string_view const> model_choices();
+
 }  // namespace infall::setup
 
 template <>
 inline constexpr std::array<std::string_view, 2> infall::io::names<infall::setup::MassFunction>{
     "equal", "kroupa"};
+template <>
+inline constexpr std::array<std::string_view, 6> infall::io::names<infall::setup::ViewAxes>{
+    "xy", "xz", "yz", "yx", "zx", "zy"};

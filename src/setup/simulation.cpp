@@ -14,6 +14,7 @@
 #include "setup/start/cosmology.hpp"
 #include "setup/start/softening.hpp"
 #include "setup/start/virial_check.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::setup {
 namespace {
@@ -24,11 +25,6 @@ std::optional<Cosmology> cosmology_of(SimulationSettings const& settings) {
                       *settings.hubble};
   settings.state_dark_energy(cosmology);
   return cosmology;
-}
-
-bool names_cosmology(SimulationSettings const& settings) {
-  return settings.omega_matter || settings.omega_lambda || settings.omega_radiation ||
-         settings.hubble || !settings.dark_energy.empty();
 }
 
 /// Takes the physics that the snapshot states and no option replaces.
@@ -99,7 +95,7 @@ void check_simulation(SimulationSettings const& settings) {
   check_redshift("--physical-softening", settings.physical_softening.value_or(0));
   if (settings.dt && *settings.dt <= 0) io::refuse("--dt must be positive, in a backward run too");
   if (settings.little_h && *settings.little_h <= 0) io::refuse("--little-h must be positive");
-  if (settings.comoving == false && names_cosmology(settings)) {
+  if (settings.comoving == false && settings.names_cosmology()) {
     io::refuse("--hubble, --dark-energy and the --omega options need --comoving");
   }
   if (settings.escape_from && !settings.escape_radius) {
@@ -122,8 +118,9 @@ SimulationOptions plan_validated_simulation(SimulationSettings& settings, Snapsh
                                             Communicator const& ranks, Notes& notes,
                                             FieldFunction field_function,
                                             std::string_view input_name) {
+  ranks.together([&] { settle_values(options_of(settings), units_in_force(settings, snapshot)); });
   normalise_stepping(settings);
-  if (!settings.comoving && (snapshot.cosmological || names_cosmology(settings))) {
+  if (!settings.comoving && (snapshot.cosmological || settings.names_cosmology())) {
     settings.comoving = true;
   }
   check_simulation(settings);

@@ -10,6 +10,7 @@
 #include "io/table/text_fields.hpp"
 #include "io/units.hpp"
 #include "setup/suggest.hpp"
+#include "setup/values/quantity.hpp"
 
 namespace infall::setup {
 namespace {
@@ -46,8 +47,10 @@ NamedUnits units_called(std::string_view text) {
   std::vector<std::string_view> entries;
   io::split_fields(text, ',', entries);
   std::vector<double> sizes;
-  for (std::string_view const entry : entries) {
-    double const size = io::parse_number(entry).value_or(0);
+  for (std::size_t k = 0; k < entries.size() && entries.size() == 3; ++k) {
+    constexpr std::array kinds{powers::length, powers::mass, powers::speed};
+    std::string const in_cgs = in_numbers(entries[k], ',', kinds.at(k), {UnitSystem{}}, "--units");
+    double const size = io::parse_number(in_cgs).value_or(0);
     if (size > 0 && std::isfinite(size)) sizes.push_back(size);
   }
   if (entries.size() == 3 && sizes.size() == 3)

@@ -9,7 +9,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/HostLibraries.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/Targets.cmake)
 
 add_subdirectory(${source}/io io)
-foreach(file setup/ensemble/generator setup/external_text setup/suggest core/communicator
+foreach(file setup/ensemble/generator setup/values/external_text setup/values/quantity setup/suggest core/communicator
              core/communicator_alone core/particles core/version ensemble/elements)
   infall_host_sources(${source}/${file}.cpp)
 endforeach()

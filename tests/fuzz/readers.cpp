@@ -14,11 +14,12 @@
 #include "io/checkpoint/layout.hpp"
 #include "io/ensemble/event_log.hpp"
 #include "io/ensemble/saved.hpp"
+#include "io/external_text.hpp"
 #include "io/hdf5/object.hpp"
 #include "io/read.hpp"
 #include "io/table/power_table.hpp"
 #include "setup/ensemble/generator.hpp"
-#include "setup/external_text.hpp"
+#include "setup/values/external_text.hpp"
 
 namespace infall::fuzz {
 namespace {
@@ -236,9 +237,20 @@ void ensemble_checkpoint(std::string& input) {
 }
 
 void external(std::string& input) {
-  std::string const text = setup::text_of(setup::parse_external(input, "--external"));
-  require(setup::text_of(setup::parse_external(text, "--external")) == text,
-          "it reads back otherwise");
+  std::vector<ExternalField> const fields =
+      setup::parse_external(input, setup::UnitsInForce::trial(), "--external");
+  std::string const text = io::text_of(fields);
+  require(io::text_of(io::parse_externals(text, "--external")) == text, "it reads back otherwise");
+}
+
+void path_table(std::string& input) {
+  try_file(saved_as("path", input), [](fs::path const& path) { io::read_path(path); });
+}
+
+void quantity(std::string& input) {
+  double const speed =
+      setup::number_of(input, io::powers::speed, setup::UnitsInForce::trial(), "-v");
+  require(std::isfinite(speed), "it is not finite");
 }
 
 void generator(std::string& input) {
@@ -270,6 +282,8 @@ constexpr std::array targets{Target{"tipsy", snapshot},
                              Target{"event_log", event_log},
                              Target{"ensemble_checkpoint", ensemble_checkpoint},
                              Target{"external", external},
+                             Target{"path_table", path_table},
+                             Target{"quantity", quantity},
                              Target{"generator", generator}};
 
 Target const* chosen = nullptr;

@@ -135,6 +135,12 @@ keep ensemble_checkpoint systems.txt.checkpoint
 
 printf 'nfw,mass=2,scale=1,centre=0:0:1' >nfw
 printf 'type=logarithmic,speed=1,y_ratio=0.9' >halo
-keep external nfw halo
+printf 'milky-way,speed=230km/s,waypoints=0:0:0:0/1:1:0:0,growth-times=0:1Gyr' >galaxy
+printf 'nfw,m200=1e11Msun,concentration=9,velocity=0:1:0,friction=true' >satellite
+keep external nfw halo galaxy satellite
+printf 't [Gyr],x [kpc],y,z,vx,vy,vz\n0,1,0,0,0,1,0\n1,1,1,0,0,1,0\n' >way
+keep path_table way
+printf '2.5e2 (km/s)^2 / kpc * Myr' >speed
+keep quantity speed
 printf '%s<next>a2=1.2:2:10,e2=0:0.5:5<next>a1=0.01,peri1=0:360' "$bodies" >grid
 keep generator grid

@@ -97,6 +97,19 @@ class ClientsTest(unittest.TestCase):
         snapshot = pynbody.load(str(self.folder / "a.hdf5"))
         assert_allclose(snapshot["pos"].in_units("kpc"), POSITIONS / 2, rtol=1e-6)
 
+    def test_pynbody_finds_softenings_and_guesses_no_units(self):
+        path = self.folder / "b.hdf5"
+        infall("convert", self.cosmological("a.hdf5"), path, "--softening", 0.5)
+        with warnings.catch_warnings(action="error", category=UserWarning):
+            snapshot = pynbody.load(str(path))
+            assert_allclose(snapshot["eps"].in_units("kpc"), 0.25, rtol=1e-6)
+            assert_allclose(snapshot["pos"].in_units("kpc"), POSITIONS / 2, rtol=1e-6)
+            self.assertEqual({len(snapshot[name]) for name in ("vel", "mass", "iord")}, {len(IDS)})
+        plain = pynbody.load(
+            self.convert("c.hdf5", "--units", "pc-msun-kms", "--softening", "1kpc")
+        )
+        assert_allclose(plain["eps"].in_units("pc"), 1000, rtol=1e-6)
+
     def test_pynbody_opens_tipsy(self):
         snapshot = pynbody.load(self.convert("a.tipsy", "--time", 2, "--softening", 0.5))
         order = np.argsort(snapshot["iord"])

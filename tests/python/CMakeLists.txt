@@ -34,8 +34,8 @@ function(infall_add_python_test name script)
     ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300)
 endfunction()
 
-foreach(name cluster cosmology dlpack ensemble files forces front_ends haloes lifetime options plot
-             pynbody run simulation)
+foreach(name cluster cosmology dlpack ensemble files forces front_ends galactic haloes lifetime
+             options plot pynbody run simulation)
   infall_add_python_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
 endforeach()
 infall_add_python_test(example ${PROJECT_SOURCE_DIR}/examples/cluster.py)

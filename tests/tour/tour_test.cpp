@@ -160,6 +160,19 @@ TEST_CASE("Every scheme keeps its energy, as particles come and go") {
       std::ranges::fill(forces, Force{{}, -1});
     };
   }
+  if (stepping == Stepping::dynamical || integrator != Integrator::leapfrog) {
+    options.external_fields = {{.profile = Profile::plummer,
+                                .centre = {5, 0, 0},
+                                .mass = 0.1,
+                                .scale = 1,
+                                .velocity = Vector3{0, 1, 0}},
+                               {.profile = Profile::friction}};
+  }
+  if (integrator == Integrator::hermite6) {
+    options.field_function = [](double, auto, auto, std::span<Force> forces) {
+      std::ranges::fill(forces, Force{{}, -1});
+    };
+  }
   Simulation simulation(make_set("plummer", 160), options);
   simulation.advance_to(0.125);
   simulation.add({.positions = {{1, 2, 3}}, .masses = {1e-3}});

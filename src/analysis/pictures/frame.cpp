@@ -65,6 +65,26 @@ std::optional<Extent> extent_to_show(Particles const& share, std::optional<Vecto
   return extent;
 }
 
+Vector3 densest_place(Particles const& share, Communicator const& ranks) {
+  std::vector<Vector3> sample = sample_positions(share, ranks);
+  std::size_t const fewest = std::max<std::size_t>(sample.size() / 200, 16);
+  for (Vector3 centre{};;) {
+    if (sample.empty()) return centre;
+    // Medians, so that the spheres start on a stream and not inside its curve.
+    auto const middle = sample.begin() + std::ssize(sample) / 2;
+    for (int axis = 0; axis < 3; ++axis) {
+      std::ranges::nth_element(sample, middle, {}, [&](Vector3 const& x) { return x[axis]; });
+      centre[axis] = (*middle)[axis];
+    }
+    if (sample.size() <= fewest) return centre;
+    auto const edge = sample.begin() + std::ssize(sample) * 9 / 10;
+    std::ranges::nth_element(sample, edge, {}, [&](Vector3 const& x) {
+      return std::hypot(x[0] - centre[0], x[1] - centre[1], x[2] - centre[2]);
+    });
+    sample.erase(edge, sample.end());
+  }
+}
+
 void fit(Frame& frame, Extent const& extent) {
   frame.width = 0;
   for (int side = 0; side < 2; ++side) {

@@ -31,6 +31,9 @@ struct Extent {
 std::optional<Extent> extent_to_show(Particles const& share, std::optional<Vector3> const& box,
                                      Communicator const& ranks);
 
+/// Where all ranks' particles crowd most, by shrinking spheres (Power et al. 2003, MNRAS 338, 14).
+Vector3 densest_place(Particles const& share, Communicator const& ranks);
+
 /// Sets the frame's centre and width so that it just holds the extent.
 void fit(Frame& frame, Extent const& extent);
 

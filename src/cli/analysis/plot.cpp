@@ -9,6 +9,7 @@
 #include "io/table/text_fields.hpp"
 #include "run/observers/painter.hpp"
 #include "setup/analysis/snapshot.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::cli {
 namespace {
@@ -143,6 +144,13 @@ Report plot_command(setup::PlotSettings settings) {
     pictures.push_back(picture);
   }
   plan_outputs(pictures, snapshots);
+
+  if (!settings.file_values.empty() || !settings.view_values.empty()) {
+    setup::FileSettings first = settings;
+    first.input = sittings.front().snapshot.string();
+    settings = setup::with_numbers(settings, setup::units_in_force({}, {}, read_input(first)));
+    painter = runner::Painter(settings, Communicator::world());
+  }
 
   if (sittings.size() > 1) {
     plot_run(settings, sittings, painter);

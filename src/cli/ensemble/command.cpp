@@ -14,6 +14,7 @@
 #include "run/interruptions.hpp"
 #include "setup/ensemble/input.hpp"
 #include "setup/ensemble/library_options.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::cli {
 namespace {
@@ -175,6 +176,7 @@ Report ensemble_command(setup::EnsembleRunSettings settings) {
   catch_stop_signals();
   runner::Interruptions interruptions(settings, ranks);
   if (!settings.t_end) io::refuse("give --t-end, the time to run to");
+  setup::settle_values(setup::options_of(settings), setup::units_in_force(settings.units, {}, {}));
   EnsembleFiles files(settings);
   setup::EnsembleInput input = setup::load_ensemble(settings, ranks);
   program_log().lines(input.notes);

@@ -6,6 +6,7 @@
 
 #include "core/vector.hpp"
 #include "dynamics/fields/jet.hpp"
+#include "dynamics/fields/kinds.hpp"
 
 namespace infall {
 
@@ -15,6 +16,10 @@ struct FieldAt {
   Triple<V> acceleration;
   double potential;
   double rate;  ///< The square of the highest frequency of an orbit there.
+
+  friend INFALL_FUNCTION FieldAt operator+(FieldAt const& a, FieldAt const& b) {
+    return {a.acceleration + b.acceleration, a.potential + b.potential, a.rate + b.rate};
+  }
 };
 using ExternalPull = FieldAt<double>;
 
@@ -53,6 +58,8 @@ class ExternalSource {
   }
 
  private:
+  friend class Shape;
+
   /// -(G M / r) (1 - sum of J_n (R / r)^n P_n(z / r)).
   template <class V>
   [[nodiscard]] INFALL_FUNCTION FieldAt<V> point_mass(Triple<V> const& x) const {
@@ -137,11 +144,12 @@ class ExternalSource {
   Triple<double> uniform_;
 };
 
+/// Those that kernels take along, as opposed to MovingFields.
 inline std::vector<ExternalSource> external_sources(SimulationOptions const& options) {
   std::vector<ExternalSource> sources;
   sources.reserve(options.external_fields.size());
   for (ExternalField const& field : options.external_fields) {
-    sources.emplace_back(field, options.gravity.gravitational_constant);
+    if (is_plain(field)) sources.emplace_back(field, options.gravity.gravitational_constant);
   }
   return sources;
 }
@@ -149,11 +157,7 @@ inline std::vector<ExternalSource> external_sources(SimulationOptions const& opt
 /// `total`, with the sources' fields at `x` added.
 INFALL_FUNCTION ExternalPull total_pull(ExternalSource const* sources, int count,
                                         Triple<double> const& x, ExternalPull total) {
-  for (int k = 0; k < count; ++k) {
-    ExternalPull const part = sources[k].at(x);
-    total = {total.acceleration + part.acceleration, total.potential + part.potential,
-             total.rate + part.rate};
-  }
+  for (int k = 0; k < count; ++k) total = total + sources[k].at(x);
   return total;
 }
 

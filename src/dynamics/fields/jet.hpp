@@ -48,4 +48,37 @@ INFALL_FUNCTION Jet log_1p(Jet const& x) {
   return x.through(std::log1p(x.value), slope, -slope * slope);
 }
 
+/// f of x, from f, f' and f'' at its value.
+INFALL_FUNCTION double through(double /*x*/, double f, double /*df*/, double /*ddf*/) { return f; }
+INFALL_FUNCTION Jet through(Jet const& x, double f, double df, double ddf) {
+  return x.through(f, df, ddf);
+}
+
+template <class V>
+INFALL_FUNCTION V exponential(V const& x) {
+  double const f = std::exp(value_of(x));
+  return through(x, f, f, f);
+}
+
+template <class V>
+INFALL_FUNCTION V logarithm(V const& x) {
+  double const slope = 1 / value_of(x);
+  return through(x, std::log(value_of(x)), slope, -slope * slope);
+}
+
+template <class V>
+INFALL_FUNCTION Triple<double> values_of(Triple<V> const& x) {
+  return {value_of(x.x), value_of(x.y), value_of(x.z)};
+}
+INFALL_FUNCTION Triple<double> firsts_of(Triple<Jet> const& x) {
+  return {x.x.first, x.y.first, x.z.first};
+}
+INFALL_FUNCTION Triple<double> seconds_of(Triple<Jet> const& x) {
+  return {x.x.second, x.y.second, x.z.second};
+}
+INFALL_FUNCTION Triple<Jet> jets_of(Triple<double> const& x, Triple<double> const& first,
+                                    Triple<double> const& second) {
+  return {{x.x, first.x, second.x}, {x.y, first.y, second.y}, {x.z, first.z, second.z}};
+}
+
 }  // namespace infall

@@ -109,12 +109,14 @@ struct Correct {
   Report* reports;
   std::uint8_t const* is_close;  ///< Null unless the host wants alerts.
   Watch const* watches;
-  double approach_speed;  ///< A reach grows by this times the next step.
+  double approach_speed;   ///< A reach grows by this times the next step.
+  AddedPull const* added;  ///< By slot. Null if there are no such fields.
 
   INFALL_FUNCTION void operator()(int k) const {
     int const i = active != nullptr ? active[k] : k;
     Star star = stars[i];
-    corrector.correct(star, totals[k], time.since(star.motion));
+    corrector.correct(star, totals[k], time.since(star.motion),
+                      added != nullptr ? added + i : nullptr);
     star.motion.time = time.now;
     stars[i] = star;
     levels[i] = level_for(star.wish, time.span, time.level);
@@ -124,14 +126,15 @@ struct Correct {
       report.is_close = is_close[i] != 0 && star.nearest >= 0;
       report.is_watched =
           distance < watches[i].reach + approach_speed * min(star.wish, abs(time.span)) ||
-          (watches[i].rate < HUGE_VAL && field_rate(star) > watches[i].rate);
+          (watches[i].rate < HUGE_VAL && field_rate(star, i) > watches[i].rate);
       report.intrudes = star.nearest >= 0 && distance < watches[star.nearest].core;
     }
     reports[k] = report;
   }
 
-  [[nodiscard]] INFALL_FUNCTION double field_rate(Star const& star) const {
-    return total_pull(corrector.sources, corrector.source_count, star.motion.position, {}).rate;
+  [[nodiscard]] INFALL_FUNCTION double field_rate(Star const& star, int i) const {
+    return total_pull(corrector.sources, corrector.source_count, star.motion.position, {}).rate +
+           (added != nullptr ? added[i].pull.rate : 0);
   }
 };
 
@@ -140,9 +143,11 @@ struct Refresh {
   Star* stars;
   int const* active;
   Total const* totals;
+  AddedPull const* added;
 
   INFALL_FUNCTION void operator()(int k) const {
-    corrector.refresh(stars[active != nullptr ? active[k] : k], totals[k]);
+    int const i = active != nullptr ? active[k] : k;
+    corrector.refresh(stars[i], totals[k], added != nullptr ? added + i : nullptr);
   }
 };
 

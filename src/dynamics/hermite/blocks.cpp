@@ -11,9 +11,10 @@ constexpr std::uint64_t whole_step = std::uint64_t{1} << deepest_level;
 }  // namespace
 
 Blocks::Blocks(Exec const& exec, Communicator ranks, SimulationOptions const& options,
-               double softening, std::size_t count)
+               MovingFields& fields, double softening, std::size_t count)
     : site_{exec, count <= tuning::hermite_host_stars},
       ranks_(site_.is_host ? Communicator() : std::move(ranks)),
+      added_(site_, ranks_, fields),
       softening2_(softening * softening) {
   bool const is_sixth = options.integrator == Integrator::hermite6;
   bool const is_wide = is_sixth || site_.is_host || options.gravity.precision == Precision::double_;
@@ -64,6 +65,7 @@ void Blocks::load(Start const& start) {
     if (stars[i].motion.mass == 0) order_.push_back(i);
   }
 
+  start_ = start.time;
   time_ = {0, start.span, 0};
   tick_ = milestone_ = blocks_taken_ = star_steps_ = 0;
   approach_speed_ = start.approach_speed;
@@ -80,6 +82,7 @@ void Blocks::load(Start const& start) {
     slots_[i] = slot;
     Star& star = loaded_.emplace_back(stars[i]);
     star.field_kick = {};
+    star.field_input = 0;
     // A checkpoint does not have it.
     star.nearest = -1;
     masses.push_back(star.motion.mass);
@@ -100,6 +103,12 @@ void Blocks::load(Start const& start) {
   active_.reserve(stars.size());
   totals_.reserve(stars.size());
   reports_.reserve(stars.size());
+  added_.reserve(stars.size());
+  if (start.span != 0) add_fields(nullptr, count_);
+}
+
+AddedPull const* Blocks::add_fields(int const* list, int active) {
+  return added_.renew({corrector_, stars_.data(), list, active, time_, time_at(time_.now)});
 }
 
 void Blocks::unload(std::vector<Star>& stars) {
@@ -164,7 +173,7 @@ std::span<Report const> Blocks::correct(int active_level, int active, bool wants
   site_.for_each("infall::hermite::correct", active,
                  Correct{corrector_, stars_.data(), levels_.data(), list, totals_.data(), time_,
                          reports_.data(), wants_alerts ? is_close_.data() : nullptr,
-                         watches_.data(), approach_speed_});
+                         watches_.data(), approach_speed_, add_fields(list, active)});
   site_.wait();
   std::span<Report const> const reports(reports_.data(), active);
   for (Report const& report : reports) set_level(report.star, report.level);
@@ -200,8 +209,9 @@ void Blocks::catch_up(std::span<int const> stars) {
 
 void Blocks::refresh(int active_level, int active) {
   int const* const list = start_sums(active_level, active, false);
-  site_.for_each("infall::hermite::refresh", active,
-                 Refresh{corrector_, stars_.data(), list, totals_.data()});
+  site_.for_each(
+      "infall::hermite::refresh", active,
+      Refresh{corrector_, stars_.data(), list, totals_.data(), add_fields(list, active)});
   site_.wait();
 }
 

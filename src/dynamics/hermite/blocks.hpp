@@ -7,6 +7,7 @@
 #include <infall/simulation.hpp>
 #include <span>
 
+#include "dynamics/fields/added_pulls.hpp"
 #include "dynamics/hermite/block_kernels.hpp"
 #include "dynamics/hermite/sum/summation.hpp"
 
@@ -19,8 +20,8 @@ class Blocks {
   /// A big step is given up when this many blocks in a row advance it by under 2^-10.
   static constexpr std::uint64_t patience = 1 << 16;
 
-  Blocks(Exec const& exec, Communicator ranks, SimulationOptions const& options, double softening,
-         std::size_t count);
+  Blocks(Exec const& exec, Communicator ranks, SimulationOptions const& options,
+         MovingFields& fields, double softening, std::size_t count);
 
   [[nodiscard]] double eta() const { return corrector_.eta; }
   [[nodiscard]] bool is_sixth_order() const { return corrector_.is_sixth_order(); }
@@ -41,6 +42,7 @@ class Blocks {
     std::span<Watch const> watches{};
     double span = 0;            ///< Of the big step.
     double approach_speed = 0;  ///< As in Correct.
+    double time = 0;            ///< At which the big step starts.
   };
   void load(Start const& start);
   void unload(std::vector<Star>& stars);
@@ -49,6 +51,8 @@ class Blocks {
   /// Moves the time on to the next block, if there is one.
   Next next_block();
   [[nodiscard]] BlockTime const& time() const { return time_; }
+  /// The simulation's time at a fraction of the big step.
+  [[nodiscard]] double time_at(double fraction) const { return start_ + fraction * time_.span; }
   /// Whether the block that is about to be taken ends this star's step.
   [[nodiscard]] bool is_due(int star) const { return own_levels_[slots_[star]] >= time_.level; }
   /// Takes the block. Returns the reports that have an alert, in order.
@@ -71,7 +75,8 @@ class Blocks {
   /// Negative if it has none.
   [[nodiscard]] int nearest_of(int star);
   /// Changes where a star is now and how it moves, within its step.
-  void push(int star, Vector const& shift, Vector const& velocity, Vector const& field_kick = {});
+  void push(int star, Vector const& shift, Vector const& velocity, Vector const& field_kick = {},
+            double field_input = 0);
   /// Puts a body in a star's slot. It needs a refresh and a step.
   void place(int star, Star const& body);
   void make_dormant(int star);
@@ -86,6 +91,7 @@ class Blocks {
   int const* start_sums(int active_level, int active, bool seeks_pairs);
   std::span<Report const> correct(int active_level, int active, bool wants_alerts);
   void refresh(int active_level, int active);
+  AddedPull const* add_fields(int const* list, int active);
   void set_level(int slot, Level level);
   Loan& loan(int star);
   void transfer(Loan* loans, std::size_t count, bool is_return);
@@ -97,6 +103,7 @@ class Blocks {
   Communicator ranks_;
   Summation summation_{site_};
   Corrector corrector_;
+  AddedPulls added_;
   double softening2_;
   Records records_;
   /// The same, unless some stars have no mass and so are no sources.
@@ -113,6 +120,7 @@ class Blocks {
   unsigned listed_ = 0;  ///< What the counters stand at.
   std::vector<unsigned> found_{0};
 
+  double start_ = 0;
   BlockTime time_{};
   std::uint64_t tick_ = 0;
   std::uint64_t milestone_ = 0;

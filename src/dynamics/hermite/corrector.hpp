@@ -18,6 +18,8 @@ struct Star {
   double nearest2;
   int nearest;          ///< Of those with mass. -1 if there is none.
   Vector field_kick{};  ///< What the external fields have added to its velocity in this big step.
+  /// Likewise to its energy per unit mass, as in MovingPull::power.
+  double field_input = 0;
 };
 
 struct Pull {
@@ -26,6 +28,18 @@ struct Pull {
   Vector snap;
   double noise;  ///< The rounding error to expect of the acceleration.
   double rate;   ///< The external fields' squared frequency.
+
+  friend INFALL_FUNCTION Pull operator+(Pull const& a, Pull const& b) {
+    return {a.acceleration + b.acceleration, a.jerk + b.jerk, a.snap + b.snap, a.noise + b.noise,
+            a.rate + b.rate};
+  }
+};
+
+/// What the moving fields and the caller's field function add to a star's Pull.
+struct AddedPull {
+  Pull pull;
+  Jet power;
+  double longest_step;
 };
 
 /// What a step tells of the higher derivatives, at its end.
@@ -51,11 +65,11 @@ struct Corrector {
 
   [[nodiscard]] INFALL_FUNCTION bool is_sixth_order() const { return summed == Derivative::snap; }
 
-  /// Takes the sums for a star that has not moved.
-  INFALL_FUNCTION void refresh(Star& star, Total const& total) const {
+  /// Takes the sums for a star that has not moved. `added` may be null.
+  INFALL_FUNCTION void refresh(Star& star, Total const& total, AddedPull const* added) const {
     Motion& motion = star.motion;
     Kinematics const body{motion.position, motion.velocity, motion.acceleration};
-    Pull const now = pull_on(motion.mass, body, total, field_on(body));
+    Pull const now = pull_on(motion.mass, body, total, with(field_on(body), added));
     motion.acceleration = now.acceleration;
     motion.jerk = now.jerk;
     if (is_sixth_order()) motion.snap = now.snap;
@@ -63,15 +77,17 @@ struct Corrector {
   }
 
   /// Ends a step of length `h`, given the sums at the predicted place.
-  INFALL_FUNCTION void correct(Star& star, Total const& total, double h) const {
+  INFALL_FUNCTION void correct(Star& star, Total const& total, double h,
+                               AddedPull const* added) const {
     Motion const old = star.motion;
     Motion& motion = star.motion;
     Kinematics const predicted = old.after(h, summed);
-    Pull const field = field_on(predicted);
+    Pull const plain = field_on(predicted);
+    Pull const field = with(plain, added);
     Pull const now = pull_on(old.mass, predicted, total, field);
 
-    double const second = h * h * (is_sixth_order() ? 1.0 / 10 : 1.0 / 12);
-    double const third = is_sixth_order() ? h * h * h * (1.0 / 120) : 0;
+    double const second = second_weight(h);
+    double const third = third_weight(h);
     motion.velocity =
         old.velocity + ((old.acceleration + now.acceleration) * (0.5 * h) +
                         (old.jerk - now.jerk) * second + (old.snap + now.snap) * third);
@@ -80,9 +96,7 @@ struct Corrector {
                                       (old.jerk + now.jerk) * third);
     if (source_count > 0) {
       Pull const first = field_on({old.position, old.velocity, old.acceleration});
-      star.field_kick = star.field_kick +
-                        ((first.acceleration + field.acceleration) * (0.5 * h) +
-                         (first.jerk - field.jerk) * second + (first.snap + field.snap) * third);
+      star.field_kick = star.field_kick + kick_between(first, plain, h);
     }
 
     Interpolation const fit =
@@ -94,10 +108,38 @@ struct Corrector {
     // A step may double, or return to its length from before one that was cut short.
     double const longest = min(max(2 * abs(h), star.wish), pair_step(old.mass, total));
     star.wish = fit.wish > longest ? longest : fit.wish;
+    if (added != nullptr && star.wish > added->longest_step) star.wish = added->longest_step;
     note(star, total);
   }
 
+  /// Counts what the added fields have done in a step of length `h`.
+  INFALL_FUNCTION void count_work(Star& star, AddedPull const& first, AddedPull const& last,
+                                  double h) const {
+    star.field_kick = star.field_kick + kick_between(first.pull, last.pull, h);
+    star.field_input += (first.power.value + last.power.value) * (0.5 * h) +
+                        (first.power.first - last.power.first) * second_weight(h) +
+                        (first.power.second + last.power.second) * third_weight(h);
+  }
+
  private:
+  // Of the first and second derivatives at a step's ends, in an integral over it.
+  [[nodiscard]] INFALL_FUNCTION double second_weight(double h) const {
+    return h * h * (is_sixth_order() ? 1.0 / 10 : 1.0 / 12);
+  }
+  [[nodiscard]] INFALL_FUNCTION double third_weight(double h) const {
+    return is_sixth_order() ? h * h * h * (1.0 / 120) : 0;
+  }
+
+  [[nodiscard]] INFALL_FUNCTION Vector kick_between(Pull const& first, Pull const& last,
+                                                    double h) const {
+    return (first.acceleration + last.acceleration) * (0.5 * h) +
+           (first.jerk - last.jerk) * second_weight(h) + (first.snap + last.snap) * third_weight(h);
+  }
+
+  INFALL_FUNCTION static Pull with(Pull const& plain, AddedPull const* added) {
+    return added != nullptr ? plain + added->pull : plain;
+  }
+
   INFALL_FUNCTION static void note(Star& star, Total const& total) {
     star.own = join(total.acceleration, total.potential);
     star.nearest2 = total.nearest2;

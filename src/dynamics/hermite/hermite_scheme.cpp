@@ -31,7 +31,7 @@ class Hermite final : public Scheme {
 
   Hermite(SchemeContext const& context, SavedSimulation const& saved)
       : context_(context), cluster_(context.ranks, saved) {
-    add_up();
+    add_up(context.history.time);
   }
 
   [[nodiscard]] ConservedSums const& totals() const override { return totals_; }
@@ -54,10 +54,15 @@ class Hermite final : public Scheme {
     history.substeps += blocks_.blocks_taken();
     history.particle_steps += blocks_.star_steps();
     double const external_before = totals_.external;
-    add_up();
-    // The fields are static, so their work is the potential energy that they have lost.
-    FieldWork work{{}, external_before - totals_.external};
-    for (Star const& star : stars()) work.include({star.field_kick * star.motion.mass, 0});
+    double const callers_before = callers_energy_;
+    add_up(end);
+    // The stars have counted all the work of the caller's field, its potential's part too.
+    double const callers_gain = callers_energy_ - callers_before;
+    FieldWork work{{}, external_before - totals_.external + callers_gain, callers_gain};
+    for (Star const& star : stars()) {
+      double const input = star.field_input * star.motion.mass;
+      work.include({star.field_kick * star.motion.mass, input, input});
+    }
     return work;
   }
 
@@ -99,7 +104,7 @@ class Hermite final : public Scheme {
     std::vector<Force> forces(own);
     for (std::size_t k = 0; k < own; ++k) {
       Star const& star = stars()[first + k];
-      ExternalPull const field = field_at(star);
+      ExternalPull const& field = pulls_[first + k];
       forces[k] = {vector3(xyz(star.own) * g() + field.acceleration),
                    g() * star.own.w + field.potential};
     }
@@ -111,17 +116,16 @@ class Hermite final : public Scheme {
  private:
   [[nodiscard]] std::vector<Star> const& stars() const { return cluster_.stars(); }
   [[nodiscard]] double g() const { return context_.options.gravity.gravitational_constant; }
-  [[nodiscard]] ExternalFields fields() const {
-    return {sources_.data(), static_cast<int>(sources_.size())};
-  }
-  [[nodiscard]] ExternalPull field_at(Star const& star) const {
-    return fields().at(star.motion.position);
+  /// Of a body that is in a star's slot, at the time of the totals.
+  [[nodiscard]] double field_rate(Star const& body, std::size_t slot) const {
+    double const callers = callers_.empty() ? 0 : callers_[slot].rate;
+    return fields_.built_in(body.motion, time_).rate + callers;
   }
 
   /// Works on a copy, so that a step that fails leaves the stars as they were.
   Groups load(double span) {
     cluster_.copy_to(moved_);
-    return {blocks_, moved_, g(), fields(), span};
+    return {blocks_, moved_, g(), fields_, context_.history.time, span};
   }
 
   void take_blocks(Groups& groups) try {
@@ -146,8 +150,12 @@ class Hermite final : public Scheme {
   void set_out() {
     // The snap needs the accelerations.
     if (blocks_.is_sixth_order()) refresh();
-    for (Star& star : cluster_.stars()) {
-      star.wish = blocks_.first_step(time_scale(star, stars()));
+    // So does the jerk of a drag.
+    if (depends_on_velocity(context_.options)) refresh();
+    for (std::size_t i = 0; i < stars().size(); ++i) {
+      Star& star = cluster_.stars()[i];
+      star.wish = std::min(blocks_.first_step(time_scale(i, stars())),
+                           fields_.longest_step(star.motion, time_));
       star.motion.crackle = {};
     }
     if (cluster_.softening() == 0) find_groups();
@@ -162,15 +170,24 @@ class Hermite final : public Scheme {
   void settle(Groups& groups) {
     groups.finish();
     cluster_.take(moved_, {});
-    add_up();
+    add_up(context_.history.time);
     suitable_step_ = suitable_step(groups);
   }
 
-  void add_up() {
+  void add_up(double time) {
+    time_ = time;
     totals_ = {};
-    for (Star const& star : stars()) {
+    callers_energy_ = 0;
+    context_.ranks.together([&] { callers_ = fields_.callers(stars(), time); });
+    pulls_.resize(stars().size());
+    for (std::size_t i = 0; i < stars().size(); ++i) {
+      Star const& star = stars()[i];
       Motion const& motion = star.motion;
-      ExternalPull const field = field_at(star);
+      ExternalPull& field = pulls_[i] = fields_.built_in(motion, time);
+      if (!callers_.empty()) {
+        field = field + callers_[i];
+        callers_energy_ += motion.mass * callers_[i].potential;
+      }
       totals_.include(ConservedSums::of(motion.mass, motion.position, motion.velocity,
                                         g() * star.own.w, field.potential, field.rate));
     }
@@ -185,8 +202,9 @@ class Hermite final : public Scheme {
     return hermite::encounter_rate(star, body_of(all, star.nearest), g(), cluster_.softening());
   }
 
-  [[nodiscard]] double time_scale(Star const& star, std::vector<Star> const& all) const {
-    return hermite::time_scale(star, std::max(encounter_rate(star, all), field_at(star).rate));
+  [[nodiscard]] double time_scale(std::size_t i, std::vector<Star> const& all) const {
+    return hermite::time_scale(all[i],
+                               std::max(encounter_rate(all[i], all), field_rate(all[i], i)));
   }
 
   /// From the bodies that the block steps see, or from a lone group's own crossing time.
@@ -195,8 +213,7 @@ class Hermite final : public Scheme {
     double counted = 0;
     for (int i = 0; i < std::ssize(stars()); ++i) {
       if (groups.is_dormant(i)) continue;
-      Star const& body = groups.bodies()[i];
-      double time = time_scale(body, groups.bodies());
+      double time = time_scale(i, groups.bodies());
       if (!std::isnormal(time) && groups.at(i) != nullptr) {
         few_body::Hierarchy const shape = few_body::hierarchy_of(groups.at(i)->members);
         double const width = shape.most_width < HUGE_VAL ? shape.most_width : shape.width;
@@ -227,7 +244,7 @@ class Hermite final : public Scheme {
     std::ostringstream text;
     text << at_block_time();
     text.precision(3);
-    if (fastest->nearest < 0 || field_at(*fastest).rate > encounter_rate(*fastest, bodies)) {
+    if (fastest->nearest < 0 || field_rate(*fastest, index) > encounter_rate(*fastest, bodies)) {
       text << "the particle with " << cluster_.name_of(index) << " needs steps of "
            << pace(*fastest) << ", which are too short for --dt; give a shorter --dt";
     } else {
@@ -241,13 +258,18 @@ class Hermite final : public Scheme {
 
   SchemeContext context_;
   Cluster cluster_;
-  Blocks blocks_{start_runtime(context_.ranks), context_.ranks, context_.options,
-                 cluster_.softening(), cluster_.input_rows()};
-  std::vector<ExternalSource> sources_ = external_sources(context_.options);
+  Blocks blocks_{
+      start_runtime(context_.ranks), context_.ranks,       context_.options, context_.fields,
+      cluster_.softening(),          cluster_.input_rows()};
+  HostFields fields_{context_.fields};
   StarSet moved_;
   std::vector<Merger> mergers_;
   std::optional<double> suitable_step_;
   ConservedSums totals_{};
+  double time_ = 0;  ///< Of the totals, and of the next three.
+  std::vector<ExternalPull> pulls_;
+  std::vector<ExternalPull> callers_;  ///< The field function's part of those, if there is one.
+  double callers_energy_ = 0;
   Evaluation evaluation_;
 };
 

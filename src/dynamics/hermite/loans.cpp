@@ -52,12 +52,14 @@ int Blocks::nearest_of(int star) {
   return slot < 0 ? slot : order_[slot];
 }
 
-void Blocks::push(int star, Vector const& shift, Vector const& velocity, Vector const& field_kick) {
+void Blocks::push(int star, Vector const& shift, Vector const& velocity, Vector const& field_kick,
+                  double field_input) {
   Star& pushed = loan(star).star;
   Motion& motion = pushed.motion;
   motion.position = motion.position + (shift - velocity * time_.since(motion));
   motion.velocity = motion.velocity + velocity;
   pushed.field_kick = pushed.field_kick + field_kick;
+  pushed.field_input += field_input;
 }
 
 void Blocks::place(int star, Star const& body) {

@@ -79,6 +79,7 @@ class Hybrid final : public Scheme {
     }
     system_.ask_for_review();
     evaluation_ = system_.evaluate({});
+    system_.renew_fields(context.fields, context.history.time);
     take_census();
     add_up();
     if (!std::isfinite(totals_.potential)) {
@@ -88,6 +89,7 @@ class Hybrid final : public Scheme {
 
   Hybrid(SchemeContext const& context, SavedSimulation const& saved)
       : context_(context), system_(context.ranks, options_, saved) {
+    system_.renew_fields(context.fields, context.history.time);
     take_census();
     add_up();
   }
@@ -106,8 +108,9 @@ class Hybrid final : public Scheme {
       if (!(left < 0x1p40)) throw Breakdown("the stars need steps that are too short for --dt");
       double const dt = (end - time) / left;
       auto const steps = static_cast<int>(std::min<double>(left, longest_stretch));
-      work.include(take_stretch(time, dt, steps));
-      time = steps == left ? end : time + steps * dt;
+      double const finish = steps == left ? end : time + steps * dt;
+      work.include(take_stretch(time, finish, dt, steps));
+      time = finish;
     }
     return context_.ranks.combine(work);
   }
@@ -117,7 +120,7 @@ class Hybrid final : public Scheme {
   Particles remove_outside(Vector const& centre, double radius) override {
     Particles escapers = escaping_.remove(system_, centre, radius);
     if (escapers.size() > 0) {
-      evaluate();
+      evaluate(context_.history.time);
       take_census();
       add_up();
     }
@@ -198,18 +201,20 @@ class Hybrid final : public Scheme {
   }
 
   /// Leaves all stars at one time, with a changeover that suits them.
-  FieldWork take_stretch(double start, double dt, int steps) {
+  FieldWork take_stretch(double start, double finish, double dt, int steps) {
     FieldWork work{};
     for (int step = 0; step < steps; ++step) {
       work.include(kick(step == 0 ? 0.5 * dt : dt));
       drift(start + step * dt, dt);
       ++context_.history.substeps;
-      evaluate();
+      evaluate(step + 1 == steps ? finish : start + (step + 1) * dt, {{0.5 * dt}});
     }
     work.include(kick(0.5 * dt));
+    // A resumed run has only the final velocities.
+    if (depends_on_velocity(options_)) system_.renew_fields(context_.fields, finish);
     take_census();
     if (refit_changeover()) {
-      evaluate();
+      evaluate(finish);
       take_census();
     }
     add_up();
@@ -237,12 +242,14 @@ class Hybrid final : public Scheme {
     }
   }
 
-  void evaluate() {
+  /// The velocities lack the kick `owed`.
+  void evaluate(double time, Kick const& owed = {}) {
     system_.ask_for_review_if_due(context_.history);
     Evaluation const before = std::exchange(evaluation_, system_.evaluate({}));
     add_phases(context_.phases, evaluation_);
     if (!evaluation_.audit) evaluation_.audit = before.audit;
     evaluation_.is_accurate = evaluation_.is_accurate && before.is_accurate;
+    system_.renew_fields(context_.fields, time, {}, owed);
   }
 
   /// Needs the clusters of a census.

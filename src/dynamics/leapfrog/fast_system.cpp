@@ -169,6 +169,7 @@ ParticleArrays FastSystem::arrays() const {
   arrays.field = subsystem_.field();
   arrays.steady = steady_.data();
   arrays.steady_unit = steady_unit_;
+  given().lend_to(arrays);
   return arrays;
 }
 

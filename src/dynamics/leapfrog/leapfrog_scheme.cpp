@@ -18,11 +18,12 @@ class Leapfrog final : public Scheme {
       : options_(context.options),
         history_(context.history),
         phases_(context.phases),
+        fields_(context.fields),
         system_(context.ranks, options_, share, background_.expansion(history_.time)) {
     system_.limit_softening(history_.time);
     system_.ask_for_review();
     evaluation_ = system_.evaluate({});
-    system_.call_field_function(history_.time, {});
+    system_.renew_fields(fields_, history_.time);
     kick_and_total({});
   }
 
@@ -30,9 +31,10 @@ class Leapfrog final : public Scheme {
       : options_(context.options),
         history_(context.history),
         phases_(context.phases),
+        fields_(context.fields),
         system_(context.ranks, options_, saved) {
     if (system_.limit_softening(history_.time)) system_.domain().rebuild_tree();
-    system_.call_field_function(history_.time, {});
+    system_.renew_fields(fields_, history_.time);
     kick_and_total({});
   }
 
@@ -52,11 +54,16 @@ class Leapfrog final : public Scheme {
     Kick const closing = rungs_.advance(
         s, background_.coordinate(end) - s,
         [this, end](SteppedSystem& system, double time, ParticleFlags const& is_active) {
-          evaluate(system, time, is_active, end);
+          evaluate(system, time, is_active, end, needs_velocities_ ? rungs_.owed_kick() : Kick{});
         });
-    evaluate(system_, end, {}, end);
+    evaluate(system_, end, {}, end, closing);
     rungs_.note_work(closing);
     kick_and_total(closing);
+    if (needs_velocities_) {
+      // A resumed run has only the final velocities.
+      system_.renew_fields(fields_, end);
+      kick_and_total({});
+    }
     shrink_softening(end);
     return system_.ranks().combine(rungs_.field_work());
   }
@@ -94,7 +101,8 @@ class Leapfrog final : public Scheme {
                   .value_or(ConservedSums{});
   }
 
-  void evaluate(SteppedSystem& system, double time, ParticleFlags const& is_active, double end) {
+  void evaluate(SteppedSystem& system, double time, ParticleFlags const& is_active, double end,
+                Kick const& owed = {}) {
     bool const is_whole = &system == &system_;
     if (is_whole && !is_set(is_active)) system_.ask_for_review_if_due(history_);
     Evaluation const before = evaluation_;
@@ -107,12 +115,14 @@ class Leapfrog final : public Scheme {
     add_phases(phases_, evaluation_);
     if (!evaluation_.audit || !is_whole) evaluation_.audit = before.audit;
     evaluation_.is_accurate = evaluation_.is_accurate && before.is_accurate;
-    if (is_whole) system_.call_field_function(time, is_active);
+    system.renew_fields(fields_, time, is_active, owed);
   }
 
   SimulationOptions const& options_;
   History& history_;
   PhaseSeconds& phases_;
+  MovingFields& fields_;
+  bool needs_velocities_ = depends_on_velocity(options_);
   Background background_{options_.cosmology};
   System system_;
   Rungs rungs_{system_, options_, history_};

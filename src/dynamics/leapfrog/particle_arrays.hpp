@@ -37,7 +37,9 @@ struct ParticleArrays {
   int source_count = 0;
   /// The outward pull, per length, that cancels the mean density's in an open comoving run.
   double repulsion = 0;
-  ExternalPull const* given = nullptr;  ///< What the caller's field function found, if any.
+  /// Of the moving fields and the caller's field function, if there are any.
+  ExternalPull const* given = nullptr;
+  double const* power = nullptr;  ///< As in MovingPull, if there are moving fields.
 
   [[nodiscard]] INFALL_FUNCTION bool has_external() const {
     return source_count > 0 || repulsion != 0 || given != nullptr;
@@ -59,8 +61,11 @@ struct ParticleArrays {
   /// What the external fields will do in a kick of particle i.
   [[nodiscard]] INFALL_FUNCTION FieldWork field_work(int i, TotalForce const& force,
                                                      double span) const {
-    return FieldWork::of_kick(position_mass[i].w, velocity[i], force.external.acceleration,
-                              force.acceleration(), span);
+    double const mass = position_mass[i].w;
+    FieldWork work = FieldWork::of_kick(mass, velocity[i], force.external.acceleration,
+                                        force.acceleration(), span);
+    if (power != nullptr) work.input = mass * power[i] * span;
+    return work;
   }
 };
 

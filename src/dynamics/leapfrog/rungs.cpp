@@ -99,6 +99,7 @@ Kick Rungs::take_block_steps(Step const& step, Evaluate const& evaluate) {
     if (tick == whole_step) return half_kicks(tick, false);
 
     ParticleFlags const is_active(flags, flags != nullptr ? bodies : 0);
+    tick_ = tick;
     evaluate(*system_, background_.time(step.at(tick)), is_active);
     occupied = waiting | turn(tick, rung_choice(tick, is_active), is_active);
   }
@@ -115,9 +116,12 @@ RungChoice Rungs::rung_choice(std::uint32_t tick, ParticleFlags const& is_active
 int Rungs::choose_cap(RungChoice const& choice) {
   auto const& box = options_->gravity.box;
   ParticleArrays const arrays = system_->arrays();
-  // A fast system has neither the caller's field function, nor the positions that a field in a box
-  // would need.
-  if (options_->field_function || (box && arrays.has_external())) return deepest_rung;
+  // A fast system has neither the caller's field function, nor the true velocities that friction
+  // would need, nor the positions for a field in a box.
+  if (options_->field_function || depends_on_velocity(*options_) ||
+      (box && arrays.has_external())) {
+    return deepest_rung;
+  }
 
   Communicator const& ranks = system_->ranks();
   RungCounts counts;

@@ -38,6 +38,8 @@ class Rungs {
 
   /// Takes the particles from s to s + span, and returns the kick that they then lack.
   Kick advance(double s, double span, Evaluate const& evaluate);
+  /// While `advance` has them evaluated: the kick that the active particles lack.
+  [[nodiscard]] Kick owed_kick() const { return half_kicks(tick_, false); }
   /// Adds a kick that all are about to get to `field_work`.
   void note_work(Kick const& kick);
   /// What the external fields have done to this rank's particles since `advance` began.
@@ -89,6 +91,7 @@ class Rungs {
   // Of the step under way.
   Step step_{};
   int cap_ = deepest_rung;
+  std::uint32_t tick_ = 0;  ///< Of the last evaluation.
   FieldWork field_work_{};
 
   std::unique_ptr<FastSystem> fast_system_;

@@ -5,12 +5,13 @@
 #include "core/label.hpp"
 #include "core/ranks/communicator.hpp"
 #include "core/views.hpp"
+#include "dynamics/fields/given_field.hpp"
 #include "dynamics/leapfrog/particle_arrays.hpp"
 
 namespace infall {
 
-/// What block steps work on: all particles, or the fast ones on their own. The last two members are
-/// collective.
+/// What block steps work on: all particles, or the fast ones on their own. The last three members
+/// are collective.
 class SteppedSystem {
  public:
   SteppedSystem(Exec const& exec, Communicator ranks) : exec_(exec), ranks_(std::move(ranks)) {}
@@ -35,7 +36,17 @@ class SteppedSystem {
   /// See Domain::dynamical_rates.
   virtual void dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates) = 0;
 
+  /// After an evaluation, for the same particles, whose velocities lack the kick `owed`.
+  void renew_fields(MovingFields& fields, double time, ParticleFlags const& is_active = {},
+                    Kick const& owed = {}) {
+    given_.renew(exec_, ranks_, fields, arrays(), time, is_active.data(), owed);
+  }
+
+ protected:
+  [[nodiscard]] GivenField const& given() const { return given_; }
+
  private:
+  GivenField given_;
   Exec exec_;
   Communicator ranks_;
 };

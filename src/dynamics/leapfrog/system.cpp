@@ -115,7 +115,7 @@ ParticleArrays System::arrays() const {
   arrays.velocity = velocities_.data();
   arrays.rung = rungs_.data();
   arrays.field = domain_.field();
-  arrays.given = given_.values();
+  given().lend_to(arrays);
   return arrays;
 }
 
@@ -138,11 +138,6 @@ Evaluation System::evaluate(ParticleFlags const& is_active) {
   Evaluation const report = domain_.evaluate(review);
   if (review) domain_.sort_along_tree();
   return report;
-}
-
-void System::call_field_function(double time, ParticleFlags const& is_active) {
-  if (!options_->field_function) return;
-  given_.call(exec(), ranks(), *options_, arrays(), time, is_active.data());
 }
 
 Particles System::particles(double a) {

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "distributed/domain.hpp"
-#include "dynamics/fields/given_field.hpp"
 #include "dynamics/leapfrog/stepped_system.hpp"
 #include "dynamics/saved_simulation.hpp"
 
@@ -42,10 +41,6 @@ class System final : public SteppedSystem {
     domain_.dynamical_rates(is_active, rates);
   }
 
-  /// After an evaluation, for the same particles. Does nothing if the options have no such
-  /// function.
-  void call_field_function(double time, ParticleFlags const& is_active);
-
   /// Cuts the softenings to their longest physical lengths at an expansion factor of `a`, and says
   /// whether that changed any.
   bool limit_softening(double a);
@@ -72,7 +67,6 @@ class System final : public SteppedSystem {
   std::list<NamedColumn> named_;
   Buffer<ExternalSource> sources_{"infall::dynamics::sources"};
   SimulationOptions const* options_;
-  GivenField given_;
   Domain domain_;
   ParticleArrays constants_;  ///< The members that no step changes.
   bool is_review_due_ = false;

@@ -11,12 +11,12 @@
 
 namespace infall {
 // NOLINTBEGIN(readability-identifier-naming): the macros' own names.
-// Version 2 lacks the last five.
+// Version 2 lacks the last six.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(History, start_time, time, time_step, steps,
                                                 substeps, particle_steps, last_review, first_energy,
                                                 energy_scale, escaped_energy, expansion_work,
                                                 own_energy_drift, own_energy_scale, eta_halvings,
-                                                fast_calibrations, last_fast_reviews)
+                                                fast_calibrations, last_fast_reviews, field_work)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SavedGroup, members, perturbers)
 namespace io {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, settings, input_mark, snapshots, last_snapshot_time)

@@ -13,4 +13,9 @@ Snapshot read_hdf5_metadata(h5::Handle const& file);
 void write_hdf5_metadata(h5::Handle const& file, Snapshot const& snapshot,
                          std::vector<std::uint64_t> const& counts, Destination const& destination);
 
+/// The units that a file shows: the snapshot's own, or else GADGET's usual length and mass with the
+/// velocity that gives its G. Without any, pynbody would attach factors of a and h, and take the
+/// universe's age as the time.
+UnitSystem shown_units(Snapshot const& snapshot);
+
 }  // namespace infall::io

@@ -12,19 +12,6 @@
 namespace infall::io {
 namespace {
 
-/// The snapshot's own, or else GADGET's usual length and mass with the velocity that gives its G.
-/// Without any, pynbody would attach factors of a and h, and take the universe's age as the time.
-UnitSystem shown_units(Snapshot const& snapshot) {
-  if (snapshot.units) return *snapshot.units;
-  UnitSystem units{kiloparsec, 1e10 * solar_mass, kilometre};
-  bool const from_gadget = snapshot.format == "gadget" || snapshot.format == "hdf5";
-  double const usual = gravitational_constant_in(units);
-  double const g = snapshot.gravitational_constant.value_or(from_gadget ? usual : 1);
-  // GADGET's own constants are older, which must not show as 1.00002 km/s.
-  if (g > 0 && std::abs(g / usual - 1) > 1e-3) units.velocity_in_cm_per_s *= std::sqrt(usual / g);
-  return units;
-}
-
 /// yt and pynbody take the mere presence of these to mean a cosmological snapshot.
 void write_cosmology(h5::Handle const& header, Snapshot const& snapshot, OutputFormat format) {
   bool const are_required = format == OutputFormat::arepo;
@@ -172,6 +159,17 @@ void write_units(h5::Handle const& file, Snapshot const& snapshot, OutputFormat 
 }
 
 }  // namespace
+
+UnitSystem shown_units(Snapshot const& snapshot) {
+  if (snapshot.units) return *snapshot.units;
+  UnitSystem units{kiloparsec, 1e10 * solar_mass, kilometre};
+  bool const from_gadget = snapshot.format == "gadget" || snapshot.format == "hdf5";
+  double const usual = gravitational_constant_in(units);
+  double const g = snapshot.gravitational_constant.value_or(from_gadget ? usual : 1);
+  // GADGET's own constants are older, which must not show as 1.00002 km/s.
+  if (g > 0 && std::abs(g / usual - 1) > 1e-3) units.velocity_in_cm_per_s *= std::sqrt(usual / g);
+  return units;
+}
 
 void write_hdf5_metadata(h5::Handle const& file, Snapshot const& snapshot,
                          std::vector<std::uint64_t> const& counts, Destination const& destination) {

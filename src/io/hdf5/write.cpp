@@ -1,6 +1,7 @@
 // Rank 0 lays out the file with serial HDF5. Each dataset is then one run of bytes at a known
 // offset, which all ranks fill without the library.
 
+#include "io/dimensions.hpp"
 #include "io/expansion.hpp"
 #include "io/hdf5/hdf5.hpp"
 #include "io/hdf5/metadata.hpp"
@@ -89,14 +90,77 @@ void add_datasets(std::vector<Dataset>& datasets, std::size_t type, Snapshot con
   }
 }
 
+/// Without these pynbody warns that it has to guess a dataset's units. The description is in the
+/// form that it reads, that of the EAGLE simulations.
+void describe_units(h5::Handle const& group, std::string const& name, Snapshot const& snapshot,
+                    OutputFormat format) {
+  struct Meaning {
+    std::string_view name;
+    char const* description;
+    Powers powers;
+    double power_of_a;
+  };
+  constexpr std::array<Meaning, 6> meanings{
+      {{"Coordinates", "U_L [cm]", powers::length, 1},
+       {"Softenings", "U_L [cm]", powers::length, 1},
+       {"Velocities", "U_V [cm/s]", powers::speed, 0.5},
+       {"Masses", "U_M [g]", powers::mass, 0},
+       {"Potential", "U_V^2 [cm^2/s^2]", powers::potential, -1},
+       {"ParticleIDs", "A number", powers::none, 0}}};
+  auto const* const meaning = std::ranges::find(meanings, name, &Meaning::name);
+  if (meaning == meanings.end() || format != OutputFormat::hdf5) return;
+  Powers const of = meaning->powers;
+  bool const are_over_h = snapshot.cosmological && !snapshot.units_without_h;
+  h5::Handle const dataset(H5Dopen2(group.id(), name.c_str(), H5P_DEFAULT));
+  h5::write_text(dataset, "VarDescription", meaning->description);
+  h5::write_number(dataset, "CGSConversionFactor", of.size_in(shown_units(snapshot)));
+  h5::write_number(dataset, "aexp-scale-exponent", snapshot.cosmological ? meaning->power_of_a : 0);
+  h5::write_number(dataset, "h-scale-exponent",
+                   are_over_h ? 0.0 - (of.length + of.time + of.mass) : 0.0);
+}
+
+/// Collective. Of the types whose particles all have the same.
+std::map<int, double> common_softenings(Particles const& particles, TypeRows const& rows,
+                                        Communicator const& ranks) {
+  std::vector<std::optional<Extent<double>>> extents(rows.totals.size());
+  for (std::size_t row = 0; row < particles.softenings.size(); ++row) {
+    extend(extents[particles.type(row)], particles.softenings[row]);
+  }
+  std::map<int, double> common;
+  for (std::size_t type = 0; type < extents.size(); ++type) {
+    if (rows.totals[type] == 0) continue;
+    auto const all = ranks.combine(extents[type]);
+    if (all && all->least == all->most) common[static_cast<int>(type)] = all->most;
+  }
+  return common;
+}
+
+/// pynbody's eps comes only from GADGET-4's parameters, for which it also looks in the header.
+void state_softenings(h5::Handle const& file, Snapshot const& snapshot,
+                      std::map<int, double> const& softenings) {
+  h5::Handle const header(H5Gopen2(file.id(), "Header", H5P_DEFAULT));
+  for (auto const& [type, length] : softenings) {
+    auto const limit = snapshot.max_physical_softening.find(type);
+    double longest = limit != snapshot.max_physical_softening.end() ? limit->second : HUGE_VAL;
+    if (auto const& from = snapshot.physical_softening_from)
+      longest = std::min(longest, *from * length);
+    h5::write_number(header, fmt::format("SofteningClassOfPartType{}", type).c_str(),
+                     std::int32_t{type});
+    h5::write_number(header, fmt::format("SofteningComovingClass{}", type).c_str(), length);
+    h5::write_number(header, fmt::format("SofteningMaxPhysClass{}", type).c_str(), longest);
+  }
+}
+
 /// Returns the offset of each dataset.
 std::vector<std::uint64_t> lay_out(SharedFile const& shared, Snapshot const& snapshot,
                                    std::vector<Dataset> const& datasets, TypeRows const& rows,
+                                   std::map<int, double> const& softenings,
                                    Destination const& destination) {
   try {
     std::vector<std::uint64_t> offsets;
     h5::Handle file = h5::create_file(shared.temporary_path());
     write_hdf5_metadata(file, snapshot, rows.totals, destination);
+    state_softenings(file, snapshot, softenings);
     for (std::size_t type = 0; type < rows.totals.size(); ++type) {
       if (rows.totals[type] == 0) continue;
       h5::Handle const group = h5::create_group(file, fmt::format("PartType{}", type));
@@ -105,6 +169,7 @@ std::vector<std::uint64_t> lay_out(SharedFile const& shared, Snapshot const& sna
         if (shape.type != type) continue;
         offsets.push_back(h5::allocate_dataset(
             group, shape.name.c_str(), h5::native_type(shape.kind), shape.rows, shape.columns));
+        describe_units(group, shape.name, snapshot, destination.format);
       }
     }
     file.close();
@@ -127,9 +192,14 @@ WriteShare prepare_hdf5(SharedFiles& files, Snapshot const& snapshot, std::span<
   for (std::size_t type = 0; type < rows.totals.size(); ++type) {
     if (rows.totals[type] > 0) add_datasets(datasets, type, snapshot, forces, rows, extras);
   }
+  std::map<int, double> softenings;
+  if (extras.softenings && destination.format == OutputFormat::hdf5) {
+    softenings = common_softenings(snapshot.particles, rows, ranks);
+  }
   std::vector<std::uint64_t> offsets;
   ranks.together([&] {
-    if (ranks.rank() == 0) offsets = lay_out(file, snapshot, datasets, rows, destination);
+    if (ranks.rank() == 0)
+      offsets = lay_out(file, snapshot, datasets, rows, softenings, destination);
   });
   offsets = ranks.concatenate(offsets);
 

@@ -21,17 +21,17 @@ constexpr double astronomical_unit = 1.495978707e13;
 constexpr double day = 86400;
 
 // clang-format off
-constexpr std::array<NamedSize, 10> length_units{{
+constexpr std::array<NamedSize, 11> length_units{{
     {"cm", 1}, {"m", 100}, {"km", kilometre}, {"rsun", 6.957e10}, {"au", astronomical_unit},
     {"ly", 9.4607304725808e17}, {"pc", kiloparsec / 1e3}, {"parsec", kiloparsec / 1e3},
-    {"kpc", kiloparsec}, {"mpc", kiloparsec * 1e3}}};
+    {"kpc", kiloparsec}, {"mpc", kiloparsec * 1e3}, {"gpc", kiloparsec * 1e6}}};
 constexpr std::array<NamedSize, 8> mass_units{{
     {"g", 1}, {"kg", 1000}, {"mearth", 5.972168e27}, {"mjup", 1.898125e30}, {"msun", solar_mass},
     {"msol", solar_mass}, {"solmass", solar_mass}, {"1e10msun", 1e10 * solar_mass}}};
-constexpr std::array<NamedSize, 10> time_units{{
+constexpr std::array<NamedSize, 11> time_units{{
     {"s", 1}, {"sec", 1}, {"d", day}, {"day", day}, {"days", day}, {"yr", gigayear / 1e9},
     {"year", gigayear / 1e9}, {"years", gigayear / 1e9}, {"myr", gigayear / 1e3},
-    {"gyr", gigayear}}};
+    {"kyr", gigayear / 1e6}, {"gyr", gigayear}}};
 constexpr std::array<NamedSize, 7> angle_units{{
     {"deg", 1}, {"degree", 1}, {"degrees", 1}, {"d", 1}, {"rad", 180 / std::numbers::pi},
     {"radian", 180 / std::numbers::pi}, {"radians", 180 / std::numbers::pi}}};

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "dynamics/fields/kinds.hpp"
 #include "io/ranks.hpp"
 #include "run/schedule.hpp"
 
@@ -12,6 +13,15 @@ namespace {
 
 /// A run of more steps than this logs diagnostics at a stride.
 constexpr double max_diagnostic_rows = 1e5;
+
+/// Empty for fields that do no work.
+std::string moving_field_header(Simulation const& simulation, setup::RunSettings const& settings) {
+  std::string header = std::ranges::any_of(settings.external, does_work) ? ",field_work" : "";
+  for (std::size_t k = 1; k <= simulation.field_centres().size(); ++k) {
+    header += fmt::format(",field_{0}_x,field_{0}_y,field_{0}_z", k);
+  }
+  return header;
+}
 
 std::string diagnostics_header(setup::RunSettings const& settings) {
   return fmt::format(
@@ -31,6 +41,10 @@ std::string diagnostics_row(Simulation const& simulation, setup::RunSettings con
   if (!settings.external.empty()) row += fmt::format(",{}", now.external_energy);
   if (settings.escape_radius) row += fmt::format(",{},{}", now.escaped_energy, now.count);
   if (settings.is_comoving()) row += fmt::format(",{}", 1 / simulation.time() - 1);
+  if (std::ranges::any_of(settings.external, does_work)) row += fmt::format(",{}", now.field_work);
+  for (Vector3 const& centre : simulation.field_centres()) {
+    row += fmt::format(",{}", fmt::join(centre, ","));
+  }
   return row;
 }
 
@@ -54,7 +68,7 @@ DiagnosticTables::DiagnosticTables(setup::RunSettings const& settings, RunFolder
     : settings_(&settings), ranks_(ranks) {
   double const steps = checked_steps(start_time, simulation.time_step(), settings);
   row_stride_ = static_cast<std::uint64_t>(std::max(1.0, std::ceil(steps / max_diagnostic_rows)));
-  std::string header = diagnostics_header(settings);
+  std::string header = diagnostics_header(settings) + moving_field_header(simulation, settings);
   if (double const interval = settings.structure_every.value_or(0); interval > 0) {
     structure_.emplace(interval, start_time, simulation.time());
     header += StructureColumns::header();

@@ -30,6 +30,9 @@ void check_picture_settings(setup::PlotSettings const& settings) {
   if (!settings.view_centre.empty() && settings.view_centre.size() != 3) {
     io::refuse("--centre needs three coordinates, as in 0,0,0");
   }
+  if (settings.follows && !settings.view_centre.empty()) {
+    io::refuse("--follow and --centre both place the picture; keep one");
+  }
   if (double const width = settings.view_width.value_or(1); width < 1e-90 || width > 1e90) {
     io::refuse("--width must be from 1e-90 to 1e90");
   }
@@ -57,8 +60,28 @@ Painter::Painter(setup::PlotSettings const& settings, Communicator const& ranks)
   }
 }
 
+std::optional<analysis::Extent> Painter::extent_of(Snapshot const& share) const {
+  auto extent = analysis::extent_to_show(share.particles, share.box, ranks_);
+  if (!extent || !settings_.follows) return extent;
+  Vector3 const centre = analysis::densest_place(share.particles, ranks_);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    extent->high[axis] =
+        share.box ? (*share.box)[axis] / 2
+                  : std::max(centre[axis] - extent->low[axis], extent->high[axis] - centre[axis]);
+    extent->low[axis] = -extent->high[axis];
+  }
+  return extent;
+}
+
+analysis::Frame Painter::placed(analysis::Frame frame, Snapshot const& share) const {
+  if (!settings_.follows) return frame;
+  Vector3 const centre = analysis::densest_place(share.particles, ranks_);
+  frame.centre = {centre[frame.axes[0]], centre[frame.axes[1]]};
+  return frame;
+}
+
 void Painter::include_in_frame(Snapshot const& share) {
-  auto const own = analysis::extent_to_show(share.particles, share.box, ranks_);
+  auto const own = extent_of(share);
   if (!extent_) extent_ = own;
   if (own) extent_->include(*own);
   frame_ = frame_for(extent_.value_or(analysis::Extent{}), share);
@@ -82,7 +105,7 @@ analysis::Frame Painter::frame_for(analysis::Extent shown, Snapshot const& share
 }
 
 analysis::Frame Painter::frame_showing(Snapshot const& share) const {
-  auto const extent = analysis::extent_to_show(share.particles, share.box, ranks_);
+  auto const extent = extent_of(share);
   if (!extent) return frame_;
   analysis::Frame own = frame_for(*extent, share);
   if (analysis::shows(frame_, *extent, own)) return frame_;
@@ -91,7 +114,9 @@ analysis::Frame Painter::frame_showing(Snapshot const& share) const {
   return own;
 }
 
-std::vector<double> Painter::project(Snapshot const& share) const { return project(share, frame_); }
+std::vector<double> Painter::project(Snapshot const& share) const {
+  return project(share, placed(frame_, share));
+}
 
 std::vector<double> Painter::project(Snapshot const& share, analysis::Frame const& frame) const {
   return analysis::project(share.particles, share.box, frame,
@@ -109,7 +134,7 @@ void Painter::add_headroom() {
 }
 
 void Painter::draw(Snapshot const& share, std::filesystem::path const& path) {
-  analysis::Frame const frame = frame_showing(share);
+  analysis::Frame const frame = placed(frame_showing(share), share);
   std::vector<double> const densities = project(share, frame);
   std::optional<analysis::ColourScale> scale = analysis::ColourScale::fitting(densities);
   if (!scale || (scale_ && scale_->shows(*scale))) scale = scale_;
@@ -118,6 +143,7 @@ void Painter::draw(Snapshot const& share, std::filesystem::path const& path) {
 
 void Painter::draw(std::vector<double> const& densities, Snapshot const& share,
                    std::filesystem::path const& path) {
+  frame_ = placed(frame_, share);
   write(densities, frame_, scale_.value_or(analysis::ColourScale{}), share, path);
 }
 

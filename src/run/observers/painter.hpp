@@ -35,6 +35,10 @@ class Painter {
   [[nodiscard]] analysis::ColourScale const& shown_scale() const { return shown_; }
 
  private:
+  /// With --follow, about the densest part.
+  [[nodiscard]] std::optional<analysis::Extent> extent_of(Snapshot const& share) const;
+  /// With --follow, moves a frame from about the origin to the densest part.
+  [[nodiscard]] analysis::Frame placed(analysis::Frame frame, Snapshot const& share) const;
   [[nodiscard]] analysis::Frame frame_for(analysis::Extent shown, Snapshot const& share) const;
   [[nodiscard]] analysis::Frame frame_showing(Snapshot const& share) const;
   [[nodiscard]] std::vector<double> project(Snapshot const& share,

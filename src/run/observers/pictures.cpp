@@ -3,9 +3,21 @@
 #include "io/read.hpp"
 
 namespace infall::runner {
+namespace {
 
-Pictures::Pictures(std::filesystem::path first_snapshot, Communicator const& ranks)
-    : first_snapshot_(std::move(first_snapshot)), ranks_(ranks), painter_({}, ranks) {}
+setup::PlotSettings picture_settings(setup::ViewSettings const& view) {
+  setup::PlotSettings settings;
+  static_cast<setup::ViewSettings&>(settings) = view;
+  return settings;
+}
+
+}  // namespace
+
+Pictures::Pictures(std::filesystem::path first_snapshot, setup::ViewSettings const& view,
+                   Communicator const& ranks)
+    : first_snapshot_(std::move(first_snapshot)),
+      ranks_(ranks),
+      painter_(picture_settings(view), ranks) {}
 
 void Pictures::after_snapshot(Snapshot const& share, std::filesystem::path const& path) {
   if (!is_settled_) settle_view(share, path);

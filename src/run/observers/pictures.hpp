@@ -10,7 +10,8 @@ namespace infall::runner {
 /// long as that shows the system.
 class Pictures : public RunObserver {
  public:
-  Pictures(std::filesystem::path first_snapshot, Communicator const& ranks);
+  Pictures(std::filesystem::path first_snapshot, setup::ViewSettings const& view,
+           Communicator const& ranks);
 
   void after_snapshot(Snapshot const& share, std::filesystem::path const& path) override;
 

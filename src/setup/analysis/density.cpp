@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/refuse.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::setup {
 
@@ -16,8 +17,9 @@ analysis::Smoothing smoothing_of(DensitySettings const& settings) {
   return smoothing;
 }
 
-analysis::Densities densities_of(Snapshot snapshot, DensitySettings const& settings,
+analysis::Densities densities_of(Snapshot snapshot, DensitySettings const& given,
                                  Communicator const& ranks, Notes& notes) {
+  DensitySettings const settings = with_numbers(given, units_in_force({}, {}, snapshot));
   analysis::Smoothing const smoothing = smoothing_of(settings);
   settle_analysis_box(snapshot, settings, notes);
   snapshot.particles.velocities = {};

@@ -13,11 +13,13 @@ Analyses analyses_of(RunSettings const& settings) {
   if (!settings.analyses.empty()) io::split_fields(settings.analyses, ',', words);
   Analyses wanted;
   for (std::string_view const word : words) {
-    if (word != "spectrum" && word != "groups") {
-      io::refuse("--analyse takes spectrum, groups or spectrum,groups, not {}",
+    if (word != "spectrum" && word != "groups" && word != "bound") {
+      io::refuse("--analyse takes spectrum, groups or bound, with commas between, not {}",
                  io::in_quotes(word));
     }
-    (word == "spectrum" ? wanted.spectrum : wanted.groups) = true;
+    wanted.spectrum = wanted.spectrum || word == "spectrum";
+    wanted.groups = wanted.groups || word == "groups";
+    wanted.bound = wanted.bound || word == "bound";
   }
   return wanted;
 }
@@ -30,6 +32,10 @@ void check_analyses_are_asked_for(RunSettings const& settings) {
   Analyses const wanted = analyses_of(settings);
   require(wanted.spectrum, settings_in_force(settings.power), "spectrum");
   require(wanted.groups, settings_in_force(settings.grouping), "groups");
+  if (io::Provenance const view = settings_in_force(settings.viewing);
+      !view.empty() && !settings.pictures) {
+    io::refuse("--{} needs --pictures", view.front().first);
+  }
 }
 
 void check_analyses(RunSettings const& settings, double time) {
@@ -41,6 +47,10 @@ void check_analyses(RunSettings const& settings, double time) {
   if (wanted.spectrum) {
     check_power_settings(settings.power);
     check_spectrum_box(description, "the run");
+  }
+  if (settings.viewing.view_width.value_or(1) <= 0) io::refuse("--width must be positive");
+  if (wanted.bound && (description.box || description.cosmological)) {
+    io::refuse("--analyse bound is for one satellite or cluster; for a box, analyse groups");
   }
   if (wanted.groups) check_grouping(settings.grouping, description, "the run");
 }

@@ -8,6 +8,7 @@ namespace infall::setup {
 struct Analyses {
   bool spectrum = false;
   bool groups = false;
+  bool bound = false;
 };
 
 /// Refuses another word.

@@ -10,6 +10,7 @@
 #include "models/cosmological/lattice.hpp"
 #include "setup/gravity.hpp"
 #include "setup/units.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::setup {
 namespace {
@@ -233,8 +234,9 @@ void check_grouping(GroupingSettings const& settings, Snapshot const& descriptio
   check_linking(settings, description, side_of_volume(description), name);
 }
 
-FoundGroups groups_of(Snapshot snapshot, GroupsSettings const& settings, bool with_membership,
+FoundGroups groups_of(Snapshot snapshot, GroupsSettings const& given, bool with_membership,
                       Communicator const& ranks, Notes& notes) {
+  GroupsSettings const settings = with_numbers(given, units_in_force(given.gravity, snapshot));
   check_grouping(settings);
   SolverOptions const gravity = solver_options(settings.gravity);
   // A cosmological volume has its mean density even if --box 0 opens it.

@@ -7,6 +7,7 @@
 
 #include "io/refuse.hpp"
 #include "setup/gravity.hpp"
+#include "setup/values/in_force.hpp"
 
 namespace infall::setup {
 namespace {
@@ -56,8 +57,9 @@ void check_spectrum_box(Snapshot const& description, std::string_view name) {
   }
 }
 
-MeasuredSpectrum spectrum_of(Snapshot snapshot, SpectrumSettings const& settings,
+MeasuredSpectrum spectrum_of(Snapshot snapshot, SpectrumSettings const& given,
                              Communicator const& ranks, Notes& notes) {
+  SpectrumSettings const settings = with_numbers(given, units_in_force({}, {}, snapshot));
   check_power_settings(settings);
   settle_analysis_box(snapshot, settings, notes);
   check_spectrum_box(snapshot, name_of_input(settings));

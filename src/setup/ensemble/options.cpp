@@ -12,7 +12,7 @@ constexpr std::array<std::string_view, 4> without_merge{"ignore", "log", "stop",
 
 // clang-format off
 Options options_of(EnsembleSettings& s) {
-  return {
+  Options options = {
       {"body", "--body", &s.bodies, "KEY=VALUE,...;...",
        "One system, in place of an input, as in 'm=1;m=1e-3,a=1,e=0.1'"},
       {"grid", "--grid", &s.grid, "NAME=FIRST:LAST:COUNT,...",
@@ -73,10 +73,15 @@ Options options_of(EnsembleSettings& s) {
        "Log every system at the multiples of this time"},
       {"megno", "--megno", &s.megno, "", "Compute the chaos indicator MEGNO"},
   };
+  return with_units(std::move(options), s.values,
+      {{"dt", powers::time}, {"dt-min", powers::time}, {"rv-times", powers::time},
+       {"snapshot-every", powers::time}, {"speed-of-light", powers::speed},
+       {"radii", powers::length}, {"escape-radius", powers::length},
+       {"collision-distance", powers::length}});
 }
 
 Options options_of(EnsembleRunSettings& s) {
-  return joined({
+  Options options = joined({
     {
       {"input", "input", &s.input, "FILE",
        "Swarm-NG text, a CSV table, an earlier HDF5 output, or a .toml file of these options, "
@@ -104,6 +109,8 @@ Options options_of(EnsembleRunSettings& s) {
        "The wall-clock time between checkpoints (default 0:30:00)", Role::incidental},
     },
   });
+  return with_units(std::move(options), s.values,
+      {{"t-end", powers::time}});
 }
 
 Options options_of(QuerySettings& s) {

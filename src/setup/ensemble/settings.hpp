@@ -40,6 +40,7 @@ struct EnsembleSettings {
   std::string rv_file;
   std::optional<double> snapshot_every;
   bool megno = false;
+  Waiting values;  ///< Of the type that extends this too.
 };
 
 struct EnsembleRunSettings : FileSettings, JobSettings, EnsembleSettings {

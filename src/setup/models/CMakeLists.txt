@@ -1,1 +1,1 @@
-infall_host_sources(cosmological.cpp isolated.cpp start.cpp)
+infall_host_sources(cosmological.cpp galaxy.cpp isolated.cpp start.cpp)

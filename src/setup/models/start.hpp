@@ -23,8 +23,12 @@ Snapshot make_start(RunSettings& settings, Communicator const& ranks, Notes& not
 /// redshift.
 std::vector<std::array<double, 2>> linear_spectrum(IcSettings& settings, Notes& notes);
 
+/// Whether the model is of galaxies with the parts of --disc, --bulge and --halo.
+bool is_galactic(IcSettings const& settings);
+
 // The two kinds that `make_start` chooses from.
-Snapshot isolated_start(IcSettings& settings, Communicator const& ranks, io::Facts& facts);
+Snapshot isolated_start(IcSettings& settings, UnitsInForce const& units, Communicator const& ranks,
+                        Notes& notes, io::Facts& facts);
 Snapshot cosmological_start(IcSettings& settings, Communicator const& ranks, Notes& notes,
                             io::Facts& facts);
 

@@ -58,7 +58,7 @@ Watch Groups::watch_for(Body const& body) const {
   watch.reach = std::max(watch.reach, margin * reach * std::cbrt(weight));
   bool const is_full = group->perturbers.size() >= GroupLimits::most_perturbers;
   watch.core = (is_full ? reach / GroupLimits::strong : reach) / margin;
-  if (fields_.exists()) watch.rate = 0.5 * g_ * body.mass / reach / reach / reach;
+  if (has_fields()) watch.rate = 0.5 * g_ * body.mass / reach / reach / reach;
   return watch;
 }
 
@@ -106,11 +106,11 @@ void Groups::advance(Subsystem& group) {
     Subsystem::Link const old = std::exchange(link, group.link_to(body));
     perturbers_.push_back({g_ * body.mass, {old.x, old.v, link.x, link.v, span}});
   }
-  Surroundings outside{
-      perturbers_.data(),
-      static_cast<int>(perturbers_.size()),
-      fields_,
-      {first.position, first.velocity, group.centre.position, group.centre.velocity, span}};
+  few_body::Path const way{first.position, first.velocity, group.centre.position,
+                           group.centre.velocity, span};
+  Surroundings outside{perturbers_.data(), static_cast<int>(perturbers_.size()),
+                       fields_->along(way, blocks_->time_at(group.time), span), way};
+  double const first_tidal_energy = outside.field.callers_tidal_energy(group.members, 0);
 
   few_body::Accuracy const accuracy = limits_.accuracy_for(group.coupled);
   using Kind = few_body::Arrival::Kind;
@@ -134,8 +134,10 @@ void Groups::advance(Subsystem& group) {
     link.v = link.v + (push.velocity - own.velocity);
     from_fields = from_fields + push.velocity * (perturbers_[k].mass / (g_ * first.mass));
   }
-  blocks_->push(first.star, own.shift(span), own.velocity,
-                fields_.exists() ? from_fields : Vector{});
+  double const input = outside.input.taken + first_tidal_energy -
+                       outside.field.callers_tidal_energy(group.members, span);
+  blocks_->push(first.star, own.shift(span), own.velocity, has_fields() ? from_fields : Vector{},
+                input);
   group.centre = blocks_->body(first.star);
 }
 
@@ -209,6 +211,7 @@ std::vector<int> Groups::rearrange(std::span<int const> bodies, unsigned first_p
     double const share = old.motion.mass / total_mass;
     model.motion.acceleration = model.motion.acceleration + old.motion.acceleration * share;
     model.field_kick = model.field_kick + old.field_kick * share;
+    model.field_input += old.field_input * share;
     auto const pool = [&](int member, Vector const& x, Vector const& v) {
       add_member(parts[(first_part >> pooled++ & 1U) != 0 ? 0 : 1], member,
                  (old.motion.position - origin.position) + x,

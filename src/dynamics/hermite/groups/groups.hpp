@@ -6,6 +6,7 @@
 
 #include <memory>
 
+#include "dynamics/fields/host_fields.hpp"
 #include "dynamics/hermite/blocks.hpp"
 #include "dynamics/saved_simulation.hpp"
 #include "few_body/hierarchy.hpp"
@@ -17,16 +18,6 @@ struct StarSet {
   std::vector<Star> stars;
   std::vector<double> radii;  ///< Empty if they have none.
   std::vector<SavedGroup> groups;
-};
-
-struct ExternalFields {
-  ExternalSource const* sources;
-  int count;
-
-  [[nodiscard]] INFALL_FUNCTION bool exists() const { return count > 0; }
-  [[nodiscard]] INFALL_FUNCTION ExternalPull at(Vector const& x) const {
-    return total_pull(sources, count, x, {});
-  }
 };
 
 /// A group, with what ties it to the other bodies.
@@ -75,11 +66,16 @@ struct GroupFailure {
 class Groups {
  public:
   /// Loads `blocks` for a big step. It, the set and the fields must outlive this.
-  Groups(Blocks& blocks, StarSet& set, double g, ExternalFields fields, double span);
+  Groups(Blocks& blocks, StarSet& set, double g, HostFields const& fields, double time,
+         double span);
 
   [[nodiscard]] double g() const { return g_; }
   [[nodiscard]] GroupLimits const& limits() const { return limits_; }
-  [[nodiscard]] ExternalFields const& fields() const { return fields_; }
+  [[nodiscard]] bool has_fields() const { return fields_->exists(); }
+  /// The external fields' squared frequency, now.
+  [[nodiscard]] double field_rate(Vector const& x, Vector const& v) const {
+    return fields_->at(x, v, blocks_->time_at(blocks_->time().now)).rate;
+  }
   [[nodiscard]] bool has_radii() const { return largest_radius_ > 0; }
   [[nodiscard]] double mean_mass() const { return mean_mass_; }
   [[nodiscard]] double largest_radius() const { return largest_radius_; }
@@ -120,7 +116,7 @@ class Groups {
   [[nodiscard]] std::vector<Collision> const& collisions() const { return collisions_; }
 
  private:
-  using Surroundings = few_body::Surroundings<ExternalFields>;
+  using Surroundings = few_body::Surroundings<GroupField>;
 
   void add_member(few_body::Group& group, int star, Vector const& x, Vector const& v) const;
   /// Centres the members, which are about `origin`, and makes them a group if there are several.
@@ -135,7 +131,7 @@ class Groups {
   Blocks* blocks_;
   StarSet* set_;
   double g_;
-  ExternalFields fields_;
+  HostFields const* fields_;
   GroupLimits limits_;
   std::vector<Star> bodies_;
   std::vector<std::uint8_t> is_dormant_;

@@ -15,11 +15,12 @@ Quad<double> field_of(double mass, Vector const& d) {
 
 }  // namespace
 
-Groups::Groups(Blocks& blocks, StarSet& set, double g, ExternalFields fields, double span)
+Groups::Groups(Blocks& blocks, StarSet& set, double g, HostFields const& fields, double time,
+               double span)
     : blocks_(&blocks),
       set_(&set),
       g_(g),
-      fields_(fields),
+      fields_(&fields),
       limits_(GroupLimits::of(blocks.eta(), blocks.is_sixth_order())),
       bodies_(set.stars),
       is_dormant_(set.stars.size()),
@@ -38,9 +39,10 @@ Groups::Groups(Blocks& blocks, StarSet& set, double g, ExternalFields fields, do
     if (group == nullptr) continue;
     set_awake(*group, !group->members.is_safe_pair() || !group->members.orbit(0, 1).is_bound() ||
                           !group->perturbers.empty() ||
-                          fields_.at(group->centre.position).rate > watches[star].rate);
+                          fields.at(group->centre.position, group->centre.velocity, time).rate >
+                              watches[star].rate);
   }
-  blocks.load({bodies_, is_dormant_, watches, span, has_radii() ? 2 * highest_speed : 0});
+  blocks.load({bodies_, is_dormant_, watches, span, has_radii() ? 2 * highest_speed : 0, time});
 }
 
 double Groups::measure_bodies() {

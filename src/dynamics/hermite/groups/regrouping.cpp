@@ -251,7 +251,7 @@ std::vector<Regrouping::Change> Regrouping::restart() {
     Star const body = blocks_->star(star);
     int const nearest = blocks_->nearest_of(star);
     double const rate =
-        std::max(groups_->fields().at(body.motion.position).rate,
+        std::max(groups_->field_rate(body.motion.position, body.motion.velocity),
                  nearest < 0 ? 0 : encounter_rate(body, blocks_->body(nearest), groups_->g(), 0));
     blocks_->limit_step(star, blocks_->first_step(time_scale(body, rate)));
     if (groups_->at(star) != nullptr || groups_->has_radii()) wanted.push_back(star);

@@ -49,8 +49,8 @@ Regrouping::Room Regrouping::room_for(Body const& body, double coupled, double y
                                       std::span<Body const> neighbours) const {
   GroupLimits const& limits = groups_->limits();
   Room room;
-  if (groups_->fields().exists()) {
-    double const rate = groups_->fields().at(body.position).rate;
+  if (groups_->has_fields()) {
+    double const rate = groups_->field_rate(body.position, body.velocity);
     room.clearance = std::cbrt(groups_->g() * body.mass / (2 * rate));
     room.width = limits.broken * room.clearance;
   }

@@ -1,0 +1,1 @@
+infall_host_sources(milky_way.cpp path_table.cpp)
