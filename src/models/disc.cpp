@@ -226,8 +226,19 @@ PhaseSpacePoint Disc::sample(RandomStream& random) const {
           {outwards * cosine - around * sine, outwards * sine + around * cosine, upwards}};
 }
 
-MassProfile Disc::spherical_average() {
-  return {[](double radius) { return std::exp(-radius) / radius; }, 1};
+MassProfile Disc::spherical_average(double height) {
+  auto const shape = [height](double radius) {
+    // Over layers of equal mass, up to where the sphere ends.
+    constexpr int layers = 16;
+    double const top = std::tanh(radius / height);
+    double sum = 0;
+    for (int layer = 0; layer < layers; ++layer) {
+      double const z = height * std::atanh(top * (layer + 0.5) / layers);
+      sum += std::exp(-std::sqrt(radius * radius - z * z));
+    }
+    return sum * top / radius;
+  };
+  return {shape, 1};
 }
 
 }  // namespace infall::models

@@ -29,7 +29,7 @@ class Disc {
   PhaseSpacePoint sample(RandomStream& random) const;
 
   /// The same mass at each radius, spread over a sphere.
-  static MassProfile spherical_average();
+  static MassProfile spherical_average(double height);
 
  private:
   double height_;

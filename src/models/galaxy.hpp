@@ -19,6 +19,9 @@ struct Galaxy {
   Spheroid bulge{.mass = 0.3, .scale = 0.5, .cutoff = 4};
   /// Of the particles, for the halo, the disc and the bulge.
   std::array<double, 3> shares{0.4, 0.5, 0.1};
+  /// The most by which the halo's outer particles are heavier than its inner ones. Light ones at
+  /// the centre heat the bulge and the disc far less.
+  double halo_mass_range = 1;
 
   [[nodiscard]] double mass() const;
   [[nodiscard]] double half_mass_radius() const;

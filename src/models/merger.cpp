@@ -59,6 +59,7 @@ std::vector<Component> merger_components(Galaxy const& galaxy, Encounter const& 
   PhaseSpacePoint const orbit = relative_orbit(encounter, galaxy.mass() * (1 + ratio));
   std::vector<Component> components;
   for (std::size_t k = 0; k < first.size(); ++k) {
+    second[k].count = first[k].count;
     first[k].count = static_cast<std::uint64_t>(static_cast<double>(first[k].count) / (1 + ratio));
     second[k].count -= first[k].count;
     second[k].softening = first[k].softening;
@@ -66,8 +67,11 @@ std::vector<Component> merger_components(Galaxy const& galaxy, Encounter const& 
       throw InputError("a part of a galaxy gets no particle; give a larger -n or share");
     }
     components.push_back(placed(first[k], 1, encounter.tilts[0], orbit, ratio / (1 + ratio)));
-    components.push_back(placed(second[k], ratio, encounter.tilts[1], orbit, -1 / (1 + ratio)));
   }
+  for (Component const& part : second) {
+    components.push_back(placed(part, ratio, encounter.tilts[1], orbit, -1 / (1 + ratio)));
+  }
+  std::ranges::stable_sort(components, {}, &Component::type);
   return components;
 }
 

@@ -16,7 +16,7 @@ struct Encounter {
 };
 
 /// Two galaxies that approach each other in the xy plane, and will pass along the y axis: both
-/// haloes, then both discs, then both bulges. Each part's particles have about one mass.
+/// haloes, then both discs, then both bulges. The two have particles of about the same masses.
 std::vector<Component> merger_components(Galaxy const& galaxy, Encounter const& encounter,
                                          std::uint64_t count);
 

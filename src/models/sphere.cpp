@@ -1,5 +1,6 @@
 #include "models/sphere.hpp"
 
+#include <cmath>
 #include <numbers>
 #include <utility>
 
@@ -85,19 +86,67 @@ IsotropicSphere::IsotropicSphere(MassProfile profile, RadialFunction const& dept
   }
 }
 
+PhaseSpacePoint IsotropicSphere::sample(RandomStream& random) const {
+  return sample_at(profile_.radius_holding(kept_fraction_ * random.uniform()), 0, HUGE_VAL, random);
+}
+
 // At the depth psi, binding energies are distributed as f(E) sqrt(psi - E). Drawing from f and
 // rejecting by the root stays efficient in a cusp, where f has no bound.
-PhaseSpacePoint IsotropicSphere::sample(RandomStream& random) const {
-  double const radius = profile_.radius_holding(kept_fraction_ * random.uniform());
+PhaseSpacePoint IsotropicSphere::sample_at(double radius, double least, double most,
+                                           RandomStream& random) const {
   double const depth = interpolate(radii(), depths_, radius);
-  double const top = interpolate(energies_, cumulative_, depth);
+  double const bottom = interpolate(energies_, cumulative_, least);
+  double const range = interpolate(energies_, cumulative_, std::min(depth, most)) - bottom;
+  if (least > 0 && !(range > 0)) return {random.isotropic(radius), {}};
   for (;;) {
-    double const kinetic = depth - interpolate(cumulative_, energies_, top * random.uniform());
+    double const kinetic =
+        depth - interpolate(cumulative_, energies_, bottom + range * random.uniform());
     double const trial = random.uniform();
-    if (trial * trial * depth < kinetic) {
+    if (trial * trial * (depth - least) < kinetic) {
       return {random.isotropic(radius), random.isotropic(std::sqrt(2 * kinetic))};
     }
   }
+}
+
+EnergyShell::EnergyShell(IsotropicSphere sphere, double inner_reach, double outer_reach)
+    : sphere_(std::move(sphere)) {
+  std::vector<double> const& r = radii();
+  std::vector<double> const& energies = sphere_.energies_;
+  std::vector<double> const& cumulative = sphere_.cumulative_;
+  // The energies rise as the radii fall.
+  auto const place_of = [&](double reach) {
+    return static_cast<std::size_t>(r.end() - std::lower_bound(r.begin(), r.end() - 1, reach)) - 1;
+  };
+  std::size_t const first = place_of(outer_reach);
+  std::size_t const last = place_of(inner_reach);
+  least_binding_ = energies[first];
+  most_binding_ = energies[last];
+
+  double inner_mass = 0;
+  double inner_share = 0;
+  for (std::size_t k = 0; k < r.size(); ++k) {
+    std::size_t const top = r.size() - 1 - k;
+    double all = 0;
+    double own = 0;
+    for (std::size_t j = 0; j < top && top > first; ++j) {
+      double const a = std::sqrt(energies[top] - energies[j]);
+      double const b = std::sqrt(energies[top] - energies[j + 1]);
+      double const weight = (cumulative[j + 1] - cumulative[j]) * (a * a + a * b + b * b) / (a + b);
+      all += weight;
+      if (j >= first && j < last) own += weight;
+    }
+    double const share = all > 0 ? own / all : 0;
+    double const mass = sphere_.profile_.mass_within(r[k]);
+    masses_.push_back((k > 0 ? masses_.back() : 0) +
+                      (mass - inner_mass) * (share + inner_share) / 2);
+    inner_mass = mass;
+    inner_share = share;
+  }
+}
+
+PhaseSpacePoint EnergyShell::sample(RandomStream& random) const {
+  return sphere_.sample_at(interpolate(masses_, radii(), mass() * random.uniform()), least_binding_,
+                           most_binding_, random);
 }
 
 }  // namespace infall::models

@@ -41,11 +41,32 @@ class IsotropicSphere {
   PhaseSpacePoint sample(RandomStream& random) const;
 
  private:
+  friend class EnergyShell;
+
+  /// One whose binding energy is from `least` to `most`.
+  PhaseSpacePoint sample_at(double radius, double least, double most, RandomStream& random) const;
+
   MassProfile profile_;
   double kept_fraction_;
   std::vector<double> depths_;
   std::vector<double> energies_;    ///< Binding energies, rising.
   std::vector<double> cumulative_;  ///< The distribution function's integral up to each.
+};
+
+/// Those of a sphere's particles whose energy would take them out to between two radii. Each such
+/// shell is in equilibrium by itself, so its particles may have a mass of their own.
+class EnergyShell {
+ public:
+  EnergyShell(IsotropicSphere sphere, double inner_reach, double outer_reach);
+
+  [[nodiscard]] double mass() const { return masses_.back(); }
+  PhaseSpacePoint sample(RandomStream& random) const;
+
+ private:
+  IsotropicSphere sphere_;
+  double least_binding_;
+  double most_binding_;
+  std::vector<double> masses_;  ///< Within each radius.
 };
 
 }  // namespace infall::models

@@ -39,6 +39,8 @@ MassProfile softened(MassProfile const& profile, double softening) {
   if (support == 0) return profile;
   // Each shell within the kernel's reach adds the kernel's mean over that shell.
   auto const shape = [profile, support](double radius) {
+    // Far out, the kernel changes nothing.
+    if (radius > 100 * support) return profile.density(radius);
     constexpr int shells = 32;
     double const first = std::max(radius - support, 0.0);
     double const width = (std::min(radius, support) + support) / shells;
@@ -49,7 +51,7 @@ MassProfile softened(MassProfile const& profile, double softening) {
              (spline_moment(std::abs(radius - shell) / support) -
               spline_moment((radius + shell) / support));
     }
-    return sum * width / radius;
+    return 16 * sum * width / (radius * support);
   };
   return {shape, profile.mass()};
 }

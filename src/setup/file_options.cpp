@@ -115,7 +115,8 @@ Options options_of(ModelSettings& s) {
        "For galaxy and merger: mass, scale, height, toomre-q, dispersion-scale and share"},
       {"bulge", "--bulge", &s.bulge, "KEY=VALUE,...", "Likewise: mass, scale, cutoff and share"},
       {"halo", "--halo", &s.halo, "KEY=VALUE,...",
-       "Likewise: m200, concentration and r200, or for Hernquist's profile mass, scale and cutoff"},
+       "Likewise: m200, concentration and r200, or for Hernquist's profile mass, scale and cutoff; "
+       "share, and the mass-range of its particles"},
       {"mass-ratio", "--mass-ratio", &s.mass_ratio, "Q",
        "For merger, the ratio of the galaxies' masses, either way round (default 1)"},
       {"pericentre", "--pericenter,--pericentre", &s.pericentre, "R",

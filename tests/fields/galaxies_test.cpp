@@ -60,7 +60,7 @@ TEST_CASE("Each part of a galaxy is in virial equilibrium, at small radii and la
       };
       Vector3 const& x = all.positions[row];
       Vector3 const& v = all.velocities[row];
-      double const weight = std::exp(-dot(x, x) / (2 * size * size));
+      double const weight = all.masses[row] * std::exp(-dot(x, x) / (2 * size * size));
       motion += weight * dot(v, v);
       imbalance +=
           weight * (dot(v, v) + dot(x, forces[row].acceleration) - std::pow(dot(x, v) / size, 2));

@@ -84,6 +84,10 @@ struct Ramp {
   double first = 1;
   double last = 1;
 
+  /// From the nearer end of the growth. It is negative between them.
+  [[nodiscard]] INFALL_FUNCTION double time_outside(double time) const {
+    return abs(time - (start + 0.5 * span)) - 0.5 * span;
+  }
   template <class V>
   [[nodiscard]] INFALL_FUNCTION V factor(V const& time) const {
     return span > 0 ? first + (last - first) * smooth_step((time - start) / span) : V(1);
@@ -282,8 +286,7 @@ struct FieldSet {
       if (speed > 0) least = min(least, (sqrt(norm2(offset)) + part.shape.size()) / speed);
       if (part.pattern_speed != 0) least = min(least, 0.5 / abs(part.pattern_speed));
       Ramp const& growth = part.growth;
-      double const away = abs(time - (growth.start + 0.5 * growth.span)) - 0.5 * growth.span;
-      if (growth.span > 0) least = min(least, max(away, growth.span / 8));
+      if (growth.span > 0) least = min(least, max(growth.time_outside(time), growth.span / 8));
     }
     return least;
   }
@@ -298,18 +301,22 @@ struct FieldSet {
     return least;
   }
 
-  /// For a Hermite scheme, whose criteria see no change coming. Its steps also close in on a kink
-  /// of the force, across which they have only the second order.
+  /// For a Hermite scheme, whose criteria see no change coming. Its steps also close in on the
+  /// kinks of a bar and of a growth, across which they lose their order.
   [[nodiscard]] INFALL_FUNCTION double longest_step(PhasePoint<double> const& particle,
                                                     double time) const {
     double least = change_time(particle.position, time) / 4;
     for (int b = 0; b < count; ++b) {
       for (int k = 0; k < bodies[b].parts; ++k) {
-        double const seam = parts[bodies[b].first_part + k].shape.seam();
+        FieldPart const& part = parts[bodies[b].first_part + k];
+        if (Ramp const& growth = part.growth; growth.span > 0) {
+          least = min(least, abs(growth.time_outside(time)) + 1e-3 * growth.span);
+        }
+        double const seam = part.shape.seam();
         if (seam == 0) continue;
         PhasePoint<double> const centre = phase_of(bodies[b], time);
         double const gap = abs(sqrt(norm2(particle.position - centre.position)) - seam);
-        least = min(least, (gap + 1e-3 * seam) / sqrt(norm2(particle.velocity - centre.velocity)));
+        least = min(least, (gap + 2e-4 * seam) / sqrt(norm2(particle.velocity - centre.velocity)));
       }
     }
     return least;

@@ -110,9 +110,9 @@ SizedGalaxy galaxy_of(IcSettings const& settings, UnitsInForce const& units) {
                         {"mass", "scale", "height", "toomre-q", "dispersion-scale", "share"},
                         units);
   PartReader const bulge("--bulge", settings.bulge, {"mass", "scale", "cutoff", "share"}, units);
-  PartReader const halo("--halo", settings.halo,
-                        {"m200", "concentration", "r200", "mass", "scale", "cutoff", "share"},
-                        units);
+  PartReader const halo(
+      "--halo", settings.halo,
+      {"m200", "concentration", "r200", "mass", "scale", "cutoff", "share", "mass-range"}, units);
   auto const usual = [&](char const* text, Powers of) {
     return units.system ? number_of(text, of, units, "--disc") : 1;
   };
@@ -130,6 +130,7 @@ SizedGalaxy galaxy_of(IcSettings const& settings, UnitsInForce const& units) {
       std::min(0.05 * std::cbrt(1e6 / static_cast<double>(*settings.count)), galaxy.disc.height);
   galaxy.bulge = hernquist_of(bulge, model, 0.25, 0.3);
   galaxy.halo = halo_of(halo, model, settings, units);
+  galaxy.halo_mass_range = halo.value("mass-range", {}, 1, 32, 1, 1024);
   galaxy.shares = shares_of({&halo, &disc, &bulge}, {galaxy.halo.mass, 1, galaxy.bulge.mass});
   return {galaxy, model};
 }

@@ -76,6 +76,10 @@ class Groups {
   [[nodiscard]] double field_rate(Vector const& x, Vector const& v) const {
     return fields_->at(x, v, blocks_->time_at(blocks_->time().now)).rate;
   }
+  /// That the external fields allow a body now.
+  [[nodiscard]] double longest_step(Motion const& body) const {
+    return fields_->longest_step(body, blocks_->time_at(blocks_->time().now));
+  }
   [[nodiscard]] bool has_radii() const { return largest_radius_ > 0; }
   [[nodiscard]] double mean_mass() const { return mean_mass_; }
   [[nodiscard]] double largest_radius() const { return largest_radius_; }

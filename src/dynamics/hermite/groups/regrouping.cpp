@@ -253,7 +253,8 @@ std::vector<Regrouping::Change> Regrouping::restart() {
     double const rate =
         std::max(groups_->field_rate(body.motion.position, body.motion.velocity),
                  nearest < 0 ? 0 : encounter_rate(body, blocks_->body(nearest), groups_->g(), 0));
-    blocks_->limit_step(star, blocks_->first_step(time_scale(body, rate)));
+    blocks_->limit_step(star, std::min(blocks_->first_step(time_scale(body, rate)),
+                                       groups_->longest_step(body.motion)));
     if (groups_->at(star) != nullptr || groups_->has_radii()) wanted.push_back(star);
   }
   return look_after(wanted);
