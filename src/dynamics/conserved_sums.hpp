@@ -45,7 +45,7 @@ struct ConservedSums {
 struct FieldWork {
   Triple<double> impulse;
   double energy;
-  double input = 0;  ///< The part of `energy` that is no loss of potential energy.
+  double input;  ///< The part of `energy` that is no loss of potential energy.
 
   /// In a kick of length `span` from the velocity `v`, where the fields' acceleration is part of a
   /// `total`.
@@ -53,7 +53,7 @@ struct FieldWork {
                                            Triple<double> const& external,
                                            Triple<double> const& total, double span) {
     Triple<double> const impulse = external * (m * span);
-    return {impulse, dot(impulse, v + total * (0.5 * span))};
+    return {impulse, dot(impulse, v + total * (0.5 * span)), 0};
   }
 
   INFALL_FUNCTION void include(FieldWork const& other) {

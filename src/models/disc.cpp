@@ -87,6 +87,7 @@ std::vector<double> radial_dispersions(Disc::Parameters const& parameters,
   std::vector<double> dispersions(rings);
   std::vector<double> least(rings);
   double central = 0;
+  double peak_speed = 0;
   for (std::size_t k = 0; k < rings; ++k) {
     std::size_t const from = k == 0 ? k : k - 1;
     std::size_t const to = k + 1 == rings ? k : k + 1;
@@ -95,6 +96,7 @@ std::vector<double> radial_dispersions(Disc::Parameters const& parameters,
     double const kappa = std::sqrt(std::max(rise, 1e-30) / (ring_radius(to) - ring_radius(from)) /
                                    std::pow(radius, 3));
     dispersions[k] = parameters.toomre_q * 3.36 * surface_density(radius) / kappa;
+    peak_speed = std::max(peak_speed, angular_momenta[k] / radius);
     // Epicycles must span the rings.
     least[k] = kappa * ring_width(k);
     if (parameters.dispersion_scale > 0 && radius > 0.1) {
@@ -102,8 +104,11 @@ std::vector<double> radial_dispersions(Disc::Parameters const& parameters,
     }
   }
   for (std::size_t k = 0; k < rings; ++k) {
-    if (central > 0)
-      dispersions[k] = central * std::exp(-ring_radius(k) / parameters.dispersion_scale);
+    if (central > 0) {
+      // No disc that turns could hold a centre much hotter than this.
+      double const falling = central * std::exp(-ring_radius(k) / parameters.dispersion_scale);
+      dispersions[k] = std::min(falling, std::max(dispersions[k], 0.5 * peak_speed));
+    }
     dispersions[k] = std::max(dispersions[k], least[k]);
   }
   return dispersions;

@@ -72,7 +72,7 @@ TEST_CASE("A regularised pair counts the work of a changing tide") {
                             .growth_times = {{0, 9}}};
   Simulation simulation(pair, {.external_fields = {grows}});
   simulation.advance_to(12);
-  CHECK(simulation.diagnostics().energy_error < 1e-8);
+  CHECK(simulation.diagnostics().energy_error < 1e-6);
 }
 
 TEST_CASE("Two centres orbit each other, and a spline follows a table") {

@@ -68,7 +68,9 @@ class SimulationTest(Case):
         with self.assertRaisesRegex(ValueError, "finite"):
             infall.Simulation(*BINARY).advance_to(float("nan"))
         with self.assertRaises(TypeError):
-            infall.Simulation(*BINARY).advance_to("1")
+            infall.Simulation(*BINARY).advance_to([1])
+        with self.assertRaisesRegex(ValueError, "finite number"):
+            infall.Simulation(*BINARY).advance_to("soon")
 
     def test_add_and_remove(self):
         large = 2**63 + 1

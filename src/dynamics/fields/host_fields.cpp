@@ -31,7 +31,6 @@ ExternalPull HostFields::built_in(Motion const& body, double time) const {
 }
 
 std::vector<ExternalPull> HostFields::callers(std::span<Star const> stars, double time) const {
-  if (!moving_->options().field_function) return {};
   std::vector<PhasePoint<double>> points;
   points.reserve(stars.size());
   for (Star const& star : stars) points.push_back({star.motion.position, star.motion.velocity});

@@ -81,7 +81,7 @@ class HostFields {
   [[nodiscard]] ExternalPull at(Vector const& x, Vector const& v, double time) const;
   /// Of all but the caller's field function.
   [[nodiscard]] ExternalPull built_in(Motion const& body, double time) const;
-  /// Of that function, or empty if there is none.
+  /// Of that function, which there must be.
   [[nodiscard]] std::vector<ExternalPull> callers(std::span<Star const> stars, double time) const;
   /// As in FieldSet.
   [[nodiscard]] double longest_step(Motion const& body, double time) const;

@@ -178,7 +178,9 @@ class Hermite final : public Scheme {
     time_ = time;
     totals_ = {};
     callers_energy_ = 0;
-    context_.ranks.together([&] { callers_ = fields_.callers(stars(), time); });
+    if (context_.options.field_function) {
+      context_.ranks.together([&] { callers_ = fields_.callers(stars(), time); });
+    }
     pulls_.resize(stars().size());
     for (std::size_t i = 0; i < stars().size(); ++i) {
       Star const& star = stars()[i];
