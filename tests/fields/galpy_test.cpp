@@ -25,7 +25,7 @@ TEST_CASE("Orbits over 1 Gyr agree with galpy's") {
   using enum Integrator;
   auto const [integrator, eta, tolerance] =
       GENERATE(table<Integrator, std::optional<double>, double>(
-          {{automatic, {}, 1e-6}, {hermite4, 1e-5, 1e-6}, {leapfrog, 0.001, 2e-3}}));
+          {{automatic, {}, 1e-6}, {hermite4, 1e-5, 1e-6}, {leapfrog, 0.006, 1e-3}}));
   CAPTURE(known.name, integrator);
   setup::NamedUnits const named = setup::units_called("kpc-msun-kms");
   setup::UnitsInForce const units{named.in_cgs, named.gravitational_constant};
