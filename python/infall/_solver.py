@@ -7,11 +7,19 @@ from typing import Any, Literal, NamedTuple, overload
 from . import _core
 from ._arrays import Values
 from ._dlpack import Kind, is_traced, lend_column, lend_vectors, needs_gradient
-from ._options import Option, keywords, with_options
-from ._particles import AnySnapshot, check_masses_given, is_snapshot, snapshot_of, split_softening
+from ._options import Option, is_list, keywords, with_options
+from ._particles import (
+    AnySnapshot,
+    check_masses_given,
+    is_snapshot,
+    snapshot_of,
+    split_softening,
+    units_named,
+)
 from ._points import rows_of_points, shaped_like_points
+from ._quantities import is_quantity, plain
 from ._runtime import Communicator, OnDevice, Ranks, warn
-from ._snapshot import to_record
+from ._snapshot import converter, to_record
 
 
 class Forces(NamedTuple):
@@ -73,12 +81,17 @@ class Solver(OnDevice):
     ) -> None:
         self._ranks = Ranks(comm)
         source: Any = positions
-        is_whole = is_snapshot(source)
+        is_whole = is_snapshot(source) or any(
+            map(is_quantity, (source, masses, softening if is_list(softening) else None))
+        )
         with self._ranks.together():
             softenings, uniform = split_softening(softening)
             given = keywords(options | uniform)
-            if is_whole:
-                record = to_record(snapshot_of(source, masses, softenings=softenings))
+            units = units_named(options)
+            whole = snapshot_of(source, masses, units, softenings=softenings) if is_whole else None
+            self._convert = converter(whole, units)
+            if whole is not None:
+                record = to_record(whole)
                 self._count, self._kind = len(record["masses"]), Kind()
             else:
                 check_masses_given(masses)
@@ -99,10 +112,12 @@ class Solver(OnDevice):
     def move(self, positions: Values, masses: Values | None = None) -> None:
         """Gives the same particles new positions. Faster than a new solver, which calibrates."""
         with self._ranks.together():
-            lent, rows, kind = lend_vectors("positions", positions)
+            lent, rows, kind = lend_vectors(
+                "positions", plain("positions", positions, self._convert)
+            )
             if rows != self._count:
                 raise ValueError(f"there are {self._count} particles, but {rows} new positions")
-            lent_masses = lend_column("masses", masses, rows)
+            lent_masses = lend_column("masses", plain("masses", masses, self._convert), rows)
         self._solver.move_particles(lent, lent_masses)
         self._kind = kind
 
@@ -124,8 +139,14 @@ class Solver(OnDevice):
         The results are arrays of the points' kind, and begin with their shape.
         """
         with self._ranks.together():
-            rows, shape = rows_of_points(points)
+            rows, shape = rows_of_points(self._plain_points(points))
         return _named([shaped_like_points(part, shape) for part in self._field(rows, tides)])
+
+    def _plain_points(self, points: Any) -> Any:
+        """Each axis of a mesh grid may have its own unit."""
+        if isinstance(points, tuple | list) and any(map(is_quantity, points)):
+            return [self._plain_points(axis) for axis in points]
+        return plain("points", points, self._convert, "length")
 
     def _lend_points(self, points: Values | None) -> tuple[object, int, Kind]:
         """None stands for the particles."""
