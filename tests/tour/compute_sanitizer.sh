@@ -36,7 +36,7 @@ tour infall groups sphere.hdf5 -o groups.csv --linking-length 0.2
 "$build/infall" ic plummer -n 1200 -o halo.hdf5 >log 2>&1
 tour infall groups halo.hdf5 -o groups.csv --bound --membership bound.csv
 box=(run --ic box -n 8^3 --box 4 --z-start 4 --z-end 3.9 --overwrite -o box --mesh 8
-  --analyse spectrum,groups --linking-fraction 0.5 --min-members 4)
+  --analyse "spectrum,groups" --linking-fraction 0.5 --min-members 4)
 tour infall "${box[@]}"
 "$build/infall" ic plummer -n 400 --mass-function kroupa -o stars.hdf5 >log 2>&1
 tour infall spectrum stars.hdf5 -o spectrum.csv --box 4 --mesh 8
