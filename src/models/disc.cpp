@@ -1,6 +1,7 @@
 #include "models/disc.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <infall/error.hpp>
 #include <numbers>
@@ -229,6 +230,51 @@ PhaseSpacePoint Disc::sample(RandomStream& random) const {
   double const sine = std::sin(azimuth);
   return {{radius * cosine, radius * sine, height},
           {outwards * cosine - around * sine, outwards * sine + around * cosine, upwards}};
+}
+
+Flattening Disc::flattening(Parameters const& parameters) {
+  // On a grid in ln r and the cosine, with nothing at its first and last radius.
+  constexpr int radii = 30;
+  constexpr int cosines = 9;
+  constexpr double least_radius = 0.02;
+  constexpr double spacing = 0.25;
+  constexpr int layers = 12;
+  std::array<double, layers> heights{};
+  for (int k = 0; k < layers; ++k)
+    heights.at(k) = parameters.height * height_quantile((k + 0.5) / layers);
+  auto const depth = [&](double across, double z) {
+    double sum = 0;
+    for (double const height : heights) {
+      double const gap = std::hypot(z - height, 0.7 * parameters.softening);
+      for (int step = 0; step < wavenumbers; ++step) {
+        double const k = (step + 0.5) * wavenumber_step;
+        if (k * gap > 12) break;
+        sum += j0(k * across) * std::exp(-k * gap) / ((1 + k * k) * std::sqrt(1 + k * k));
+      }
+    }
+    return sum * wavenumber_step / layers;
+  };
+  std::vector<std::array<double, cosines>> table(radii);
+  for (int k = 1; k + 1 < radii; ++k) {
+    double const radius = least_radius * std::exp(spacing * k);
+    double mean = 0;
+    for (int j = 0; j < cosines; ++j) {
+      double const cosine = j / (cosines - 1.0);
+      table[k].at(j) = depth(radius * std::sqrt(1 - cosine * cosine), radius * cosine);
+      mean += table[k].at(j) * (j == 0 || j + 1 == cosines ? 0.5 : 1) / (cosines - 1);
+    }
+    for (double& value : table[k]) value -= mean;
+  }
+  return [table](double radius, double cosine) {
+    double const place = std::clamp(std::log(radius / least_radius) / spacing, 0.0, radii - 1.001);
+    double const angle = std::min(cosine * (cosines - 1), cosines - 1.001);
+    auto const k = static_cast<std::size_t>(place);
+    auto const j = static_cast<std::size_t>(angle);
+    auto const along = [&](std::size_t row) {
+      return std::lerp(table[row].at(j), table[row].at(j + 1), angle - static_cast<double>(j));
+    };
+    return std::lerp(along(k), along(k + 1), place - static_cast<double>(k));
+  };
 }
 
 MassProfile Disc::spherical_average(double height) {

@@ -30,6 +30,8 @@ class Disc {
 
   /// The same mass at each radius, spread over a sphere.
   static MassProfile spherical_average(double height);
+  /// What that leaves out of its potential.
+  static Flattening flattening(Parameters const& parameters);
 
  private:
   double height_;

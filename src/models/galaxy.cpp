@@ -97,7 +97,9 @@ std::vector<Component> galaxy_components(Galaxy const& galaxy, std::uint64_t cou
   auto const add_spheroid = [&](Spheroid const& part, std::uint64_t own, std::uint8_t type) {
     if (part.mass == 0) return;
     MassProfile const profile = part.profile();
-    add(IsotropicSphere(profile, depth, 1), own, profile.mass(), type);
+    // A round bulge would gain energy as the disc flattened it. A halo is too hot to mind.
+    Flattening const flattening = type == 3 ? Disc::flattening(galaxy.disc) : Flattening();
+    add(IsotropicSphere(profile, depth, 1, flattening), own, profile.mass(), type);
   };
   std::uint64_t const in_bulge = galaxy.bulge.mass > 0 ? count_for(galaxy.shares[2], count) : 0;
   std::uint64_t const in_disc =

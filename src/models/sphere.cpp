@@ -63,15 +63,17 @@ double MassProfile::radius_holding(double mass_fraction) const {
 // Eddington's formula, before its last derivative: the integral of f up to the binding energy E is
 // proportional to that of (d rho / d psi) / sqrt(E - psi) over the depth psi, from 0 to E.
 IsotropicSphere::IsotropicSphere(MassProfile profile, RadialFunction const& depth,
-                                 double kept_fraction)
-    : profile_(std::move(profile)), kept_fraction_(kept_fraction) {
-  std::vector<double> densities;
+                                 double kept_fraction, Flattening flattening)
+    : profile_(std::move(profile)),
+      kept_fraction_(kept_fraction),
+      flattening_(std::move(flattening)) {
   for (double const radius : radii()) {
     depths_.push_back(depth(radius));
-    densities.push_back(profile_.density(radius));
+    densities_.push_back(profile_.density(radius));
   }
   energies_.assign(depths_.rbegin(), depths_.rend());
-  std::ranges::reverse(densities);
+  std::ranges::reverse(densities_);
+  if (flattening_) keep_mean_density();
 
   cumulative_.push_back(0);
   for (std::size_t top = 1; top < energies_.size(); ++top) {
@@ -79,32 +81,68 @@ IsotropicSphere::IsotropicSphere(MassProfile profile, RadialFunction const& dept
     double previous_root = std::sqrt(energies_[top] - energies_[0]);
     for (std::size_t k = 1; k <= top; ++k) {
       double const root = std::sqrt(energies_[top] - energies_[k]);
-      sum += (densities[k] - densities[k - 1]) / (previous_root + root);
+      sum += (densities_[k] - densities_[k - 1]) / (previous_root + root);
       previous_root = root;
     }
     cumulative_.push_back(std::max(sum, cumulative_.back()));
   }
 }
 
+double IsotropicSphere::density_at(double depth) const {
+  return interpolate(energies_, densities_, depth);
+}
+
+/// The density is convex in the depth, so its mean over a sphere would exceed the profile's.
+void IsotropicSphere::keep_mean_density() {
+  constexpr int rounds = 4;
+  constexpr int cosines = 16;
+  std::vector<double> const wanted = densities_;
+  for (int round = 0; round < rounds; ++round) {
+    std::vector<double> next = densities_;
+    for (std::size_t k = 0; k < next.size(); ++k) {
+      double const radius = radii()[next.size() - 1 - k];
+      double mean = 0;
+      for (int j = 0; j < cosines; ++j) {
+        mean += density_at(energies_[k] + flattening_(radius, (j + 0.5) / cosines)) / cosines;
+      }
+      if (mean > 0) next[k] *= wanted[k] / mean;
+    }
+    densities_ = next;
+  }
+}
+
 PhaseSpacePoint IsotropicSphere::sample(RandomStream& random) const {
-  return sample_at(profile_.radius_holding(kept_fraction_ * random.uniform()), 0, HUGE_VAL, random);
+  double const radius = profile_.radius_holding(kept_fraction_ * random.uniform());
+  if (!flattening_) return sample_at(radius, 0, HUGE_VAL, random);
+  double const mean_depth = interpolate(radii(), depths_, radius);
+  double const in_plane = density_at(mean_depth + flattening_(radius, 0));
+  for (;;) {
+    Vector3 const position = random.isotropic(radius);
+    double const depth = mean_depth + flattening_(radius, std::abs(position[2]) / radius);
+    if (random.uniform() * in_plane <= density_at(depth)) {
+      return {position, random.isotropic(speed_at(depth, 0, HUGE_VAL, random))};
+    }
+  }
+}
+
+PhaseSpacePoint IsotropicSphere::sample_at(double radius, double least, double most,
+                                           RandomStream& random) const {
+  double const speed = speed_at(interpolate(radii(), depths_, radius), least, most, random);
+  return {random.isotropic(radius), random.isotropic(speed)};
 }
 
 // At the depth psi, binding energies are distributed as f(E) sqrt(psi - E). Drawing from f and
 // rejecting by the root stays efficient in a cusp, where f has no bound.
-PhaseSpacePoint IsotropicSphere::sample_at(double radius, double least, double most,
-                                           RandomStream& random) const {
-  double const depth = interpolate(radii(), depths_, radius);
+double IsotropicSphere::speed_at(double depth, double least, double most,
+                                 RandomStream& random) const {
   double const bottom = interpolate(energies_, cumulative_, least);
   double const range = interpolate(energies_, cumulative_, std::min(depth, most)) - bottom;
-  if (least > 0 && !(range > 0)) return {random.isotropic(radius), {}};
+  if (!(range > 0)) return 0;
   for (;;) {
     double const kinetic =
         depth - interpolate(cumulative_, energies_, bottom + range * random.uniform());
     double const trial = random.uniform();
-    if (trial * trial * (depth - least) < kinetic) {
-      return {random.isotropic(radius), random.isotropic(std::sqrt(2 * kinetic))};
-    }
+    if (trial * trial * (depth - least) < kinetic) return std::sqrt(2 * kinetic);
   }
 }
 

@@ -11,6 +11,9 @@ namespace infall::models {
 
 using RadialFunction = std::function<double(double radius)>;
 
+/// What a potential's depth has beyond its mean over a sphere, by the cosine from the z axis.
+using Flattening = std::function<double(double radius, double cosine)>;
+
 /// A spherical distribution of mass.
 class MassProfile {
  public:
@@ -35,8 +38,10 @@ class MassProfile {
 class IsotropicSphere {
  public:
   /// `depth` is minus the whole potential. Particles stand for the inner `kept_fraction` of the
-  /// mass.
-  IsotropicSphere(MassProfile profile, RadialFunction const& depth, double kept_fraction);
+  /// mass. With a `flattening`, the density follows the equipotentials, and the profile is its mean
+  /// over spheres.
+  IsotropicSphere(MassProfile profile, RadialFunction const& depth, double kept_fraction,
+                  Flattening flattening = {});
 
   PhaseSpacePoint sample(RandomStream& random) const;
 
@@ -45,10 +50,16 @@ class IsotropicSphere {
 
   /// One whose binding energy is from `least` to `most`.
   PhaseSpacePoint sample_at(double radius, double least, double most, RandomStream& random) const;
+  [[nodiscard]] double speed_at(double depth, double least, double most,
+                                RandomStream& random) const;
+  [[nodiscard]] double density_at(double depth) const;
+  void keep_mean_density();
 
   MassProfile profile_;
   double kept_fraction_;
+  Flattening flattening_;
   std::vector<double> depths_;
+  std::vector<double> densities_;   ///< Where the depth is each of the energies.
   std::vector<double> energies_;    ///< Binding energies, rising.
   std::vector<double> cumulative_;  ///< The distribution function's integral up to each.
 };
