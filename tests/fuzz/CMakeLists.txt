@@ -9,8 +9,9 @@ include(${PROJECT_SOURCE_DIR}/cmake/HostLibraries.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/Targets.cmake)
 
 add_subdirectory(${source}/io io)
-foreach(file setup/ensemble/generator setup/values/external_text setup/values/quantity setup/suggest core/communicator
-             core/communicator_alone core/particles core/version ensemble/elements)
+foreach(file setup/ensemble/generator setup/values/external_text setup/values/quantity setup/suggest
+             core/ranks/communicator core/ranks/communicator_alone core/arrays/particles core/version
+             ensemble/elements)
   infall_host_sources(${source}/${file}.cpp)
 endforeach()
 get_property(host_sources GLOBAL PROPERTY infall_host_sources)
