@@ -7,8 +7,10 @@
 namespace infall::tuning::registers {
 
 /// `series` is the number of expansions that a cell has.
-constexpr int near_derivatives(int real_bytes, bool softened, int series) {
+constexpr int near_derivatives(int real_bytes, bool softened, int series, int lanes) {
   if (real_bytes == 8) return most;
+  // AMD's compiler needs more for two series.
+  if (series > 1 && lanes == 64) return 256;
   return softened || series > 1 ? 128 : 96;
 }
 

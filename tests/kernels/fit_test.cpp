@@ -30,6 +30,7 @@ struct Kernel {
   /// bounds.
   [[nodiscard]] int threads() const {
     if (is("lanes::detail::Teams<")) return tuning::warps_per_team * gpu.lanes;
+    if (is("hybrid::") && is("TeamPolicy")) return gpu.lanes;
     return is("Kokkos::") || bound_threads == 0 ? 128 : bound_threads;
   }
 

@@ -21,7 +21,7 @@ struct NearDerivatives {
   using Series = Expansion<Order, Softened, true>;
   using Scratch = TileScratch<Real>;
   static constexpr int registers =
-      tuning::registers::near_derivatives(sizeof(Real), Softened, Sum::series);
+      tuning::registers::near_derivatives(sizeof(Real), Softened, Sum::series, lanes::width);
 
   Walk<Real> walk;
   DerivativeStep<Real> step;
