@@ -35,7 +35,8 @@ Inputs::Inputs(setup::FileSettings const& settings) : snapshots{settings.input} 
   });
 }
 
-Snapshot Inputs::read(setup::FileSettings settings, std::size_t index) const {
+Snapshot Inputs::read(setup::FileSettings const& files, std::size_t index) const {
+  setup::FileSettings settings = files;
   settings.input = snapshots[index].string();
   settings.output.clear();  // No further fields are carried to it.
   return read_input(settings);
@@ -66,6 +67,7 @@ std::vector<io::Destination> Inputs::plan(setup::FileSettings& settings, std::st
   }
   std::string const name = subject + "." + io::name_of(settings.format.value_or(format_for_runs));
   std::vector<std::filesystem::path> paths;
+  paths.reserve(snapshots.size());
   for (std::size_t k = 0; k < snapshots.size(); ++k) paths.push_back(numbered(folder / name, k));
   on_first_rank([&] {
     io::FilesRead const not_inputs;

@@ -22,7 +22,7 @@ struct Inputs {
   explicit Inputs(setup::FileSettings const& settings);
 
   /// Collective.
-  [[nodiscard]] Snapshot read(setup::FileSettings settings, std::size_t index) const;
+  [[nodiscard]] Snapshot read(setup::FileSettings const& files, std::size_t index) const;
   /// For a run, `path` with a snapshot's number before its extension.
   [[nodiscard]] std::filesystem::path numbered(std::filesystem::path const& path,
                                                std::size_t index) const;

@@ -146,7 +146,8 @@ Report plot_command(setup::PlotSettings settings) {
   plan_outputs(pictures, snapshots);
 
   if (!settings.file_values.empty() || !settings.view_values.empty()) {
-    setup::FileSettings first = settings;
+    setup::FileSettings const& files = settings;
+    setup::FileSettings first = files;
     first.input = sittings.front().snapshot.string();
     settings = setup::with_numbers(settings, setup::units_in_force({}, {}, read_input(first)));
     painter = runner::Painter(settings, Communicator::world());

@@ -9,7 +9,7 @@ namespace infall::setup {
 analysis::Smoothing smoothing_of(DensitySettings const& settings);
 
 /// Collective, each rank with its share of the particles.
-analysis::Densities densities_of(Snapshot snapshot, DensitySettings const& settings,
+analysis::Densities densities_of(Snapshot snapshot, DensitySettings const& given,
                                  Communicator const& ranks, Notes& notes);
 
 }  // namespace infall::setup

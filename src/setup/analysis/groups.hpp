@@ -22,7 +22,7 @@ void check_grouping(GroupingSettings const& settings, Snapshot const& descriptio
                     std::string_view name);
 
 /// Collective, each rank with its share of the particles.
-FoundGroups groups_of(Snapshot snapshot, GroupsSettings const& settings, bool with_membership,
+FoundGroups groups_of(Snapshot snapshot, GroupsSettings const& given, bool with_membership,
                       Communicator const& ranks, Notes& notes);
 /// Likewise without the membership, for settings that have been checked and a description that
 /// states all about gravity.

@@ -20,7 +20,7 @@ void check_power_settings(PowerSettings const& settings);
 void check_spectrum_box(Snapshot const& description, std::string_view name);
 
 /// Collective, each rank with its share of the particles.
-MeasuredSpectrum spectrum_of(Snapshot snapshot, SpectrumSettings const& settings,
+MeasuredSpectrum spectrum_of(Snapshot snapshot, SpectrumSettings const& given,
                              Communicator const& ranks, Notes& notes);
 /// Likewise, for settings and a box that have been checked.
 MeasuredSpectrum spectrum_of(analysis::Matter const& matter, Snapshot const& description,
