@@ -34,6 +34,7 @@ std::vector<std::uint64_t> lay_out_results(SharedFile const& shared, Results con
     for (auto const& [name, value] : provenance) h5::write_text(settings, name.c_str(), value);
   }
   std::vector<std::uint64_t> offsets;
+  offsets.reserve(results.rows.header.size());
   for (std::string const& name : results.rows.header) {
     offsets.push_back(
         h5::allocate_dataset(file, name.c_str(), column_type(results, offsets.size()), rows, 1));

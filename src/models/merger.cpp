@@ -71,8 +71,13 @@ std::vector<Component> merger_components(Galaxy const& galaxy, Encounter const& 
   for (Component const& part : second) {
     components.push_back(placed(part, ratio, encounter.tilts[1], orbit, -1 / (1 + ratio)));
   }
-  std::ranges::stable_sort(components, {}, &Component::type);
-  return components;
+  // By type, with the first galaxy's part before the second's.
+  std::vector<Component> ordered;
+  for (Component& part : components) {
+    ordered.insert(std::ranges::upper_bound(ordered, part.type, {}, &Component::type),
+                   std::move(part));
+  }
+  return ordered;
 }
 
 }  // namespace infall::models

@@ -16,13 +16,13 @@ namespace infall::models {
 namespace {
 
 /// The rest would be a few particles at any distance.
-constexpr double kept_fraction = 0.999;
+constexpr double kept_mass_share = 0.999;
 
 /// A sphere of unit mass in its own potential.
 Component isolated_sphere(RadialFunction const& shape, std::uint64_t count) {
-  MassProfile const profile(shape, 1 / kept_fraction);
+  MassProfile const profile(shape, 1 / kept_mass_share);
   IsotropicSphere const sphere(
-      profile, [&](double radius) { return profile.depth(radius); }, kept_fraction);
+      profile, [&](double radius) { return profile.depth(radius); }, kept_mass_share);
   return {count, 1, [sphere](RandomStream& random) { return sphere.sample(random); }};
 }
 
@@ -82,7 +82,7 @@ ModelSize size_of(Recipe const& recipe) {
     return {galaxies * recipe.galaxy.mass(), recipe.galaxy.half_mass_radius()};
   }
   MassProfile const profile(recipe.model == "plummer" ? plummer_shape : hernquist_shape, 1);
-  return {1, profile.radius_holding(kept_fraction / 2)};
+  return {1, profile.radius_holding(kept_mass_share / 2)};
 }
 
 Particles generate(Recipe const& recipe, std::uint64_t first, std::uint64_t last) {

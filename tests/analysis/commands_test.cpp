@@ -235,7 +235,7 @@ TEST_CASE("The analysis commands refuse bad options, and write nothing") {
       {"ic box -n 8^3 --box 50 --dark-energy -0.5,0.6 -o a.hdf5", "must be negative"},
       {"ic box -n 8^3 --box 50 --dark-energy -0.9 -o a.gadget", "cannot state dark energy"},
       {"ic zeldovich -n 8 --lpt 2 -o a.hdf5", "is for box"},
-      {"run in.csv --t-end 1 --analyse haloes", "spectrum,groups"},
+      {"run in.csv --t-end 1 --analyse haloes", "spectrum, groups or bound"},
       {"run in.csv --t-end 1 --analyse spectrum", "periodic box"},
       {"run in.csv --t-end 1 --analyse groups", "--linking-length"},
       {"run in.csv --t-end 1 --mesh 16", "needs --analyse spectrum"},

@@ -77,12 +77,12 @@ TEST_CASE("A run from a snapshot keeps its physical softening") {
              WithinRel(energy(""), 1e-9));
 }
 
-TEST_CASE("Other codes' waves grow alike, unless their physics is not ours", "[data]") {
+TEST_CASE("Other codes' waves grow alike, with the physics that they state", "[data]") {
   ScratchFolder folder;
   auto const run = [](std::string const& name) {
     return "run " + data_file("cases/wave_" + name + ".hdf5") + " -o " + name + " --z-end 30";
   };
-  CHECK_THAT(refusal(folder, run("swift_w-0.7")), ContainsSubstring("w0 = -0.7"));
+  CHECK_THAT(Result(folder, run("swift_w-0.7")).log(), ContainsSubstring("dark-energy = -0.7"));
   CHECK_THAT(refusal(folder, run("swift_ic")), ContainsSubstring("--omega-matter"));
   double const energy = Result(folder, run("gadget4")).number("kinetic_energy");
   CHECK_THAT(Result(folder, run("gizmo")).number("kinetic_energy"), WithinRel(energy, 1e-2));

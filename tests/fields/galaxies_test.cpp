@@ -1,4 +1,5 @@
 #include "dynamics/support.hpp"
+#include "fields/succeed.hpp"
 
 namespace infall::test {
 namespace {
@@ -15,7 +16,7 @@ TEST_CASE("A sphere has the mass and the radius that are asked for, and is in eq
   std::string const model = GENERATE("plummer", "hernquist", "king", "nfw");
   CAPTURE(model);
   ScratchFolder folder;
-  Result(
+  succeed(
       folder,
       "ic " + model +
           " -n 2e4 --units pc-msun-kms --total-mass 1e5Msun --half-mass-radius 0.005kpc -o a.hdf5");
@@ -44,7 +45,7 @@ TEST_CASE("Each part of a galaxy is in virial equilibrium, at small radii and la
       "galaxy.toml",
       "model = 'galaxy'\nn = 9e4\n[disc]\nmass = '2e10 Msun'\nscale = '2.5 kpc'\nshare = 0.4\n"
       "[bulge]\nmass = 4e9\nshare = 0.3\n[halo]\nm200 = '6e11 Msun'\nconcentration = 10\n");
-  Result(folder, "ic galaxy.toml -o a.hdf5");
+  succeed(folder, "ic galaxy.toml -o a.hdf5");
   Snapshot const made = io::read_snapshot(folder.path("a.hdf5"));
   Particles const& all = made.particles;
   std::vector<Force> const forces = Simulation(all, {.gravity = solver_options_for(made)}).forces();
@@ -71,9 +72,9 @@ TEST_CASE("Each part of a galaxy is in virial equilibrium, at small radii and la
 
 TEST_CASE("A merger has the orbit and the mass ratio that are asked for") {
   ScratchFolder folder;
-  Result(folder,
-         "ic merger -n 4e4 --mass-ratio 3 --pericentre 20 --eccentricity 0.9 --separation 200 -o "
-         "a.hdf5");
+  succeed(folder,
+          "ic merger -n 4e4 --mass-ratio 3 --pericentre 20 --eccentricity 0.9 --separation 200 -o "
+          "a.hdf5");
   Particles const both = io::read_snapshot(folder.path("a.hdf5")).particles;
   auto const discs = std::ranges::equal_range(both.types, 2);
   auto const first = static_cast<std::size_t>(discs.begin() - both.types.begin());

@@ -1,4 +1,5 @@
 #include "dynamics/support.hpp"
+#include "fields/succeed.hpp"
 #include "models/model.hpp"
 
 namespace infall::test {
@@ -136,7 +137,7 @@ TEST_CASE("The caller's field gets velocities, with every integrator") {
 
 TEST_CASE("A cluster with binaries feels the caller's field as it feels the same external one") {
   ScratchFolder folder;
-  Result(folder, "ic plummer -n 40 --binaries 0.5 --binary-axes 0.003,0.03 -o in.hdf5");
+  succeed(folder, "ic plummer -n 40 --binaries 0.5 --binary-axes 0.003,0.03 -o in.hdf5");
   Particles const stars = io::read_snapshot(folder.path("in.hdf5")).particles;
   SimulationOptions built_in{.time_step = 0.125, .integrator = Integrator::hermite4};
   SimulationOptions given = built_in;
@@ -176,16 +177,16 @@ TEST_CASE("A run in moving fields resumes with the same bits, without its table"
       "run --ic plummer -n 150 --dt 0.125 --snapshot-every 0.25 --analyse bound " + method +
       moving_flags + drag;
   Result const whole(folder, run + " -o a --t-end 0.75");
-  Result(folder, run + " -o b --t-end 0.25");
-  Result(folder, run + " -o b --t-end 0.5 --resume");
+  succeed(folder, run + " -o b --t-end 0.25");
+  succeed(folder, run + " -o b --t-end 0.5 --resume");
   std::filesystem::remove(folder.path("way.csv"));
-  Result(folder, "run -o b --resume --t-end 0.75");
+  succeed(folder, "run -o b --resume --t-end 0.75");
   check_same_run(folder, "a", "b");
   CHECK(contents(folder.path("a/bound_mass.csv")) == contents(folder.path("b/bound_mass.csv")));
   CHECK(whole.number("field_work") != 0);
 
   // A snapshot has all that a new run needs.
-  Result(folder, "run a/snapshot_0002.hdf5 -o c --t-end 0.75 --dt 0.125 " + method);
+  succeed(folder, "run a/snapshot_0002.hdf5 -o c --t-end 0.75 --dt 0.125 " + method);
   CHECK(largest_distance(last_particles(folder, "a").positions,
                          last_particles(folder, "c").positions) < 1e-3);
   CHECK_THAT(refusal(folder, "run -o b --resume --t-end 2"), ContainsSubstring("is needed at 2"));

@@ -1,6 +1,7 @@
 #include "setup/units.hpp"
 
 #include "dynamics/support.hpp"
+#include "fields/succeed.hpp"
 #include "setup/values/quantity.hpp"
 
 namespace infall::test {
@@ -38,14 +39,14 @@ std::string const real_cluster =
 
 TEST_CASE("A run with units has the bits of one with numbers, and resumes with either") {
   ScratchFolder folder;
-  Result(folder, real_cluster);
-  Result(folder,
-         "run in.hdf5 -o a --t-end 0.001 --softening 0.0005 --escape-radius 0.03 "
-         "--external plummer,mass=1e6,scale=0.1,centre=0.05:0:0");
+  succeed(folder, real_cluster);
+  succeed(folder,
+          "run in.hdf5 -o a --t-end 0.001 --softening 0.0005 --escape-radius 0.03 "
+          "--external plummer,mass=1e6,scale=0.1,centre=0.05:0:0");
   std::string const typed =
       "run in.hdf5 -o b --softening 0.5pc --escape-radius '30 pc' "
       "--external plummer,mass=1e6Msun,scale=100pc,centre=50pc:0:0 ";
-  Result(folder, typed + "--t-end 0.001");
+  succeed(folder, typed + "--t-end 0.001");
   check_same_run(folder, "a", "b");
   CHECK_THAT(Result(folder, typed + "--resume --t-end 2Myr").number("time"),
              WithinRel(0.002 / 0.9777922, 1e-7));
@@ -55,7 +56,7 @@ TEST_CASE("A run with units has the bits of one with numbers, and resumes with e
 
 TEST_CASE("Every command takes units") {
   ScratchFolder folder;
-  Result(folder, real_cluster);
+  succeed(folder, real_cluster);
   auto const [command, key] = GENERATE(
       table<std::string, std::string>({{"forces in.hdf5 --softening ", "potential_energy"},
                                        {"info in.hdf5 --softening ", "potential_energy"},
@@ -67,7 +68,7 @@ TEST_CASE("Every command takes units") {
 
 TEST_CASE("Units are refused where they cannot be known or do not fit") {
   ScratchFolder folder;
-  Result(folder, "ic plummer -n 20 -o in.hdf5");
+  succeed(folder, "ic plummer -n 20 -o in.hdf5");
   auto const [command, message] = GENERATE(table<std::string, std::string>(
       {{"run in.hdf5 --t-end 3Gyr", "give --units"},
        {"forces in.hdf5 --softening 50pc", "give --units"},
@@ -83,16 +84,17 @@ TEST_CASE("Units are refused where they cannot be known or do not fit") {
 
 TEST_CASE("A system that is rescaled to other units moves as it did") {
   ScratchFolder folder;
-  Result(folder, real_cluster + " --shift 8,0,0 --boost 0,200,0 --softening 1pc");
+  succeed(folder, real_cluster + " --shift 8,0,0 --boost 0,200,0 --softening 1pc");
   folder.write("way.txt", "# t [Myr] x [pc] y [pc] z [pc]\n0 8100 0 0\n9 8100 1800 0\n");
-  Result(folder,
-         "run in.hdf5 -o a --t-end 1Myr --external milky-way --external "
-         "long-murali,mass=1e7,half-length=0.1,scale=0,height=0.05,pattern-speed=900,path=way.txt");
-  Result(folder, "convert a/snapshot_0001.hdf5 si.hdf5 --to-units au-yr-msun");
+  succeed(
+      folder,
+      "run in.hdf5 -o a --t-end 1Myr --external milky-way --external "
+      "long-murali,mass=1e7,half-length=0.1,scale=0,height=0.05,pattern-speed=900,path=way.txt");
+  succeed(folder, "convert a/snapshot_0001.hdf5 si.hdf5 --to-units au-yr-msun");
   std::string const further = " --t-end 2Myr --dt 0.05Myr --fixed-step";
-  Result(folder, "run a/snapshot_0001.hdf5 -o b" + further);
-  Result(folder, "run si.hdf5 -o c" + further);
-  Result(folder, "convert c/snapshot_0001.hdf5 back.hdf5 --to-units kpc-msun-kms");
+  succeed(folder, "run a/snapshot_0001.hdf5 -o b" + further);
+  succeed(folder, "run si.hdf5 -o c" + further);
+  succeed(folder, "convert c/snapshot_0001.hdf5 back.hdf5 --to-units kpc-msun-kms");
   CHECK(largest_distance(last_particles(folder, "b").positions,
                          io::read_snapshot(folder.path("back.hdf5")).particles.positions) < 1e-8);
   CHECK(Result(folder, "info in.hdf5 --mass 2Msun").number("mass") == 400);

@@ -58,6 +58,7 @@ struct TypedField {
 
   [[noreturn]] void refuse_key(std::string const& key) const {
     std::vector<std::string> names;
+    names.reserve(keys.size());
     for (io::FieldKey const& known : keys) names.push_back(known.name);
     io::refuse("{}: {} takes {}, not {}{}", label, type, fmt::join(names, ", "), io::in_quotes(key),
                suggestion(key, names));
