@@ -127,12 +127,11 @@ TEST_CASE(
   int const side = GENERATE(2, 21);
   Particles stars;
   for (int k = 0; k < side * side * side; ++k) {
+    std::array const site{k % side, k / side % side, k / side / side};
     for (std::size_t i = 0; i < triple.size(); ++i) {
-      auto const [x, y, z] = triple.positions[i];
-      append(stars, triple.masses[i],
-             {x + spacing * (k % side), y + spacing * (k / side % side),
-              z + spacing * (k / side / side)},
-             triple.velocities[i]);
+      Vector3 position = triple.positions[i];
+      for (int axis = 0; axis < 3; ++axis) position[axis] += spacing * site[axis];
+      append(stars, triple.masses[i], position, triple.velocities[i]);
     }
   }
   Simulation system(stars, hybrid);
