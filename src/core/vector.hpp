@@ -35,6 +35,9 @@ struct Triple {
   friend INFALL_FUNCTION V dot(Triple const& a, Triple const& b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
   }
+  friend INFALL_FUNCTION Triple cross(Triple const& a, Triple const& b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+  }
   /// |a|^2 + start, in three fused operations.
   friend INFALL_FUNCTION V norm2(Triple const& a, V const& start) {
     return start + a.x * a.x + a.y * a.y + a.z * a.z;

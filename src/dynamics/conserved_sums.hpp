@@ -26,7 +26,7 @@ struct ConservedSums {
             m * external_rate,
             x * m,
             p,
-            {x.y * p.z - x.z * p.y, x.z * p.x - x.x * p.z, x.x * p.y - x.y * p.x}};
+            cross(x, p)};
   }
 
   INFALL_FUNCTION void include(ConservedSums const& other) {

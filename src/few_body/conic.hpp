@@ -20,8 +20,7 @@ struct Conic {
   }
 
   [[nodiscard]] INFALL_FUNCTION double pericentre() const {
-    Vector const h{x.y * v.z - x.z * v.y, x.z * v.x - x.x * v.z, x.x * v.y - x.y * v.x};
-    double const semi_latus = norm2(h) / mass;
+    double const semi_latus = norm2(cross(x, v)) / mass;
     return semi_latus / (1 + sqrt(max(1 + 2 * energy() / mass * semi_latus, 0.0)));
   }
   // These two are infinite unless it is bound.

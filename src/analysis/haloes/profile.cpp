@@ -80,9 +80,7 @@ void find_spins(Exec const& exec, Haloes const& haloes, BoundMembers const& boun
         double const mass = haloes.offset_mass[i].w;
         Triple<double> const r = xyz(haloes.offset_mass[i]) - middles[halo].centre_of_mass;
         Triple<double> const v = haloes.velocities[i] - middles[halo].velocity;
-        Triple<double> const turning{r.y * v.z - r.z * v.y, r.z * v.x - r.x * v.z,
-                                     r.x * v.y - r.y * v.x};
-        return Motion{WeightedSum::of(mass, turning),
+        return Motion{WeightedSum::of(mass, cross(r, v)),
                       {{0.5 * mass * (norm2(v) - pull * bound.depths[i])}}};
       },
       KOKKOS_LAMBDA(int halo, Motion const& total) {

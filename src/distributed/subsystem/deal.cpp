@@ -8,9 +8,20 @@ void Deal::plan(int count, std::span<double const> work) {
   auto const runs = static_cast<int>(work.size());
   double own = 0;
   for (int run = 0; run < runs; ++run) own += work[run] * part_of(count, run, runs).count;
-  std::vector<double> const all = ranks_.gather(own);
-  double const share = std::accumulate(all.begin(), all.end(), 0.0) / ranks_.size();
-  double before = std::accumulate(all.begin(), all.begin() + ranks_.rank(), 0.0);
+  struct Held {
+    double work;
+    std::int64_t count;
+  };
+  double total = 0;
+  double before = 0;
+  total_count_ = 0;
+  int other = 0;
+  for (Held const& held : ranks_.gather(Held{own, count})) {
+    if (other++ == ranks_.rank()) before = total;
+    total += held.work;
+    total_count_ += held.count;
+  }
+  double const share = total / ranks_.size();
 
   given_.assign(ranks_.size(), 0);
   for (int run = 0; run < runs; ++run) {
@@ -20,7 +31,6 @@ void Deal::plan(int count, std::span<double const> work) {
   }
   taken_ = ranks_.transpose(given_);
   ranks_.together([&] { dealt_count_ = checked_count(std::reduce(taken_.begin(), taken_.end())); });
-  total_count_ = ranks_.sum<std::uint64_t>(count);
 }
 
 void Deal::exchange(AnyColumn& column, Transit::Sizes sent, Transit::Sizes received) {

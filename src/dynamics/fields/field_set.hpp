@@ -5,6 +5,7 @@
 
 #include <numbers>
 
+#include "core/parallel.hpp"
 #include "dynamics/fields/shape.hpp"
 
 namespace infall {
@@ -47,13 +48,9 @@ INFALL_FUNCTION PhasePoint<V> phase_among(Knot const* knots, int count, V const&
     return {as<V>(end.position) + (as<V>(end.velocity) + gain * 0.5) * since,
             as<V>(end.velocity) + gain};
   }
-  int low = 0;
-  for (int high = count - 1; high - low > 1;) {
-    int const middle = (low + high) / 2;
-    (knots[middle].time <= t ? low : high) = middle;
-  }
-  Knot const& first = knots[low];
-  Knot const& last = knots[low + 1];
+  int const later = partition_point(1, count - 1, [&](int k) { return knots[k].time <= t; });
+  Knot const& first = knots[later - 1];
+  Knot const& last = knots[later];
   double const h = last.time - first.time;
   Triple<double> const c1 = first.velocity * h;
   Triple<double> const c2 = first.acceleration * (0.5 * h * h);

@@ -109,9 +109,4 @@ struct Lanes {
 
 INFALL_FUNCTION Real one_if(Flag flag) { return choose(flag, Real(1.0), 0.0); }
 
-template <class N>
-INFALL_FUNCTION Triple<N> cross(Triple<N> const& a, Triple<N> const& b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 }  // namespace infall::ensemble

@@ -5,6 +5,7 @@
 #include "gravity/mesh/transfer.hpp"
 #include "gravity/periodic/images.hpp"
 #include "gravity/softening.hpp"
+#include "primitives/fourier/quick_side.hpp"
 
 namespace infall {
 namespace {
@@ -40,15 +41,8 @@ constexpr double particles_per_cell = 2;
 constexpr double random_acceleration = 5;
 
 /// The least side from `points` up that transforms quickly.
-int quick_side(double points) {
-  for (int side = std::max(4 * static_cast<int>(std::ceil(points / 4 - 1e-6)), least_side);;
-       side += 4) {
-    int rest = side;
-    for (int const factor : {2, 3, 5}) {
-      while (rest % factor == 0) rest /= factor;
-    }
-    if (rest == 1) return side;
-  }
+int mesh_side(double points) {
+  return quick_side(std::max(4 * static_cast<int>(std::ceil(points / 4 - 1e-6)), least_side), 4);
 }
 
 double point_count(MeshSettings const& settings) {
@@ -111,7 +105,7 @@ bool MeshPlanner::floats_resolve(double error) const {
 }
 
 bool MeshPlanner::allows(MeshSettings const& settings) const {
-  auto const is_quick = [](int side) { return side < largest_side && side == quick_side(side); };
+  auto const is_quick = [](int side) { return side < largest_side && side == mesh_side(side); };
   Window const window = settings.is_double ? finest_window : window_of(settings.order);
   if (!std::ranges::all_of(settings.points, is_quick) || settings.order != window.order ||
       !(settings.cutoff >= std::max(least_ratio * mesh_spacing(settings), support_))) {
@@ -208,7 +202,7 @@ std::optional<MeshSettings> MeshPlanner::cheapest(double most_error, bool is_dou
   for (double const fineness : finenesses) {
     Triple<double> const points = sides_ * (fineness / coarsest);
     MeshSettings mesh{
-        {quick_side(points.x), quick_side(points.y), quick_side(points.z)}, 0, 0, is_double};
+        {mesh_side(points.x), mesh_side(points.y), mesh_side(points.z)}, 0, 0, is_double};
     if (point_count(mesh) > most_points) break;
     for (Window const& window : windows) {
       if (is_double && window.order != finest_window.order) continue;

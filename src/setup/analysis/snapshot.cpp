@@ -6,14 +6,14 @@
 
 #include "io/units.hpp"
 #include "setup/gravity.hpp"
+#include "setup/values/quantity.hpp"
 
 namespace infall::setup {
 namespace {
 
 /// As in "Mpc" or "1e+10 Msun". Codes' constants differ in the fourth digit.
 std::string multiple_of(double size, char const* name) {
-  double const round = std::pow(10, std::round(std::log10(size)));
-  if (std::abs(size / round - 1) < 1e-3) size = round;
+  size = rounded(size, 1, 1e-3);
   return size == 1 ? name : fmt::format("{:.6g} {}", size, name);
 }
 

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "io/refuse.hpp"
+#include "primitives/fourier/quick_side.hpp"
 #include "setup/gravity.hpp"
 #include "setup/values/in_force.hpp"
 
@@ -18,13 +19,9 @@ constexpr std::uint64_t most_folds = 8;
 
 /// The least side that is quick to transform and has a point for each particle.
 std::uint64_t default_mesh(std::uint64_t particles) {
-  for (std::uint64_t side = 2 * least_mesh;; side += 2) {
-    std::uint64_t rest = side;
-    for (std::uint64_t const prime : {2, 3, 5}) {
-      while (rest % prime == 0) rest /= prime;
-    }
-    if (rest == 1 && side * side * side >= particles) return side;
-  }
+  std::uint64_t side = 2 * least_mesh;
+  while (side * side * side < particles) side += 2;
+  return quick_side(static_cast<int>(side), 2);
 }
 
 }  // namespace

@@ -142,12 +142,6 @@ char const* kind_with_example(Powers of) {
   return found != kinds.end() ? found->second : "no unit";
 }
 
-/// `size`, or the power of ten times `base` that it is within `slack` of.
-double rounded(double size, double base, double slack) {
-  double const round = base * std::pow(10, std::round(std::log10(size / base)));
-  return std::abs(size / round - 1) < slack ? round : size;
-}
-
 /// Codes' parsecs differ in the seventh digit and their solar masses in the fourth, but all mean
 /// the same by 10^10 solar masses.
 UnitSystem as_meant(UnitSystem units) {
@@ -206,6 +200,11 @@ std::vector<std::string_view> values_in(std::string_view text, char separator) {
 }
 
 }  // namespace
+
+double rounded(double size, double base, double slack) {
+  double const round = base * std::pow(10, std::round(std::log10(size / base)));
+  return std::abs(size / round - 1) < slack ? round : size;
+}
 
 bool has_unit(std::string_view text, char separator) {
   return std::ranges::any_of(values_in(text, separator),

@@ -27,6 +27,9 @@ struct UnitsInForce {
   static UnitsInForce trial() { return {UnitSystem{}, 1, false, 1, false, true}; }
 };
 
+/// `size`, or the power of ten times `base` that it is within `slack` of.
+double rounded(double size, double base, double slack);
+
 /// Whether any of the values between separators is a number and then more.
 bool has_unit(std::string_view text, char separator);
 
