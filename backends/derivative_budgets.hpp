@@ -11,7 +11,8 @@ constexpr int near_derivatives(int real_bytes, bool softened, int series, int la
   if (real_bytes == 8) return most;
   // AMD's compiler needs more for two series.
   if (series > 1 && lanes == 64) return 256;
-  return softened || series > 1 ? 128 : 96;
+  if (softened || series > 1) return 128;
+  return lanes == 64 ? 96 : 80 + near_field_extra_registers;
 }
 
 }  // namespace infall::tuning::registers

@@ -100,6 +100,8 @@ struct Evaluation {
   bool is_accurate = true;
 
   Exchange exchange{};
+  /// As `audit`, for tides.
+  std::optional<ErrorPercentiles> tide_audit{};
 };
 
 /// The derivatives of one number, such as a loss, by the accelerations and the potentials. They
@@ -144,6 +146,8 @@ class Solver {
   /// Builds the tree from nothing and leaves the forces on the device. The first call calibrates
   /// the solver; later ones reuse that and the last accelerations.
   Evaluation evaluate();
+  /// Likewise the forces and their tides, which share a walk.
+  Evaluation evaluate_with_tides();
 
   // The members below evaluate first if they need to.
 
@@ -165,9 +169,12 @@ class Solver {
                                           std::size_t samples = 4096);
 
   /// The tidal tensors d a_i / d x_j, in nine columns: xx, xy, xz, yx and so on. 99% are within ten
-  /// times the accuracy in the Frobenius norm. Returns what they took, besides the forces.
-  Evaluation write_tides(OutputArray const& tides);
-  Evaluation write_tides_at(InputArray const& points, OutputArray const& tides);
+  /// times the accuracy in the Frobenius norm. Ask for them before the forces, which then cost
+  /// nothing more.
+  void write_tides(OutputArray const& tides);
+  Evaluation write_tides_at(InputArray const& points, OutputArray const& tides,
+                            OutputArray const& accelerations = {},
+                            OutputArray const& potentials = {});
 
   /// The backward passes of `write_forces` and `write_forces_at`, for open boundaries on one rank.
   /// They need no evaluation before them.

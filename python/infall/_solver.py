@@ -167,12 +167,12 @@ class Solver(OnDevice):
         self._write_lent_field(self._lend_points(points)[0], results)
 
     def _write_lent_field(self, points: object, results: Sequence[object]) -> None:
-        if points is None:
-            self._solver.write_forces(*results[:2])
-        else:
-            self._solver.write_forces_at(points, *results[:2])
         if len(results) > 2:
-            self._solver.write_tides(points, results[2])
+            self._solver.write_tides(points, *results)
+        elif points is None:
+            self._solver.write_forces(*results)
+        else:
+            self._solver.write_forces_at(points, *results)
 
     def _write_gradients(
         self, points: Values | None, cotangents: Sequence[Any], results: Sequence[object]

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <functional>
 
 #include "cli/commands.hpp"
 #include "cli/files.hpp"
@@ -21,17 +20,20 @@ struct Timing {
   Evaluation first;
   Evaluation median;  ///< Of the repeats, or else the first.
   std::optional<ErrorPercentiles> last_audit;
+  std::optional<ErrorPercentiles> last_tide_audit;
   bool is_accurate;
 };
 
-Timing evaluate(std::uint64_t repeats, std::function<Evaluation()> const& once) {
+Timing evaluate(Solver& solver, std::uint64_t repeats, bool with_tides) {
+  auto const once = [&] { return with_tides ? solver.evaluate_with_tides() : solver.evaluate(); };
   Evaluation const first = once();
-  Timing timing{first, first, first.audit, first.is_accurate};
+  Timing timing{first, first, first.audit, first.tide_audit, first.is_accurate};
   std::vector<Evaluation> further;
   for (std::uint64_t k = 0; k < repeats; ++k) {
     further.push_back(once());
     timing.is_accurate = timing.is_accurate && further.back().is_accurate;
     if (further.back().audit) timing.last_audit = further.back().audit;
+    if (further.back().tide_audit) timing.last_tide_audit = further.back().tide_audit;
   }
   if (further.empty()) return timing;
   std::ranges::sort(further, {}, &Evaluation::seconds);
@@ -40,35 +42,35 @@ Timing evaluate(std::uint64_t repeats, std::function<Evaluation()> const& once) 
   return timing;
 }
 
-void add_timing(Report& report, std::string const& prefix, Timing const& timing) {
+void add_timing(Report& report, Timing const& timing) {
   Evaluation const& typical = timing.median;
-  report.add(prefix + "first_seconds", timing.first.seconds);
-  report.add(prefix + "seconds", typical.seconds);
-  report.add(prefix + "method", io::name_of(typical.method));
-  report.add(prefix + "precision", io::name_of(typical.precision));
-  report.add(prefix + "order", static_cast<std::uint64_t>(typical.order));
-  report.add(prefix + "phases.tree", typical.tree_seconds);
-  report.add(prefix + "phases.upward", typical.upward_seconds);
-  report.add(prefix + "phases.far", typical.far_seconds);
-  report.add(prefix + "phases.near", typical.near_seconds);
-  report.add(prefix + "interactions.cell_cell", typical.cell_cell_interactions);
-  report.add(prefix + "interactions.cell_particle", typical.cell_particle_interactions);
-  report.add(prefix + "interactions.pair", typical.pair_interactions);
-  report.add(prefix + "device_bytes", typical.device_bytes);
-  if (timing.last_audit) add_errors(report, prefix + "audit", *timing.last_audit);
+  report.add("first_seconds", timing.first.seconds);
+  report.add("seconds", typical.seconds);
+  report.add("method", io::name_of(typical.method));
+  report.add("precision", io::name_of(typical.precision));
+  report.add("order", static_cast<std::uint64_t>(typical.order));
+  report.add("phases.tree", typical.tree_seconds);
+  report.add("phases.upward", typical.upward_seconds);
+  report.add("phases.far", typical.far_seconds);
+  report.add("phases.near", typical.near_seconds);
+  report.add("interactions.cell_cell", typical.cell_cell_interactions);
+  report.add("interactions.cell_particle", typical.cell_particle_interactions);
+  report.add("interactions.pair", typical.pair_interactions);
+  report.add("device_bytes", typical.device_bytes);
+  if (timing.last_audit) add_errors(report, "audit", *timing.last_audit);
+  if (timing.last_tide_audit) add_errors(report, "tide_audit", *timing.last_tide_audit);
 }
 
-/// Nine numbers for each particle, or for each of the `points` if there are any.
-std::vector<double> find_tides(Solver& solver, std::vector<Vector3> const* points,
-                               std::uint64_t repeats, Report& report) {
-  std::size_t const rows = points != nullptr ? points->size() : solver.size();
-  std::vector<double> tides(9 * rows);
-  OutputArray const table(tides.data(), rows, 9);
-  Timing const timing = evaluate(repeats, [&] {
-    return points != nullptr ? solver.write_tides_at(*points, table) : solver.write_tides(table);
-  });
-  add_timing(report, "tides_", timing);
-  return tides;
+/// Fills `forces` and `tides`, which has nine numbers for each point.
+void find_tides_at(Solver& solver, std::vector<Vector3> const& points, std::vector<Force>& forces,
+                   std::vector<double>& tides, Report& report) {
+  std::vector<Vector3> accelerations(points.size());
+  std::vector<double> potentials(points.size());
+  Evaluation const found =
+      solver.write_tides_at(points, {tides.data(), points.size(), 9}, accelerations, potentials);
+  if (found.tide_audit) add_errors(report, "tide_audit", *found.tide_audit);
+  for (std::size_t row = 0; row < points.size(); ++row)
+    forces.push_back({accelerations[row], potentials[row]});
 }
 
 void write_with_tides(io::Destination const& destination, std::vector<Force> const& forces,
@@ -135,21 +137,25 @@ Report forces_command(setup::ForcesSettings settings) {
 
   Solver solver(options, ranks);
   solver.set_particles(snapshot.particles);
-  Timing const timing = evaluate(repeats, [&] { return solver.evaluate(); });
+  Timing const timing = evaluate(solver, repeats, settings.tides && !at_points);
   if (!timing.is_accurate) throw Inaccurate();
-  std::vector<Force> forces;
-  if (at_points) {
-    forces = solver.forces_at(points);
-  } else if (destination) {
-    forces = solver.forces();
-  }
-
   Report report;
   report.add("count", snapshot.total);
   report.add("potential_energy", solver.potential_energy());
-  add_timing(report, "", timing);
+  add_timing(report, timing);
+
+  std::vector<Force> forces;
   std::vector<double> tides;
-  if (settings.tides) tides = find_tides(solver, at_points ? &points : nullptr, repeats, report);
+  if (at_points && settings.tides) {
+    tides.resize(9 * points.size());
+    find_tides_at(solver, points, forces, tides, report);
+  } else if (at_points) {
+    forces = solver.forces_at(points);
+  } else if (destination) {
+    forces = solver.forces();
+    tides.resize(settings.tides ? 9 * forces.size() : 0);
+    if (settings.tides) solver.write_tides({tides.data(), forces.size(), 9});
+  }
   if (destination) {
     if (as_snapshot) store_softenings(snapshot.particles, options);
     destination->provenance = setup::settings_in_force(settings);

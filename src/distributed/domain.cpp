@@ -195,7 +195,7 @@ void Domain::attach(AnyColumn& column) {
   state_->attached.push_back(&column);
 }
 
-Evaluation Domain::evaluate(bool review) {
+Evaluation Domain::evaluate(bool review, Tides tides) {
   State& state = *state_;
   Stopwatch watch(state.exec);
   auto const turn = state.sharing.take_turn();
@@ -204,7 +204,9 @@ Evaluation Domain::evaluate(bool review) {
   }
   Exchange moves;
   state.distribute(moves);
-  Evaluation report = state.gravity.evaluate(std::exchange(state.is_review_due, false) || review);
+  review = std::exchange(state.is_review_due, false) || review;
+  Evaluation report =
+      tides == Tides::with ? evaluate_with_tides(review) : state.gravity.evaluate(review);
   report.exchange.migrated = moves.migrated;
   report.exchange.migration_seconds = moves.migration_seconds;
   state.rebalance(report.exchange);

@@ -19,6 +19,9 @@ namespace infall {
 struct ArrayParticles;
 struct ForceArrays;
 
+/// Whether an evaluation finds the tides too.
+enum class Tides : bool { without, with };
+
 /// The particles that this rank owns, and their gravity.
 ///
 /// A rank starts with its share of the input, in that order. `evaluate`, `sort_along_tree` and
@@ -58,7 +61,7 @@ class Domain {
 
   /// Wraps the particles into the box if there is one, sends them to their owners, builds the tree
   /// from nothing and gives each its field. With `review`, the solver audits and corrects itself.
-  Evaluation evaluate(bool review);
+  Evaluation evaluate(bool review, Tides tides = Tides::without);
   /// Straight after an `evaluate`, stores particles that `will_move` in the order of its tree,
   /// which then reads and writes them nearly in sequence for many steps.
   void sort_along_tree();
@@ -69,7 +72,7 @@ class Domain {
   /// Gives new values to this rank's share of the input, none of which may have been removed.
   void move_to(ArrayParticles const& share);
   /// As `evaluate`, but also reviews if the field turns out much weaker than the last.
-  Evaluation evaluate_after_move(bool review);
+  Evaluation evaluate_after_move(bool review, Tides tides);
 
   /// For each particle whose flag is set (each, if none are given), the inverse square of its local
   /// dynamical time for G = 1.
@@ -91,8 +94,9 @@ class Domain {
   /// At this rank's `points`, in their order, for this constant of gravity.
   [[nodiscard]] std::vector<Force> forces_at(std::span<Vector3 const> points, double g);
   void write_forces_at(ArrayParticles const& points, ForceArrays const& arrays, double g);
-  /// See Solver::write_tides and Solver::write_gradients. Null `points` stand for the particles.
-  Evaluation write_tides(ArrayParticles const* points, OutputArray const& tides, double g);
+  Evaluation write_tides_at(ArrayParticles const& points, OutputArray const& tides,
+                            ForceArrays const& arrays, double g);
+  /// See Solver::write_gradients. Null `points` stand for the particles.
   Evaluation write_gradients(ArrayParticles const* points, Cotangents const& cotangents,
                              Gradients const& gradients, double g);
   /// As `check`, where `field(row)` is what was found at this rank's points, for G = 1.
@@ -119,11 +123,14 @@ class Domain {
   [[nodiscard]] std::vector<Force> forces(double g);
   /// None may have been removed.
   void write_forces(ForceArrays const& arrays, double g);
+  /// Likewise, after an `evaluate` with tides.
+  void write_tides(OutputArray const& tides, double g);
 
   /// Straight after an `evaluate`, with no particle moved since. Changes nothing.
   [[nodiscard]] SavedDomain save() const;
 
  private:
+  Evaluation evaluate_with_tides(bool review);
   void bring_home(void const* values, std::size_t item_bytes, Homes::MakeRoom const& make_room);
 
   struct State;

@@ -62,19 +62,19 @@ void Domain::move_to(ArrayParticles const& share) {
   fence(state.exec);
 }
 
-Evaluation Domain::evaluate_after_move(bool review) {
+Evaluation Domain::evaluate_after_move(bool review, Tides tides) {
   State& state = *state_;
   if (review || state.options.theta || state.gravity.field_column() == nullptr)
-    return evaluate(review);
+    return evaluate(review, tides);
   Stopwatch watch(state.exec);
   if (state.strengths.data() == nullptr) attach(state.strengths);
   note_strengths(state.exec, field(), bodies().count, state.strengths.data());
-  Evaluation report = evaluate(false);
+  Evaluation report = evaluate(false, tides);
   if (report.method == Method::direct || report.audit) return report;
   double const overstatement = state.scene.ranks.sum(sum_overstatement(
       state.exec, state.overstatement, field(), bodies().count, state.strengths.data()));
   if (overstatement > most_overstatement * static_cast<double>(total_count()))
-    report = evaluate(true);
+    report = evaluate(true, tides);
   report.seconds = std::ranges::max(state.scene.ranks.gather(watch.lap()));
   return report;
 }

@@ -85,6 +85,7 @@ struct Domain::State {
   Gravity gravity;
   // Made when first needed. Shared pointers, since those need no complete type.
   std::shared_ptr<TideSolver> tides;
+  std::shared_ptr<TideSolver> tides_at_points;
   std::shared_ptr<GradientSolver> gradients;
   ReducePlan<Totals> totals;
   ReducePlan<LimitedLengths> surveying_limits;

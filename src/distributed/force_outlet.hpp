@@ -4,7 +4,6 @@
 #include "distributed/decomposition/homes.hpp"
 #include "distributed/decomposition/migration.hpp"
 #include "gravity/field.hpp"
-#include "primitives/reduce.hpp"
 
 namespace infall {
 
@@ -24,16 +23,24 @@ class ForceOutlet {
   /// which of the `homes` each goes to.
   void write(Field field, double g, int count, Label const* labels, Homes const& homes,
              ForceArrays const& arrays);
+  /// Likewise tides, into nine columns.
+  void write(Tensors tensors, double g, int count, Label const* labels, Homes const& homes,
+             OutputArray const& tides);
 
  private:
+  /// Has the `fields` hold this rank's own rows, of which there are then `count`.
+  HomeRows bring_home(std::span<Field> fields, int& count, Label const* labels, Homes const& homes);
+
   Exec exec_;
   Communicator ranks_;
   Migration migration_;
   Column<Label> labels_{"infall::outlet::labels"};
-  Column<Quad<double>> fields_{"infall::outlet::fields"};
+  using Copy = Column<Quad<double>>;
+  Copy copies_[3] = {Copy("infall::outlet::fields"), Copy("infall::outlet::fields"),
+                     Copy("infall::outlet::fields")};
   ArrayStage accelerations_{"accelerations"};
   ArrayStage potentials_{"potentials"};
-  ReducePlan<Sums<1>> overflows_;
+  ArrayStage tides_{"tides"};
 };
 
 }  // namespace infall

@@ -28,6 +28,7 @@ struct Solver::State {
   std::optional<Domain> domain;
   std::size_t count = 0;
   bool has_forces = false;
+  bool has_tides = false;  ///< Along with those.
   bool has_moved = false;
   int unaudited_moves = 0;
 
@@ -51,21 +52,23 @@ struct Solver::State {
     return of_type != options.type_softening.end() ? of_type->second : options.softening;
   }
 
-  Evaluation evaluate() {
+  Evaluation evaluate(Tides tides) {
     has_forces = false;
     Domain& particles = with_particles();
     Evaluation const report =
-        has_moved ? particles.evaluate_after_move(++unaudited_moves >= moves_per_review)
-                  : particles.evaluate(false);
+        has_moved ? particles.evaluate_after_move(++unaudited_moves >= moves_per_review, tides)
+                  : particles.evaluate(false, tides);
     if (report.audit || unaudited_moves >= moves_per_review) unaudited_moves = 0;
     has_forces = true;
+    has_tides = tides == Tides::with;
     has_moved = false;
     return report;
   }
 
-  Domain& with_forces() {
+  Domain& with_forces(Tides tides = Tides::without) {
+    bool const is_current = has_forces && (has_tides || tides == Tides::without);
     // A caller who has not seen the evaluation's report could not know of a miss.
-    if (!has_forces && !evaluate().is_accurate) {
+    if (!is_current && !evaluate(tides).is_accurate) {
       has_forces = false;
       throw Inaccurate();
     }
@@ -130,7 +133,9 @@ void Solver::move_particles(InputArray const& positions, InputArray const& masse
 
 std::size_t Solver::size() const { return state_->count; }
 
-Evaluation Solver::evaluate() { return state_->evaluate(); }
+Evaluation Solver::evaluate() { return state_->evaluate(Tides::without); }
+
+Evaluation Solver::evaluate_with_tides() { return state_->evaluate(Tides::with); }
 
 std::vector<Force> Solver::forces() {
   return state_->with_forces().forces(state_->options.gravitational_constant);
@@ -156,14 +161,15 @@ void Solver::write_forces_at(InputArray const& points, OutputArray const& accele
                          state_->options.gravitational_constant);
 }
 
-Evaluation Solver::write_tides(OutputArray const& tides) {
-  return state_->with_forces().write_tides(nullptr, tides, state_->options.gravitational_constant);
+void Solver::write_tides(OutputArray const& tides) {
+  state_->with_forces(Tides::with).write_tides(tides, state_->options.gravitational_constant);
 }
 
-Evaluation Solver::write_tides_at(InputArray const& points, OutputArray const& tides) {
+Evaluation Solver::write_tides_at(InputArray const& points, OutputArray const& tides,
+                                  OutputArray const& accelerations, OutputArray const& potentials) {
   Domain& domain = state_->with_particles();
-  ArrayParticles const targets = state_->intake.points(points);
-  return domain.write_tides(&targets, tides, state_->options.gravitational_constant);
+  return domain.write_tides_at(state_->intake.points(points), tides, {accelerations, potentials},
+                               state_->options.gravitational_constant);
 }
 
 Evaluation Solver::write_gradients(Cotangents const& cotangents, Gradients const& gradients) {

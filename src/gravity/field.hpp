@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 
 #include "core/bodies.hpp"
@@ -43,6 +44,9 @@ struct Field {
   }
   INFALL_FUNCTION Quad<double> operator[](int row) const { return in_user_units(values[row]); }
 };
+
+/// The rows of tidal tensors, as the accelerations of three fields.
+using Tensors = std::array<Field, 3>;
 
 /// The acceleration that a potential suggests. Far below it, the force counts as vanishing.
 INFALL_FUNCTION double natural_acceleration(double potential, double total_mass) {

@@ -107,7 +107,7 @@ bool Gravity::has_vanishing_field() {
          ErrorScaleMaker::vanishing_acceleration(scene_);
 }
 
-Evaluation Gravity::evaluate(bool review) {
+Evaluation Gravity::evaluate(bool review, JointWalks const& joint) {
   Region const region("infall::gravity::evaluate");
   Evaluation report;
   forget_trees();
@@ -125,9 +125,11 @@ Evaluation Gravity::evaluate(bool review) {
   }
 
   if (!has_vanishing_field()) {
-    auto const attempt = [&](auto& solver, std::optional<Field> const& estimate, auto* fields) {
+    auto const attempt = [&]<class Real>(Solvers<Real>& solver,
+                                         std::optional<Field> const& estimate, Quad<Real>* fields) {
       return is_direct ? solver.direct.evaluate(fields, report)
-                       : solver.tree.evaluate(review, estimate, fields, report);
+                       : solver.tree.evaluate(review, estimate, fields, report,
+                                              std::get<JointWalk<Real>>(joint));
     };
     Outcome outcome = in_enough_precision(needs_double_, fields_, scene_.bodies.count, attempt);
     if (is_direct && (is_first || review) && !needs_double_ && !is_direct_sum_accurate()) {
@@ -232,6 +234,14 @@ int const* Gravity::tree_order() {
   return rows;
 }
 
+template <class Real>
+LentTrees<Real> Gravity::trees_for(Bodies const* points) {
+  return solvers<Real>().tree.trees_for(points);
+}
+
+template LentTrees<float> Gravity::trees_for(Bodies const*);
+template LentTrees<double> Gravity::trees_for(Bodies const*);
+
 void Gravity::start_afresh(GravityTuning const& tuning, Field const& estimate) {
   needs_double_ = tuning.needs_double || options_.precision == Precision::double_;
   is_field_from_tree_ = false;
@@ -293,7 +303,7 @@ double Gravity::potential_energy() {
   return options_.gravitational_constant * energy;
 }
 
-void Gravity::field_at(Bodies const& points, FieldStore& fields) {
+Evaluation Gravity::field_at(Bodies const& points, FieldStore& fields, JointWalks const& joint) {
   fields.discard();
   // With few of either, the sum costs less than a sort and an audit.
   std::uint64_t const fewer =
@@ -301,15 +311,18 @@ void Gravity::field_at(Bodies const& points, FieldStore& fields) {
   if (options_.method == Method::direct || fewer == 0 || (is_free() && fewer <= 128)) {
     require_sound(reference_.evaluate(&points, nullptr, points.count,
                                       fields.open<double>(exec_, points.count)));
-    return fields.close({});
+    fields.close({});
+    return {.precision = Precision::double_};
   }
   bool needs_double = needs_double_;
-  Evaluation unreported;
-  Outcome const outcome = in_enough_precision(
-      needs_double, fields, points.count, [&](auto& solver, auto const& /*estimate*/, auto* room) {
-        return solver.tree.evaluate_at(points, room, unreported);
-      });
-  if (outcome.is_accurate) return;
+  Evaluation report;
+  auto const attempt = [&]<class Real>(Solvers<Real>& solver, auto const& /*estimate*/,
+                                       Quad<Real>* room) {
+    return solver.tree.evaluate_at(points, room, report, std::get<JointWalk<Real>>(joint));
+  };
+  Outcome const outcome = in_enough_precision(needs_double, fields, points.count, attempt);
+  report.precision = needs_double ? Precision::double_ : Precision::mixed;
+  if (outcome.is_accurate) return report;
   throw Error(
       "the field at these points misses the accuracy even in double; raise --accuracy, or "
       "give --method direct");

@@ -40,8 +40,8 @@ class Gravity {
   ~Gravity();
 
   /// With `review`, the solver measures its error and corrects its settings, as it does the first
-  /// time.
-  Evaluation evaluate(bool review);
+  /// time. If it takes the tree, the `joint` walk of that precision stands in for its own.
+  Evaluation evaluate(bool review, JointWalks const& joint = {});
   /// Renews the field at the flagged rows, if not at more. Since the last `evaluate`, particles may
   /// have moved but not changed places.
   Evaluation evaluate_active(ParticleFlags const& is_active);
@@ -54,13 +54,9 @@ class Gravity {
   void rebuild_tree();
   /// The rows along the curve of the last evaluation's tree, or null if it had none.
   [[nodiscard]] int const* tree_order();
-  /// The solver that gave the last field, if that was a tree's in this precision. Or null.
+  /// See TreeSolver::trees_for.
   template <class Real>
-  [[nodiscard]] TreeSolver<Real>* tree_of_field() {
-    bool const is_alike = needs_double_ == std::is_same_v<Real, double>;
-    auto const& made = std::get<std::unique_ptr<Solvers<Real>>>(solvers_);
-    return is_field_from_tree_ && is_alike && made ? &made->tree : nullptr;
-  }
+  LentTrees<Real> trees_for(Bodies const* points);
   /// See Domain::dynamical_rates.
   void dynamical_rates(ParticleFlags const& is_active, DeviceView<double> const& rates);
 
@@ -74,7 +70,7 @@ class Gravity {
   [[nodiscard]] double potential_energy();
 
   /// Positions must not have changed since the last evaluation.
-  void field_at(Bodies const& points, FieldStore& fields);
+  Evaluation field_at(Bodies const& points, FieldStore& fields, JointWalks const& joint = {});
 
   /// Compares a sample of the last evaluation with a direct sum in double.
   ErrorPercentiles check(std::size_t samples);

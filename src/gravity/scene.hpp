@@ -36,6 +36,7 @@ struct Outcome {
       : units(used), tally(ranks.combine(std::optional(here)).value_or(here)), own(here) {}
 
   [[nodiscard]] bool is_sound() const { return tally.coincident == 0 && tally.not_finite == 0; }
+  [[nodiscard]] bool is_right() const { return is_sound() && is_accurate; }
 };
 
 }  // namespace infall

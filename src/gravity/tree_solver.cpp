@@ -40,6 +40,7 @@ TreeSolver<Real>::TreeSolver(Exec const& exec, SolverOptions const& options, Sce
       options_(options),
       scene_(scene),
       tuning_(tuning),
+      is_audited_(tuning.tolerance > 0),
       clock_(exec),
       walker_(exec, scene, clock_) {
   if (scene.box) far_images_.emplace(exec, scene.ranks, *scene.box);
@@ -47,11 +48,20 @@ TreeSolver<Real>::TreeSolver(Exec const& exec, SolverOptions const& options, Sce
 
 template <class Real>
 Outcome TreeSolver<Real>::evaluate(bool review, std::optional<Field> const& estimate,
-                                   Quad<Real>* fields, Evaluation& report) {
-  review = review || !estimate || tuning_.tolerance == 0;
+                                   Quad<Real>* fields, Evaluation& report,
+                                   JointWalk<Real> const& joint) {
+  review = review || !estimate || (joint ? joint_tolerance_ == 0 : !is_audited_);
   clock_.start(Phase::tree);
   build(review, 0, {});
-  Outcome const outcome = solve(sources_, estimate, review, tuning_.tolerance, fields, report);
+  if (joint && joint_tolerance_ == 0) joint_tolerance_ = tuning_.tolerance;
+  Outcome const outcome =
+      solve(sources_, estimate, review, joint ? joint_tolerance_ : tuning_.tolerance, fields,
+            report, joint);
+  if (joint && !outcome.is_right()) {
+    joint_tolerance_ = 0;
+    return evaluate(true, {}, fields, report);
+  }
+  is_audited_ = is_audited_ || !joint;
   work_ += work_of(outcome.own, tuning_.settings.kind) +
            particle_work * static_cast<double>(scene_.bodies.count);
   clock_.stop(report);
@@ -90,18 +100,21 @@ Outcome TreeSolver<Real>::evaluate_active(std::uint8_t const* is_active, std::ui
 }
 
 template <class Real>
-Outcome TreeSolver<Real>::evaluate_at(Bodies const& points, Quad<Real>* fields,
-                                      Evaluation& report) {
+Outcome TreeSolver<Real>::evaluate_at(Bodies const& points, Quad<Real>* fields, Evaluation& report,
+                                      JointWalk<Real> const& joint) {
   Tree<Real>& targets = trees_for(&points).targets;
   double tolerance = tuning_.tolerance;
-  return solve(targets, {}, true, tolerance, fields, report);
+  Outcome const outcome = solve(targets, {}, true, tolerance, fields, report, joint);
+  if (joint && !outcome.is_right()) return evaluate_at(points, fields, report, {});
+  clock_.stop(report);
+  return outcome;
 }
 
 template <class Real>
-auto TreeSolver<Real>::trees_for(Bodies const* points) -> Trees {
+LentTrees<Real> TreeSolver<Real>::trees_for(Bodies const* points) {
   clock_.start(Phase::tree);
   if (tree_state_ != TreeState::current) build(true, 0, {});
-  if (points == nullptr) return {sources_, sources_};
+  if (points == nullptr) return lend(sources_);
   TreeSettings settings{tuning_.settings.bucket_size, false, 0, sources_.cells().units,
                         scene_.frame};
   points_.build(exec_, *points, settings, scene_.ranks);
@@ -113,7 +126,17 @@ auto TreeSolver<Real>::trees_for(Bodies const* points) -> Trees {
     settings.units = sources_.cells().units;
     points_.build(exec_, *points, settings, scene_.ranks);
   }
-  return {sources_, points_};
+  return lend(points_);
+}
+
+template <class Real>
+LentTrees<Real> TreeSolver<Real>::lend(Tree<Real>& targets) {
+  return {sources_,
+          targets,
+          tuning_.settings.kind.softened,
+          walker_,
+          far_images_ ? &*far_images_ : nullptr,
+          clock_};
 }
 
 template <class Real>
@@ -147,6 +170,8 @@ void TreeSolver<Real>::adopt(bool softened) {
                              tuning::bucket_size, tuning::spline_bucket_size);
   settings.kind.order = compiled_order<Real>(settings.kind.order);
   tuning_.tolerance = settings.first_tolerance;
+  is_audited_ = false;
+  joint_tolerance_ = 0;
 }
 
 /// With `review`, decides anew whether the expansions should be softened.
@@ -224,18 +249,20 @@ Pass<Real> TreeSolver<Real>::pass_within(double tolerance, Tree<Real> const& tar
 
 template <class Real>
 Outcome TreeSolver<Real>::run(Pass<Real> const& pass, Tree<Real>& targets, Quad<Real>* fields,
-                              Evaluation& report) {
+                              Evaluation& report, JointWalk<Real> const& joint) {
   Walk<Real> const& walk = pass.walk;
-  Tally const tally = walker_.run(pass, sources_, targets, fields, report.exchange);
+  report.method = pass.uses_locals ? Method::fmm : Method::tree;
+  report.order = pass.uses_locals ? pass.kind.order : pass.multipole_degree;
+  Outcome const outcome =
+      joint ? joint(lend(targets), {fields, walk.criterion.tolerance, walk.estimate_check}, report)
+            : Outcome(scene_.ranks, walk.sources.units,
+                      walker_.run(pass, sources_, targets, fields, report.exchange));
   if (far_images_) {
     clock_.enter(Phase::far);
     far_images_->add({walk.targets.bodies, walk.targets_are_sources, nullptr,
                       walk.targets.bodies.count, walk.active.rows},
                      walk.sources.units, fields);
   }
-  Outcome const outcome(scene_.ranks, walk.sources.units, tally);
-  report.method = pass.uses_locals ? Method::fmm : Method::tree;
-  report.order = pass.uses_locals ? pass.kind.order : pass.multipole_degree;
   report.cell_cell_interactions = outcome.tally.m2l;
   report.cell_particle_interactions = outcome.tally.m2p;
   report.pair_interactions = outcome.tally.p2p;
@@ -245,7 +272,8 @@ Outcome TreeSolver<Real>::run(Pass<Real> const& pass, Tree<Real>& targets, Quad<
 /// Without an `estimate` of the field, starts with a rough pass to get one.
 template <class Real>
 Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estimate, bool review,
-                                double& tolerance, Quad<Real>* fields, Evaluation& report) {
+                                double& tolerance, Quad<Real>* fields, Evaluation& report,
+                                JointWalk<Real> const& joint) {
   if (options_.theta) return run(pass_within(0, targets), targets, fields, report);
   Field const found(QuadArray(fields), sources_.cells().units);
   if (!estimate) {
@@ -266,7 +294,10 @@ Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estima
     report.tolerance = tolerance;
     Pass<Real> pass = pass_within(tolerance, targets);
     pass.walk.estimate_check = estimate_check<Real>(error_scale.in(sources_.cells().units));
-    Outcome outcome = run(pass, targets, fields, report);
+    Outcome outcome = run(pass, targets, fields, report, joint);
+    if (!outcome.is_right()) return outcome;
+    // Looser tides may leave the field less accurate than it was when it passed.
+    review = review || (joint && report.tide_audit);
     if (!review) walk_again(pass, targets, error_scale, fields, outcome);
     if (!review || !outcome.is_sound()) return outcome;
 
@@ -280,13 +311,15 @@ Outcome TreeSolver<Real>::solve(Tree<Real>& targets, std::optional<Field> estima
     Audit const verdict = audit(targets, tolerance, fields, error_scale);
     report.audit = verdict.errors;
     outcome.is_accurate = verdict.excess <= 1;
+    // A joint walk's cost is mostly not the field's, so a looser tolerance is not worth a trial.
+    if (joint && outcome.is_accurate) return outcome;
     // Floats give up early where work brings nothing, since double is still to be tried.
     double const work = sizeof(Real) == 4 ? work_of(outcome.tally, tuning_.settings.kind) : 0;
     std::optional<double> const next = search.after(tolerance, verdict.excess, work);
     ExpansionKind& kind = tuning_.settings.kind;
     double const pairs =
         static_cast<double>(outcome.tally.p2p) / static_cast<double>(scene_.total_count);
-    if (&targets == &sources_ &&
+    if (!joint && &targets == &sources_ &&
         gains_from_higher_order(options_, kind, pairs, !outcome.is_accurate)) {
       kind.order = compiled_order<Real>(kind.order + 1);
       sources_.expand(exec_, kind);

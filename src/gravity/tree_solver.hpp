@@ -3,9 +3,8 @@
 #include <infall/solver.hpp>
 
 #include "gravity/accuracy/error_scale.hpp"
-#include "gravity/periodic/far_images.hpp"
+#include "gravity/joint_walk.hpp"
 #include "gravity/walk/walk_settings.hpp"
-#include "gravity/walk/walker.hpp"
 
 namespace infall {
 
@@ -18,20 +17,18 @@ class TreeSolver {
              TreeTuning const& tuning = {});
 
   /// Builds the tree from nothing. With `review`, or without an `estimate` of the field, audits and
-  /// corrects the tolerance. The estimate may lie in `fields`.
+  /// corrects the tolerance. The estimate may lie in `fields`. If a `joint` walk fails, the
+  /// solver's own takes over.
   Outcome evaluate(bool review, std::optional<Field> const& estimate, Quad<Real>* fields,
-                   Evaluation& report);
+                   Evaluation& report, JointWalk<Real> const& joint = {});
   /// Renews the `fields` of the last evaluation at the flagged rows, `active` on all ranks
   /// together.
   Outcome evaluate_active(std::uint8_t const* is_active, std::uint64_t active, Quad<Real>* fields,
                           Evaluation& report);
-  Outcome evaluate_at(Bodies const& points, Quad<Real>* fields, Evaluation& report);
-  struct Trees {
-    Tree<Real>& sources;
-    Tree<Real>& targets;
-  };
+  Outcome evaluate_at(Bodies const& points, Quad<Real>* fields, Evaluation& report,
+                      JointWalk<Real> const& joint);
   /// For a walk to `points`, or to the particles if that is null. Builds what is not current.
-  Trees trees_for(Bodies const* points);
+  LentTrees<Real> trees_for(Bodies const* points);
   /// See Domain::dynamical_rates.
   void dynamical_rates(std::uint8_t const* is_active, double* rates);
 
@@ -51,6 +48,7 @@ class TreeSolver {
   [[nodiscard]] TreeTuning const& tuning() const { return tuning_; }
   void retune(TreeTuning const& tuning) {
     tuning_ = tuning;
+    is_audited_ = tuning.tolerance > 0;
     mark_reordered();
   }
 
@@ -61,12 +59,14 @@ class TreeSolver {
   void build(bool review, double least_extent, std::optional<Units> units);
   Selection refit(std::uint8_t const* is_active);
   void expand();
+  LentTrees<Real> lend(Tree<Real>& targets);
   [[nodiscard]] Pass<Real> pass_to(Tree<Real> const& targets, Criterion<Real> const& far,
                                    Criterion<Real> const& near) const;
   [[nodiscard]] Pass<Real> pass_within(double tolerance, Tree<Real> const& targets) const;
-  Outcome run(Pass<Real> const& pass, Tree<Real>& targets, Quad<Real>* fields, Evaluation& report);
+  Outcome run(Pass<Real> const& pass, Tree<Real>& targets, Quad<Real>* fields, Evaluation& report,
+              JointWalk<Real> const& joint = {});
   Outcome solve(Tree<Real>& targets, std::optional<Field> estimate, bool review, double& tolerance,
-                Quad<Real>* fields, Evaluation& report);
+                Quad<Real>* fields, Evaluation& report, JointWalk<Real> const& joint);
   void walk_again(Pass<Real> pass, Tree<Real>& targets, ErrorScale const& error_scale,
                   Quad<Real>* fields, Outcome& outcome);
   Audit audit(Tree<Real> const& targets, double tolerance, Quad<Real> const* fields,
@@ -76,6 +76,10 @@ class TreeSolver {
   SolverOptions options_;
   Scene const& scene_;
   TreeTuning tuning_;
+  /// Whether that tolerance has been tried at the particles. Other walks also make it settings.
+  bool is_audited_;
+  /// The field's tolerance within a joint walk. Zero until that has been audited.
+  double joint_tolerance_ = 0;
   TreeState tree_state_ = TreeState::absent;
   /// Since the last build: whether a partial evaluation has weighed the tree, and for how many.
   bool is_weighed_ = false;

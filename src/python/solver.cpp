@@ -57,10 +57,17 @@ void write_forces_at(OwnedSolver const& solver, LentArray const& points,
 }
 
 /// At the particles, if there are no `points`.
-void write_tides(OwnedSolver const& solver, LentArray const& points, ResultArray const& tides) {
+void write_tides(OwnedSolver const& solver, LentArray const& points,
+                 ResultArray const& accelerations, ResultArray const& potentials,
+                 ResultArray const& tides) {
   in_library([&] {
-    points ? solver->write_tides_at(input_array(points), output_array(tides))
-           : solver->write_tides(output_array(tides));
+    if (points) {
+      solver->write_tides_at(input_array(points), output_array(tides), output_array(accelerations),
+                             output_array(potentials));
+    } else {
+      solver->write_tides(output_array(tides));
+      solver->write_forces(output_array(accelerations), output_array(potentials));
+    }
   });
 }
 

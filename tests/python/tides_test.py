@@ -82,18 +82,27 @@ class TidesTest(Case):
         exact = np.broadcast_to(4 * np.pi / 3 * np.eye(3), found.shape)
         self.assertLess(worst_but_one_percent(found, exact), 1e-2)
 
-    def test_time_loop_keeps_its_forces(self):
+    def test_time_loop(self):
         positions, masses, _ = cloud(1500)
-        with_tides, without = (infall.Solver(positions, masses, method="fmm") for _ in range(2))
+        solver = infall.Solver(positions, masses, method="fmm")
         for seed in (2, 3):
-            found = with_tides.forces(tides=True)
+            found = solver.forces(tides=True)
             self.assertLess(
                 worst_but_one_percent(found.tides, exact_tides(positions, masses)), 1e-2
             )
-            assert_array_equal(found.accelerations, without.forces().accelerations)
+            self.assertLess(solver.check().p99, 1e-3)
+            assert_array_equal(found.accelerations, solver.forces().accelerations)
             positions = cloud(1500, seed)[0] * seed
-            with_tides.move(positions)
-            without.move(positions)
+            solver.move(positions)
+
+    def test_forces_beside_tides(self):
+        positions, masses, _ = cloud(3000)
+        for options in ({}, {"box": 4}, {"at": cloud(300, seed=2)[0]}, {"softening": 0.3}):
+            with self.subTest(list(options)):
+                exact = infall.forces(positions, masses, 1e-6, precision="double", **options)
+                found = infall.forces(positions, masses, tides=True, method="fmm", **options)
+                self.assertLess(worst_but_one_percent(found[0], exact[0]), 1e-3)
+                assert_allclose(found[1], exact[1], atol=1e-3 * exact[1].std())
 
     def test_nothing(self):
         self.assertEqual(infall.forces([], [], tides=True).tides.shape, (0, 3, 3))
@@ -131,7 +140,7 @@ class ProgramTest(Case):
         command += ["forces", self.input, "-o", output, "--tides", "--method", "fmm"]
         periodic = infall.forces(self.positions, self.masses, 1e-5, box=4, tides=True).tides
         for options, exact in (
-            (["--repeat", "2"], exact_tides(self.positions, self.masses)),
+            (["--repeat", "4"], exact_tides(self.positions, self.masses)),
             (["--at", self.at], exact_tides(self.positions, self.masses, self.points)),
             (["--box", "4"], periodic),
         ):

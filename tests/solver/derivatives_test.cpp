@@ -65,11 +65,13 @@ TEST_CASE("Tides and gradients keep their promise") {
   std::vector<double> tides(9 * count);
   std::vector<Vector3> by_position(count);
   std::vector<double> by_mass(count);
-  for (Evaluation const& report : {solver.write_gradients({u, w}, {by_position, by_mass}),
-                                   solver.write_tides({tides.data(), count, 9})}) {
+  for (Evaluation const& report :
+       {solver.write_gradients({u, w}, {by_position, by_mass}), solver.evaluate_with_tides()}) {
     CHECK(report.precision == Precision::mixed);
     CHECK(report.cell_cell_interactions > 0);
   }
+  solver.write_tides({tides.data(), count, 9});
+  CHECK(solver.check().p99 <= 1e-3);
 
   constexpr int samples = 1000;
   std::array<int, 3> misses{};
@@ -89,6 +91,72 @@ TEST_CASE("Tides and gradients keep their promise") {
   }
   CAPTURE(misses);
   CHECK(std::ranges::max(misses) <= samples / 100);
+}
+
+TEST_CASE("Forces that come with tides keep their own promise", "[one-width]") {
+  Particles particles = make_set(GENERATE("hernquist", "clustered", "binaries"), 5000);
+  double const accuracy = GENERATE(1e-2, 2e-5);
+  Solver solver({.accuracy = accuracy, .method = Method::fmm, .softening = GENERATE(0.0, 0.1)});
+  solver.set_particles(particles);
+  Evaluation const first = solver.evaluate_with_tides();
+  CHECK((first.audit && first.tide_audit));
+  CHECK(solver.check(1000).p99 <= accuracy);
+
+  // Each particle takes another's place, so that every estimate is wrong.
+  std::ranges::reverse(particles.positions);
+  solver.move_particles(particles.positions);
+  CHECK(solver.evaluate_with_tides().tide_audit);
+  CHECK(solver.check(1000).p99 <= accuracy);
+}
+
+TEST_CASE("A time loop spares its audits of tides, and forces alone get their own", "[one-width]") {
+  Solver solver({.method = Method::fmm});
+  solver.set_particles(make_set("plummer", 5000));
+  int audits = 0;
+  for (int call = 0; call < 10; ++call) {
+    Evaluation const report = solver.evaluate_with_tides();
+    audits += report.tide_audit ? 1 : 0;
+    CHECK(report.audit.has_value() == report.tide_audit.has_value());
+  }
+  CHECK((audits >= 2 && audits <= 5));
+  CHECK(solver.evaluate().audit);
+}
+
+TEST_CASE("A tree that was built for other points is audited at the particles", "[one-width]") {
+  // One of these takes the direct sum in a first call and the tree in the next, on a CPU or a GPU.
+  int changes_of_method = 0;
+  for (std::size_t const count : {3000, 17'000}) {
+    Solver solver;
+    solver.set_particles(make_set("plummer", count));
+    Method const first = solver.evaluate().method;
+    CHECK(solver.forces_at(make_set("uniform", 200).positions).size() == 200);
+    Evaluation const second = solver.evaluate();
+    if (second.method == first) continue;
+    ++changes_of_method;
+    CHECK(second.audit);
+  }
+  CHECK(changes_of_method == 1);
+}
+
+TEST_CASE("A lone particle's bucket does not make the backward pass dear", "[one-width]") {
+  Particles const particles = make_set("clustered", 30'000);
+  Solver solver({.method = Method::fmm});
+  solver.set_particles(particles);
+  std::vector<Vector3> const u = make_set("uniform", particles.size()).positions;
+  std::vector<Vector3> by_position(particles.size());
+  // It has two series, and a stricter tolerance.
+  CHECK(solver.write_gradients({u}, {by_position}).cell_cell_interactions <
+        4 * solver.evaluate().cell_cell_interactions);
+}
+
+TEST_CASE("Tides refuse particles at one point, as forces do", "[one-width]") {
+  Particles particles = make_set("plummer", 5000);
+  Solver solver({.method = Method::fmm});
+  solver.set_particles(particles);
+  solver.evaluate_with_tides();
+  particles.positions[40] = particles.positions[2];
+  solver.move_particles(particles.positions);
+  CHECK_THROWS_WITH(solver.evaluate_with_tides(), ContainsSubstring("same position"));
 }
 
 TEST_CASE("Tides and gradients refuse what they cannot serve", "[one-width]") {

@@ -8,16 +8,6 @@
 namespace infall {
 namespace {
 
-/// The three columns that hold one row of the tensors.
-OutputArray tensor_row(OutputArray tides, int axis) {
-  if (tides.data != nullptr) {
-    auto const bytes = static_cast<std::ptrdiff_t>(value_bytes(tides));
-    tides.data = static_cast<char*>(tides.data) + 3 * axis * tides.column_stride * bytes;
-  }
-  tides.columns = 3;
-  return tides;
-}
-
 InputArray read_if_given(Exec const& exec, ArrayStage& stage, InputArray const& array, int rows,
                          int columns) {
   return is_given(array) ? stage.read(exec, array, rows, columns) : InputArray{};
@@ -25,43 +15,45 @@ InputArray read_if_given(Exec const& exec, ArrayStage& stage, InputArray const& 
 
 }  // namespace
 
-Evaluation Domain::write_tides(ArrayParticles const* points, OutputArray const& tides, double g) {
+Evaluation Domain::evaluate_with_tides(bool review) {
   State& state = *state_;
-  Communicator const& ranks = state.scene.ranks;
-  Stopwatch watch(state.exec);
   if (!state.tides) {
     state.tides =
         std::make_shared<TideSolver>(state.exec, state.options, state.scene, state.gravity);
     attach(state.tides->estimates());
   }
-  DeviceParticles targets;
-  Column<Label> point_labels("infall::domain::labels");
-  Homes const homes = points != nullptr ? Homes(ranks, points->count) : state.homes;
-  if (points != nullptr) {
-    targets.take(state.exec, *points);
-    state.place_points(targets, homes, point_labels);
-  }
-  // This rank's rows end where the next rank's begin.
-  std::vector<std::uint64_t> edges = ranks.gather(homes.first_row());
-  edges.push_back(homes.total_rows());
-  std::size_t const rows = edges[ranks.rank() + 1] - homes.first_row();
-  ArrayStage stage("tides");
-  OutputArray staged;
-  ranks.together([&] { staged = stage.open(tides, rows, 9); });
+  return state.tides->evaluate(review);
+}
 
+void Domain::write_tides(OutputArray const& tides, double g) {
+  State& state = *state_;
+  state.outlet.write(state.tides->tensors(), g, bodies().count, labels().data(), state.homes,
+                     tides);
+}
+
+Evaluation Domain::write_tides_at(ArrayParticles const& points, OutputArray const& tides,
+                                  ForceArrays const& arrays, double g) {
+  State& state = *state_;
+  Stopwatch watch(state.exec);
+  auto& solver = state.tides_at_points;
+  if (!solver)
+    solver = std::make_shared<TideSolver>(state.exec, state.options, state.scene, state.gravity);
+  DeviceParticles targets;
+  targets.take(state.exec, points);
+  Homes const homes(state.scene.ranks, points.count);
+  Column<Label> rows("infall::domain::labels");
+  state.place_points(targets, homes, rows);
+
+  FieldStore fields;
   Evaluation report;
-  TideSolver::Tensors tensors;
   {
     auto const turn = state.sharing.take_turn();
-    tensors = state.tides->evaluate(points != nullptr ? &targets.bodies() : nullptr, report);
+    report = solver->field_at(targets.bodies(), fields);
     state.merge_reports(report, watch.lap());
   }
-  for (int axis = 0; axis < 3; ++axis) {
-    state.outlet.write(tensors[axis], g, (points != nullptr ? targets.bodies() : bodies()).count,
-                       points != nullptr ? point_labels.data() : labels().data(), homes,
-                       {tensor_row(staged, axis), {}});
-  }
-  stage.close(state.exec, tides);
+  int const count = targets.bodies().count;
+  state.outlet.write(solver->tensors(), g, count, rows.data(), homes, tides);
+  state.outlet.write(fields.field().value_or(Field{}), g, count, rows.data(), homes, arrays);
   return report;
 }
 

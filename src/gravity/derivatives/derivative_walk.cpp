@@ -11,13 +11,20 @@ namespace infall {
 namespace {
 
 /// The near field allows this many times the tolerance, for the least time at equal error.
-constexpr double near_allowance = 3;
+constexpr double near_allowance = 1.7;
+/// The expansions have a degree to spare for the field, which may so have this many times its
+/// tolerance.
+constexpr double field_allowance = 2;
 /// The audit walks for this many targets, with this share of the tolerance and this opening...
-constexpr std::uint64_t audit_samples = 2048;
+constexpr std::uint64_t audit_samples = 4096;
 constexpr double strict_share = 0.1;
 constexpr double strict_opening = 0.5;
-/// ...and judges by this quantile, which is three standard deviations above the 99% promised.
-constexpr double judged_quantile = 0.995;
+/// ...and judges by this quantile, which is 2.6 standard deviations above the 99% promised.
+constexpr double judged_quantile = 0.994;
+/// A first trial that uses less than this share of what is allowed loosens the next call's, to aim
+/// at the second.
+constexpr double least_welcome = 0.7;
+constexpr double aim = 0.85;
 
 /// A local expansion holds the tide times the radius squared, which must not underflow.
 template <class Real>
@@ -30,19 +37,34 @@ void widen_points(Exec const& exec, Cells<Real> const& targets) {
 }
 
 /// The estimates are for the cells that a bucket accepts. Those of each level above are twice as
-/// far, so that the same error in the acceleration is half the error in the tide.
+/// far, so that the same error in the acceleration is half the error in the tide. No node ends
+/// above `share` of its entry in `bounds`, unless that is null.
 template <class Real>
-void loosen_upper_levels(Exec const& exec, Tree<Real> const& targets) {
+void adjust_weights(Exec const& exec, Tree<Real> const& targets, Real const* bounds, Real share) {
   Cells<Real> const cells = targets.cells();
   int const levels = static_cast<int>(targets.levels().size());
   Kokkos::Array<int, max_levels> firsts{};
   for (int level = 0; level < levels; ++level) firsts[level] = targets.levels()[level].first;
   for_each_index(
-      "infall::derivatives::loosen", exec, cells.nodes - cells.buckets, KOKKOS_LAMBDA(int i) {
-        int const node = cells.buckets + i;
-        for (int level = 1; level < levels && firsts[level] <= node; ++level)
-          cells.reference_acceleration(node) *= 2;
+      "infall::derivatives::adjust_weights", exec, cells.nodes, KOKKOS_LAMBDA(int node) {
+        Real& reference = cells.reference_acceleration(node);
+        for (int level = 1; level < levels && firsts[level] <= node; ++level) reference *= 2;
+        if (bounds != nullptr) reference = min(reference, share * bounds[node]);
       });
+}
+
+template <class Real>
+void save_weights(Exec const& exec, Cells<Real> const& cells, Real* saved) {
+  for_each_index(
+      "infall::derivatives::save_weights", exec, cells.nodes,
+      KOKKOS_LAMBDA(int node) { saved[node] = cells.reference_acceleration(node); });
+}
+
+template <class Real>
+void restore_weights(Exec const& exec, Cells<Real> const& cells, Real const* saved) {
+  for_each_index(
+      "infall::derivatives::restore_weights", exec, cells.nodes,
+      KOKKOS_LAMBDA(int node) { cells.reference_acceleration(node) = saved[node]; });
 }
 
 /// Their places along the curve, and then their rows.
@@ -63,7 +85,7 @@ struct FindMisses {
   int const* rows;
   Quad<Real> const* results;
   Quad<Real> const* references;
-  Quad<double> const* estimates;
+  Quad<float> const* estimates;
   typename DerivativeWalk<Real>::Miss* misses;
 
   INFALL_FUNCTION void operator()(int k) const {
@@ -76,7 +98,8 @@ struct FindMisses {
       size2 += norm2(exact);
     }
     double const w = references[k].w;
-    misses[k] = {sqrt(error2), max(sqrt(size2), estimates[row].w), abs(results[row].w - w), abs(w)};
+    misses[k] = {sqrt(error2), max(sqrt(size2), double{estimates[row].w}), abs(results[row].w - w),
+                 abs(w)};
   }
 };
 
@@ -108,34 +131,36 @@ DerivativeKernels<Real> choose_kernels(Derivative wanted, bool is_softened) {
 }  // namespace
 
 template <class Real>
-Quad<Real> const* DerivativeWalk<Real>::solve(Problem const& problem, double& tolerance,
-                                              Evaluation& report) {
+Outcome DerivativeWalk<Real>::solve(Problem const& problem, double& tolerance, Evaluation& report) {
   Region const region("infall::derivatives::solve");
-  clock_.start(Phase::upward);
-  auto const& [sources, targets] = problem.trees;
-  kernels_ = choose_kernels<Real>(problem.wanted, problem.is_softened);
+  problem.trees.clock.enter(Phase::upward);
+  Tree<Real>& sources = problem.trees.sources;
+  Cells<Real> const& targets = problem.trees.targets.cells();
+  kernels_ = choose_kernels<Real>(problem.wanted, problem.trees.is_softened);
   LentMoments<Real> const lent(sources, reserve_moments(sources.cells()));
   for (int series = 0; series < kernels_.series; ++series) {
     for (Span const level : sources.levels())
       kernels_.upward(exec_, sources.cells(), problem.sources, series, level);
   }
-  widen_points(exec_, targets.cells());
-  results_.reserve(std::size_t{1} * kernels_.result_quads * targets.cells().bodies.count + 1);
+  widen_points(exec_, targets);
+  results_.reserve(std::size_t{1} * kernels_.result_quads * targets.bodies.count + 1);
 
-  bool is_right = false;
-  if (prefers_pairs(problem)) {
-    Pass<Real> pass = pass_of(problem, by_angle<Real>(0, 0), by_angle<Real>(0, 0));
-    pass.uses_locals = false;
-    is_right = run(problem, pass, report);
-  } else if (options_.theta) {
+  auto const walk = [&] {
+    if (prefers_pairs(problem)) {
+      Pass<Real> pass = pass_of(problem, by_angle<Real>(0, 0), by_angle<Real>(0, 0));
+      pass.uses_locals = false;
+      return run(problem, pass, report);
+    }
+    if (!options_.theta) return calibrate(problem, tolerance, report);
     auto const angle = by_angle<Real>(*options_.theta, 0.1 * options_.accuracy);
-    is_right = run(problem, pass_of(problem, angle, angle), report);
-  } else {
-    is_right = calibrate(problem, tolerance, report);
-  }
-  report.precision = sizeof(Real) == 4 ? Precision::mixed : Precision::double_;
-  clock_.stop(report);
-  return is_right ? results_.data() : nullptr;
+    return run(problem, pass_of(problem, angle, angle), report);
+  };
+  if (problem.field == nullptr) return walk();
+  // The field's audit will want its own weights back.
+  save_weights(exec_, targets, field_weights_.reserve_with_headroom(targets.nodes));
+  Outcome const outcome = walk();
+  restore_weights(exec_, targets, field_weights_.data());
+  return outcome;
 }
 
 template <class Real>
@@ -159,51 +184,61 @@ bool DerivativeWalk<Real>::prefers_pairs(Problem const& problem) const {
 }
 
 template <class Real>
-bool DerivativeWalk<Real>::calibrate(Problem const& problem, double& tolerance,
-                                     Evaluation& report) {
+Outcome DerivativeWalk<Real>::calibrate(Problem const& problem, double& tolerance,
+                                        Evaluation& report) {
   Units const units = problem.trees.sources.cells().units;
-  if (!problem.estimate_units) {
+  bool const is_guess = !problem.estimate_units && problem.guess;
+  if (is_guess) {
+    problem.guess();
+  } else if (!problem.estimate_units) {
     auto const rough = by_angle<Real>(1, 0.3);
-    if (!run(problem, pass_of(problem, rough, rough), report)) return false;
+    Outcome const outcome = run(problem, pass_of(problem, rough, rough), report);
+    if (!outcome.is_sound()) return outcome;
     problem.estimate(results_.data());
   }
-  weigh(problem, problem.estimate_units.value_or(units));
+  weigh(problem, problem.estimate_units.value_or(units), tolerance);
   double const loosest = 100 * options_.accuracy;
   ToleranceSearch search(loosest);
   for (bool is_first_trial = true;; is_first_trial = false) {
     report.tolerance = tolerance;
     Pass<Real> const pass = pass_of(problem, by_error<Real>(tolerance, 0.9),
                                     by_error<Real>(near_allowance * tolerance, 0.8));
-    if (!run(problem, pass, report)) return false;
+    Outcome outcome = run(problem, pass, report);
+    if (!outcome.is_sound()) return outcome;
     problem.estimate(results_.data());
-    if (is_first_trial && problem.is_trusted && problem.is_trusted()) return true;
-    weigh(problem, units);
+    if (is_first_trial && problem.is_trusted && problem.is_trusted()) return outcome;
+    weigh(problem, units, tolerance);
     double const excess = audit(problem, tolerance, report);
     if (excess <= 1) {
       // This result stands, and the next call may spend less.
-      if (is_first_trial && excess < 0.6)
-        tolerance = std::min(tolerance * 0.78 / std::max(excess, 0.26), loosest);
-      return true;
+      if (is_first_trial && !is_guess && excess < least_welcome)
+        tolerance = std::min(tolerance * std::pow(aim / std::max(excess, 0.3), 1.3), loosest);
+      return outcome;
     }
     // Floats give up early where work brings nothing, since double is still to be tried.
-    auto const work = static_cast<double>(sizeof(Real) == 4 ? report.pair_interactions : 0);
+    auto const work = static_cast<double>(sizeof(Real) == 4 ? outcome.tally.p2p : 0);
     std::optional<double> const next = search.after(tolerance, 1.2 * excess, work);
-    if (!next || !std::isfinite(*next)) return false;
-    tolerance = *next;
+    outcome.is_accurate = false;
+    if (!next || !std::isfinite(*next)) return outcome;
+    weigh(problem, units, tolerance = *next);
   }
 }
 
 template <class Real>
-void DerivativeWalk<Real>::weigh(Problem const& problem, Units units) {
-  clock_.enter(Phase::upward);
+void DerivativeWalk<Real>::weigh(Problem const& problem, Units units, double tolerance) {
+  problem.trees.clock.enter(Phase::upward);
   problem.trees.targets.weigh(exec_, Field(QuadArray(problem.estimates), units), {});
-  loosen_upper_levels(exec_, problem.trees.targets);
+  bool const has_field = problem.field != nullptr;
+  adjust_weights(
+      exec_, problem.trees.targets, has_field ? field_weights_.data() : nullptr,
+      static_cast<Real>(has_field ? field_allowance * problem.field->tolerance / tolerance : 0));
 }
 
 template <class Real>
 Pass<Real> DerivativeWalk<Real>::pass_of(Problem const& problem, Criterion<Real> const& far,
                                          Criterion<Real> const& near) const {
-  auto const& [sources, targets] = problem.trees;
+  Tree<Real> const& sources = problem.trees.sources;
+  Tree<Real> const& targets = problem.trees.targets;
   // The halo is chosen as for forces whose series lack the same degree.
   int const missing = kernels_.order - 1;
   Pass<Real> pass{make_walk(options_, sources.cells(), targets.cells(), &sources == &targets),
@@ -212,21 +247,29 @@ Pass<Real> DerivativeWalk<Real>::pass_of(Problem const& problem, Criterion<Real>
                   missing - 1,
                   near};
   pass.walk.criterion = far;
+  if (problem.field != nullptr) {
+    pass.walk.estimate_check = problem.field->estimate_check;
+    Real const negligible = by_error<Real>(problem.field->tolerance, 0).negligible;
+    pass.walk.criterion.negligible = std::min(far.negligible, negligible);
+    pass.near_criterion.negligible = std::min<Real>(near.negligible, near_allowance * negligible);
+  }
   return pass;
 }
 
-/// Returns whether all results are finite.
 template <class Real>
-bool DerivativeWalk<Real>::run(Problem const& problem, Pass<Real> const& pass, Evaluation& report) {
+Outcome DerivativeWalk<Real>::run(Problem const& problem, Pass<Real> const& pass,
+                                  Evaluation& report) {
   std::vector<Span> const& levels = problem.trees.targets.levels();
   int const count = pass.walk.targets.bodies.count;
   std::size_t const per_series = std::size_t{derivative_terms} * count;
   Real* const far = pass.uses_locals ? far_.reserve(kernels_.series * per_series) : nullptr;
   DerivativeStep<Real> step{problem.sources, problem.targets, {},   far, nullptr,
                             count,           results_.data(), false};
+  if (problem.field != nullptr) step.fields = problem.field->fields;
+  Walker<Real>& walker = problem.trees.walker;
   Tally tally{};
   Tally* const near_tally = tally_.reset(exec_);
-  auto const walk_forest = [&](Walk<Real> walk) {
+  auto const walk_forest = [&](Walk<Real> walk, bool is_last) {
     if (count == 0) return;
     // Each series leaves the same lists.
     for (int series = 0; pass.uses_locals && series < kernels_.series; ++series) {
@@ -235,32 +278,30 @@ bool DerivativeWalk<Real>::run(Problem const& problem, Pass<Real> const& pass, E
       auto const stage = [&](Walk<Real> const& counting, FarStep<Real> const& level) {
         kernels_.far(exec_, counting, level, far + series * per_series);
       };
-      step.lists = walker_.descend_whole(one, kernels_.order, levels, stage, tally);
+      step.lists = walker.descend_whole(one, kernels_.order, levels, stage, tally);
     }
-    clock_.enter(Phase::near);
+    problem.trees.clock.enter(Phase::near);
+    if (is_last) step.reference_accelerations = field_weights_.data();
     walk.criterion = pass.near_criterion;
     walk.tally = near_tally;
     kernels_.near(exec_, walk, step);
     step.adds = true;
   };
-  walker_.for_each_whole_forest(pass, problem.trees.sources, problem.trees.targets, walk_forest);
+  walker.for_each_whole_forest(pass, problem.trees.sources, problem.trees.targets, report.exchange,
+                               walk_forest);
   if (problem.complete) problem.complete(nullptr, count, results_.data());
   tally.include(tally_.read(exec_));
 
-  Outcome const outcome(scene_.ranks, pass.walk.sources.units, tally);
   report.method = pass.uses_locals ? Method::fmm : Method::direct;
   report.order = pass.uses_locals ? kernels_.order : 0;
-  report.cell_cell_interactions = outcome.tally.m2l;
-  report.cell_particle_interactions = outcome.tally.m2p;
-  report.pair_interactions = outcome.tally.p2p;
-  return outcome.is_sound();
+  return {scene_.ranks, pass.walk.sources.units, tally};
 }
 
 /// Returns how many times the errors are above what the promise allows.
 template <class Real>
 double DerivativeWalk<Real>::audit(Problem const& problem, double tolerance, Evaluation& report) {
   Region const region("infall::derivatives::audit");
-  clock_.enter(Phase::near);
+  problem.trees.clock.enter(Phase::near);
   Cells<Real> const& targets = problem.trees.targets.cells();
   int const count = targets.bodies.count;
   int const samples = share_of_sample(scene_.ranks, audit_samples, count);
@@ -272,11 +313,11 @@ double DerivativeWalk<Real>::audit(Problem const& problem, double tolerance, Eva
                             places,          samples,         references, false};
   auto const strict =
       by_error<Real>(strict_share * std::min(tolerance, 10 * options_.accuracy), strict_opening);
-  walker_.for_each_forest(pass_of(problem, strict, strict), problem.trees.sources,
-                          problem.trees.targets, [&](Walk<Real> const& walk) {
-                            kernels_.near(exec_, walk, step);
-                            step.adds = true;
-                          });
+  problem.trees.walker.for_each_forest(pass_of(problem, strict, strict), problem.trees.sources,
+                                       problem.trees.targets, [&](Walk<Real> const& walk) {
+                                         kernels_.near(exec_, walk, step);
+                                         step.adds = true;
+                                       });
   if (problem.complete) problem.complete(places + samples, samples, references);
   for_each_index(
       "infall::derivatives::misses", exec_, samples,

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "gravity/derivatives/kernels.hpp"
-#include "gravity/tree_solver.hpp"
+#include "gravity/joint_walk.hpp"
 
 namespace infall {
 
@@ -14,16 +14,19 @@ inline constexpr double derivative_allowance = 10;
 template <class Real>
 struct DerivativeProblem {
   Derivative wanted;
-  typename TreeSolver<Real>::Trees trees;
-  bool is_softened;  ///< Whether the sources' tree was built for softened expansions.
+  LentTrees<Real> trees;
+  /// If not null, tides come with the field, which is at least as accurate as this asks.
+  FieldRequest<Real> const* field = nullptr;
   Charges<Real> sources{};
   Charges<Real> targets{};
 
   /// For each target's row. The acceptance test is the force's, so x is the acceleration against
   /// which errors count, y and z are zero, and w is the least that a result's size counts as.
-  Quad<double>* estimates = nullptr;
+  Quad<float>* estimates = nullptr;
   /// Those of the `estimates`, if they hold an earlier result's.
   std::optional<Units> estimate_units{};
+  /// If not, this makes them without a walk. If it is empty, a rough walk does.
+  std::function<void()> guess{};
   /// Renews the `estimates` from results.
   std::function<void(Quad<Real> const*)> estimate{};
   /// Says after that whether the earlier estimates held, so that the audit may be spared.
@@ -41,16 +44,13 @@ template <class Real>
 class DerivativeWalk {
  public:
   DerivativeWalk(Exec const& exec, SolverOptions options, Scene const& scene)
-      : exec_(exec),
-        options_(std::move(options)),
-        scene_(scene),
-        clock_(exec),
-        walker_(exec, scene, clock_) {}
+      : exec_(exec), options_(std::move(options)), scene_(scene) {}
 
-  /// Collective. Returns results that last until the next call, or null if they were not finite, or
-  /// if no tolerance met the promise. `tolerance` is the one to start from, and becomes the next.
-  Quad<Real> const* solve(DerivativeProblem<Real> const& problem, double& tolerance,
-                          Evaluation& report);
+  /// Collective. `tolerance` is the one to start from, and becomes the next. Sets the report's
+  /// method, order, tolerance, audit and exchange.
+  Outcome solve(DerivativeProblem<Real> const& problem, double& tolerance, Evaluation& report);
+  /// They last until the next `solve`.
+  [[nodiscard]] Quad<Real> const* results() const { return results_.data(); }
 
   /// One target of the audit.
   struct Miss {
@@ -62,25 +62,24 @@ class DerivativeWalk {
   using Problem = DerivativeProblem<Real>;
 
   MomentTables<Real> reserve_moments(Cells<Real> const& sources);
-  bool calibrate(Problem const& problem, double& tolerance, Evaluation& report);
+  Outcome calibrate(Problem const& problem, double& tolerance, Evaluation& report);
   [[nodiscard]] bool prefers_pairs(Problem const& problem) const;
   [[nodiscard]] Pass<Real> pass_of(Problem const& problem, Criterion<Real> const& far,
                                    Criterion<Real> const& near) const;
-  void weigh(Problem const& problem, Units units);
-  bool run(Problem const& problem, Pass<Real> const& pass, Evaluation& report);
+  void weigh(Problem const& problem, Units units, double tolerance);
+  Outcome run(Problem const& problem, Pass<Real> const& pass, Evaluation& report);
   double audit(Problem const& problem, double tolerance, Evaluation& report);
 
   Exec exec_;
   SolverOptions options_;
   Scene const& scene_;
-  PhaseClock clock_;
-  Walker<Real> walker_;
   DerivativeKernels<Real> kernels_{};
   TallyKeeper tally_;
   std::uint64_t audits_ = 0;
   Buffer<Quad<Real>> moments_{"infall::derivatives::moments"};
   Buffer<Real> far_{"infall::derivatives::far"};
   Buffer<Quad<Real>> results_{"infall::derivatives::results"};
+  Buffer<Real> field_weights_{"infall::derivatives::field_weights"};
   Buffer<int> sample_{"infall::derivatives::sample"};
   Buffer<Quad<Real>> references_{"infall::derivatives::references"};
   Buffer<Miss> misses_{"infall::derivatives::misses"};
@@ -94,6 +93,13 @@ void in_floats_or_double(bool needs_double, std::string const& name, Attempt con
   throw Error("the " + name +
               " overflow or miss the accuracy, even in double; give --softening, raise --accuracy, "
               "or give --method direct");
+}
+
+/// Adds a walk's interactions to those in `report`.
+inline void add_interactions(Evaluation& report, Tally const& tally) {
+  report.cell_cell_interactions += tally.m2l;
+  report.cell_particle_interactions += tally.m2p;
+  report.pair_interactions += tally.p2p;
 }
 
 /// A length that spans both trees, and is no less than a softening. In their units.

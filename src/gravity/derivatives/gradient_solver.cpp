@@ -2,11 +2,13 @@
 
 #include <tuning.hpp>
 
+#include "gravity/derivatives/nearby.hpp"
+
 namespace infall {
 namespace {
 
 /// The first tolerance, over the accuracy.
-constexpr double first_gradient_tolerance = 0.3;
+constexpr double first_gradient_tolerance = 0.4;
 /// A gradient counts as at least this many times its dipole times the density nearby. The terms
 /// that may cancel in it are about 20 times that product.
 constexpr double least_gradient_density = 1e-2;
@@ -84,12 +86,12 @@ struct EstimateFromGradients {
   GradientSolver::Wanted wanted;
   double typical_chi;
   Quad<Real> const* gradients;
-  Quad<double>* estimates;
+  Quad<float>* estimates;
 
   INFALL_FUNCTION void operator()(int bucket) const {
     Span const span = targets.contents[bucket];
-    double const distance = reach(bucket);
-    double const density = targets_are_sources ? highest_density(bucket) : 0;
+    double const distance = bucket_reach(targets, bucket);
+    double const density = targets_are_sources ? highest_density(targets, bucket) : 0;
     // Fitted, since the signs of charges and dipoles mostly let their errors cancel.
     double const chi_gain = sources.dipole / 16 + sources.charge * distance / 48;
     for (int k = span.first; k < span.first + span.count; ++k) {
@@ -110,26 +112,8 @@ struct EstimateFromGradients {
                                     : 1e60;
       double const for_positions = wanted.positions && gain > 0 ? size / gain : 1e60;
       // A bucket's weight must stay within a float.
-      estimates[row] = {min(min(for_positions, for_masses), 1e30), 0, 0,
-                        least_gradient_density * terms};
-    }
-  }
-
-  /// About the distance of the cells that a node accepts.
-  [[nodiscard]] INFALL_FUNCTION double reach(int node) const {
-    return 2 * double{targets.target_radius(node)} + targets.interior(node).least_softening;
-  }
-
-  /// Of mass in the nodes that hold the bucket, which gives the scale of the tide.
-  [[nodiscard]] INFALL_FUNCTION double highest_density(int node) const {
-    double density = 0;
-    for (;; node = targets.parents[node]) {
-      double const mass = double{targets.mass(node)} * targets.moments[node].x;
-      double const side = reach(node);
-      // Particles at one point, or one alone, have no density to speak of.
-      if (node >= targets.buckets || targets.contents[node].count >= 8)
-        density = max(density, mass / (side * side * side));
-      if (node == targets.root()) return density;
+      estimates[row] = as<float>(Quad<double>{min(min(for_positions, for_masses), 1e30), 0, 0,
+                                              min(least_gradient_density * terms, 1e30)});
     }
   }
 };
@@ -162,8 +146,7 @@ bool GradientSolver::attempt(Request const& request, Field& gradients, Evaluatio
   made->trees.mark_reordered();
   bool const is_mutual = request.targets == nullptr;
   DerivativeProblem<Real> problem{
-      Derivative::gradients, made->trees.trees_for(is_mutual ? nullptr : &request.targets->bodies),
-      made->trees.tuning().settings.kind.softened};
+      Derivative::gradients, made->trees.trees_for(is_mutual ? nullptr : &request.targets->bodies)};
   Cells<Real> const& sources = problem.trees.sources.cells();
   Cells<Real> const& targets = problem.trees.targets.cells();
 
@@ -201,9 +184,12 @@ bool GradientSolver::attempt(Request const& request, Field& gradients, Evaluatio
   problem.judges_w = request.wanted.masses;
 
   double tolerance = first_gradient_tolerance * options_.accuracy;
-  Quad<Real> const* const found = made->walk.solve(problem, tolerance, report);
-  if (found == nullptr) return false;
-  gradients.values = QuadArray(found);
+  Outcome const outcome = made->walk.solve(problem, tolerance, report);
+  problem.trees.clock.stop(report);
+  if (!outcome.is_right()) return false;
+  add_interactions(report, outcome.tally);
+  report.precision = sizeof(Real) == 4 ? Precision::mixed : Precision::double_;
+  gradients.values = QuadArray(made->walk.results());
   gradients.potential_unit = unit / per_charge;
   gradients.acceleration_unit = gradients.potential_unit * unit / scales.mass;
   return true;

@@ -2,6 +2,7 @@
 
 #include "core/arrays/arrays.hpp"
 #include "gravity/derivatives/derivative_walk.hpp"
+#include "gravity/tree_solver.hpp"
 #include "primitives/reduce.hpp"
 
 namespace infall {
@@ -77,7 +78,7 @@ class GradientSolver {
   ReducePlan<ChargeTotals> totals_;
   ReducePlan<Sums<2>> logarithms_;
   Buffer<Quad<double>> strengths_{"infall::derivatives::strengths"};
-  Buffer<Quad<double>> estimates_{"infall::derivatives::estimates"};
+  Buffer<Quad<float>> estimates_{"infall::derivatives::estimates"};
 };
 
 }  // namespace infall

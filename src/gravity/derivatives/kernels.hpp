@@ -35,6 +35,10 @@ struct DerivativeStep {
   /// The k-th quad of each result is at [k * count + row].
   Quad<Real>* results;
   bool adds;
+  /// If not null, a walk for tides leaves the field here, in input order.
+  Quad<Real>* fields = nullptr;
+  /// If not null the fields are then whole, and are checked against these of each bucket.
+  Real const* reference_accelerations = nullptr;
 };
 
 template <class Real>

@@ -7,43 +7,42 @@
 #include "gravity/direct/load_bodies.hpp"
 #include "gravity/expansion/expansion.hpp"
 #include "gravity/walk/tile_walk.hpp"
+#include "gravity/walk/tiles.hpp"
 
 namespace infall {
 
-/// The near field of a `Sum`. A lane group takes one tile, or one target of a sample.
+/// The near field of a `Sum`. A lane group takes a bucket or a tile of it, or else one target of a
+/// sample.
 template <class Real, int Order, bool Softened, class Sum, bool IsSample>
 struct NearDerivatives {
-  static constexpr int tile_size = IsSample ? 1 : tuning::tile_size(lanes::width);
-  static constexpr int tiles_per_bucket = tuning::bucket_size / tile_size;
-  static constexpr int slices = lanes::width / tile_size;
   using V = lanes::Vec<Real>;
   using Index = lanes::Vec<int>;
   using Series = Expansion<Order, Softened, true>;
   using Scratch = TileScratch<Real>;
   static constexpr int registers =
       tuning::registers::near_derivatives(sizeof(Real), Softened, Sum::series, lanes::width);
+  static constexpr int unrolled =
+      (tuning::pair_loop_unroll(lanes::width) + Sum::series - 1) / Sum::series;
+
+  /// The guarded loops: for one Plummer softening, for any softenings, and for those with offsets
+  /// in double from the input. That one leaves out an unsoftened source at the target's place.
+  enum class Guarded : std::uint8_t { plummer, any, exact };
 
   Walk<Real> walk;
   DerivativeStep<Real> step;
+  Tiles tiles;
 
   INFALL_FUNCTION void operator()(int group, Scratch& scratch) const {
-    int bucket = group / tiles_per_bucket;
-    Span targets{};
     if constexpr (IsSample) {
-      targets = {step.sample[group], 1};
-      bucket = walk.targets.bucket_holding(targets.first);
+      int const particle = step.sample[group];
+      walk_tile<lanes::width>(group, walk.targets.bucket_holding(particle), {particle, 1}, scratch);
     } else {
-      Span const all = walk.targets.contents[bucket];
-      int const before = group % tiles_per_bucket * tile_size;
-      targets = {all.first + before, min(all.count - before, int{tile_size})};
-      if (targets.count <= 0) return;
-      // As for forces, a short tile takes twice the slices and half the time.
-      if constexpr (slices > 1) {
-        if (2 * targets.count <= tile_size)
-          return walk_tile<2 * slices>(group, bucket, targets, scratch);
-      }
+      if (lanes::once([&] { return walk.tally->has_coincident() ? 1 : 0; }) != 0) return;
+      int const bucket = group >> tiles.splits;
+      Tiles::for_each(
+          tiles.targets_of(group, walk.targets.contents[bucket]),
+          [&]<int Slices>(Span tile) { walk_tile<Slices>(group, bucket, tile, scratch); });
     }
-    walk_tile<slices>(group, bucket, targets, scratch);
   }
 
   template <int Slices>
@@ -73,10 +72,29 @@ struct NearDerivatives {
         walk.tally->check_finite(quad);
       });
     });
+    if constexpr (Sum::has_field && !IsSample) {
+      if (step.fields != nullptr) write_fields(tile, bucket, sum.field());
+    }
     lanes::for_each_lane(1, [&](int, int) {
       auto const each = static_cast<Tally::Count>(targets.count);
       add_atomically(&walk.tally->m2p, each * walker.multipoles);
       add_atomically(&walk.tally->p2p, each * walker.pairs);
+      if (walk.work != nullptr)
+        walk.work[bucket] += each * (walker.pairs + multipole_work * walker.multipoles);
+    });
+  }
+
+  template <class Tile>
+  INFALL_FUNCTION void write_fields(Tile const& tile, int bucket, Quad<V> const& fields) const {
+    tile.finish({{fields}}, [&](int particle, Quad<Real> field) {
+      Quad<Real>& stored = step.fields[walk.targets.rows[particle]];
+      if (step.adds) field = field + stored;
+      stored = field;
+      walk.tally->check_finite(field);
+      if (step.reference_accelerations != nullptr &&
+          walk.estimate_check.fails(field, step.reference_accelerations[bucket])) {
+        walk.tally->is_overestimated = 1;
+      }
     });
   }
 
@@ -118,57 +136,84 @@ struct NearDerivatives {
   [[nodiscard]] INFALL_FUNCTION Sum p2p(Sum sum, Tile const& tile, SourceRun<Real> const& run,
                                         Triple<V> const& position,
                                         PairPlan<Real> const& plan) const {
-    if (plan.loop == PairLoop::plummer) {
-      V const softening2 = plan.softening * plan.softening;
-      constexpr int unrolled = (tuning::pair_loop_unroll(lanes::width) + 1) / 2;
-      Tile::template for_each_source<unrolled>(run, [&](auto const& place, Quad<V> const& source) {
+    auto const add_unguarded = [&]<int Unroll>(auto const& law) {
+      Tile::template for_each_source<Unroll>(run, [&](auto const& place, Quad<V> const& source) {
         Triple<V> const offset = position - xyz(source);
         sum.add_pair(step.sources, place + run.span.first, offset,
-                     plummer_tide(Sum::weight(source.w), offset, norm2(offset, softening2)));
+                     law(Sum::weight(source.w), offset));
       });
       return sum;
+    };
+    if (plan.loop == PairLoop::plummer) {
+      V const softening2 = plan.softening * plan.softening;
+      return add_unguarded.template operator()<unrolled>(
+          [&](V const& weight, Triple<V> const& offset) {
+            return plummer_tide(weight, offset, norm2(offset, softening2));
+          });
     }
-    V const closest2 = add_guarded<Tile, false>(sum, tile.particle(0), run, position, plan);
+    if (plan.loop == PairLoop::spline) {
+      V const inverse_h = inverse_support(plan.softening);
+      return add_unguarded.template operator()<1>([&](V const& weight, Triple<V> const& offset) {
+        return spline_tide(weight, offset, spline_distance(norm2(offset), inverse_h));
+      });
+    }
+    Index const target = tile.particle(0);
+    V const closest2 = plan.loop == PairLoop::guarded_plummer
+                           ? add_guarded<Tile, Guarded::plummer>(sum, target, run, position, plan)
+                           : add_guarded<Tile, Guarded::any>(sum, target, run, position, plan);
     if (lanes::ballot(closest2 < V(plan.guard * plan.guard)) == 0) return sum;
     sum = sum.empty();
-    add_guarded<Tile, true>(sum, tile.particle(0), run, position, plan);
+    add_guarded<Tile, Guarded::exact>(sum, target, run, position, plan);
     return sum;
   }
 
-  /// Leaves out the target itself, and returns each lane's least squared distance. `Exact` takes
-  /// the offsets in double from the input, and leaves out an unsoftened source at the target's
-  /// place.
-  template <class Tile, bool Exact>
+  /// Leaves out the target itself, and returns each lane's least squared distance.
+  template <class Tile, Guarded Kind>
   INFALL_FUNCTION V add_guarded(Sum& sum, Index const& target, SourceRun<Real> const& run,
                                 Triple<V> const& position, PairPlan<Real> const& plan) const {
     constexpr Real far_away2 = 1e20;
-    bool const is_variable = Exact || plan.loop == PairLoop::guarded_variable;
-    bool const is_spline =
-        is_variable ? walk.law.is_spline() : plan.loop != PairLoop::guarded_plummer;
+    constexpr bool is_plummer = Kind == Guarded::plummer;
+    bool const is_variable =
+        Kind == Guarded::exact || (!is_plummer && plan.loop == PairLoop::guarded_variable);
+    bool const is_spline = !is_plummer && walk.law.is_spline();
     Index const itself = walk.targets_are_sources ? target : Index(-1);
     V const own = is_variable ? Tile::softening_of(walk.targets, target) : V(plan.softening);
     V softening = own;
     V inverse_h = is_spline ? inverse_support(own) : V(0);
     V closest2 = far_away2;
-    Tile::template for_each_source<1>(run, [&](auto const& place, Quad<V> const& source) {
-      auto const particle = place + run.span.first;
-      if (is_variable) {
-        softening = walk.law.of_pair(own, Tile::softening_of(walk.sources, particle));
-        inverse_h = inverse_support(softening);
-      }
-      Triple<V> offset = position - xyz(source);
-      V weight = select(itself == Index(particle), V(0), Sum::weight(source.w));
-      if constexpr (Exact) {
-        offset = exact_offset(target, Index(particle));
-        weight = select(largest(magnitudes(offset)) + softening > V(0), weight, V(0));
-      }
-      V const r2 = select(weight > V(0), norm2(offset), V(far_away2));
-      closest2 = min(closest2, r2);
-      sum.add_pair(step.sources, particle, offset,
-                   is_spline ? spline_tide(weight, offset, spline_distance(r2, inverse_h))
-                             : plummer_tide(weight, offset, r2 + softening * softening));
-    });
+    Tile::template for_each_source<is_plummer ? (unrolled + 1) / 2 : 1>(
+        run, [&](auto const& place, Quad<V> const& source) {
+          auto const particle = place + run.span.first;
+          if (is_variable) {
+            softening = walk.law.of_pair(own, Tile::softening_of(walk.sources, particle));
+            inverse_h = inverse_support(softening);
+          }
+          Triple<V> offset = position - xyz(source);
+          V weight = select(itself == Index(particle), V(0), Sum::weight(source.w));
+          if constexpr (Kind == Guarded::exact) {
+            offset = exact_offset(target, Index(particle));
+            auto const is_apart = largest(magnitudes(offset)) + softening > V(0);
+            if (Sum::has_field && walk.targets_are_sources) {
+              report_coincident(lanes::ballot(weight > V(0)) & ~lanes::ballot(is_apart), target,
+                                Index(particle));
+            }
+            weight = select(is_apart, weight, V(0));
+          }
+          V const r2 = select(weight > V(0), norm2(offset), V(far_away2));
+          closest2 = min(closest2, r2);
+          sum.add_pair(step.sources, particle, offset,
+                       is_spline ? spline_tide(weight, offset, spline_distance(r2, inverse_h))
+                                 : plummer_tide(weight, offset, r2 + softening * softening));
+        });
     return closest2;
+  }
+
+  INFALL_FUNCTION void report_coincident(lanes::Ballot chosen, Index const& target,
+                                         Index const& source) const {
+    lanes::for_each_lane(chosen, [&](int lane, int) {
+      walk.tally->report_coincident(walk.targets.rows[lanes::at(target, lane)],
+                                    walk.sources.row(lanes::at(source, lane)));
+    });
   }
 
   [[nodiscard]] INFALL_FUNCTION Triple<V> exact_offset(Index const& target,
@@ -192,7 +237,7 @@ struct NearDerivatives {
     V const softening = select(weight > V(0), Tile::softening_of(walk.targets, target), V(1));
     Triple<V> const zero{V(0), V(0), V(0)};
     Pull<V> const own = pull(walk.law, weight * Real(-1.0 / Slices), V(0), softening);
-    sum.add_pair(step.targets, target, zero, TidalPull<V>{own, V(0), zero});
+    sum.add_pair(step.targets, target, zero, TidalPull<V>{own, zero, zero});
     return sum;
   }
 
@@ -214,11 +259,12 @@ template <class Real, int Order, bool Softened, class Sum>
 void near_derivatives(Exec const& exec, Walk<Real> const& walk, DerivativeStep<Real> const& step) {
   if (step.sample != nullptr) {
     return lanes::for_each_group("infall::derivatives::sample", exec, step.count,
-                                 NearDerivatives<Real, Order, Softened, Sum, true>{walk, step});
+                                 NearDerivatives<Real, Order, Softened, Sum, true>{walk, step, {}});
   }
-  using Near = NearDerivatives<Real, Order, Softened, Sum, false>;
+  Tiles const tiles = Tiles::for_walk(walk);
   lanes::for_each_group("infall::derivatives::near_field", exec,
-                        walk.targets.buckets * Near::tiles_per_bucket, Near{walk, step});
+                        walk.targets.buckets << tiles.splits,
+                        NearDerivatives<Real, Order, Softened, Sum, false>{walk, step, tiles});
 }
 
 }  // namespace infall

@@ -22,11 +22,12 @@
 
 namespace infall {
 
-/// One pair, times a weight: grad f = -force d, and H = stretch n n - force I.
+/// One pair, times a weight: grad f = -force d, and H = 3 stretch direction - force I, with an
+/// outer product of two vectors along d. Neither overflows before the force does.
 template <class V>
 struct TidalPull : Pull<V> {
-  V stretch;
-  Triple<V> direction;  ///< n
+  Triple<V> stretch;
+  Triple<V> direction;
 };
 
 /// Plummer's kernel, from r^2 + eps^2.
@@ -35,33 +36,34 @@ INFALL_FUNCTION TidalPull<V> plummer_tide(V const& weight, Triple<V> const& offs
                                           V const& softened_r2) {
   V const inverse = rsqrt(softened_r2);
   Pull<V> const pull = pull_from_inverse(weight, inverse);
-  return {pull, pull.force * Scalar<V>(3), offset * inverse};
+  return {pull, offset * pull.force, offset * (inverse * inverse)};
 }
 
-/// By Poisson's equation, the stretch is three times the force, less 4 pi times the density.
+/// By Poisson's equation, H stretches by three times the force, less 4 pi times the density.
 template <class V>
 INFALL_FUNCTION TidalPull<V> spline_tide(V const& weight, Triple<V> const& offset,
                                          SplineDistance<V> const& distance) {
   using Real = Scalar<V>;
   auto const& [inverse_r, q, inverse_h] = distance;
   Pull<V> const pull = spline_pull(weight, distance);
-  V const inner = q * q * (Real(76.8) - q * Real(96)) * (inverse_h * inverse_h * inverse_h);
-  V const rest = (Real(1) - q) * q * inverse_r * Real(4);
-  return {pull,
-          select(q < V(0.5), weight * inner, pull.force * Real(3) - weight * (rest * rest * rest)),
-          offset * inverse_r};
+  V const inner = q * q * (Real(25.6) - q * Real(32)) * (inverse_h * inverse_h * inverse_h);
+  V const rest = (Real(1) - q) * q * inverse_r;
+  V const outer = pull.force - weight * Real(64.0 / 3) * (rest * rest * rest);
+  Triple<V> const direction = offset * inverse_r;
+  return {pull, direction * select(q < V(0.5), weight * inner, outer), direction};
 }
 
 template <class V>
 using Derivatives = terms::Series<V, 2>;
 
-/// The tide at each lane's target.
+/// The field and the tide at each lane's target.
 template <class Real>
 class TideSum {
  public:
   using V = lanes::Vec<Real>;
   static constexpr int series = 1;
   static constexpr int quads = 3;
+  static constexpr bool has_field = true;
 
   INFALL_FUNCTION TideSum(Charges<Real> const& /*targets*/, lanes::Vec<int> const& /*particle*/) {
     terms::of_degrees<0, 2>([&]<int N>() { sums_[N] = Real(0); });
@@ -72,43 +74,53 @@ class TideSum {
 
   template <class Indices>
   INFALL_FUNCTION void add_pair(Charges<Real> const& /*sources*/, Indices const& /*source*/,
-                                Triple<V> const& /*offset*/, TidalPull<V> const& pull) {
+                                Triple<V> const& offset, TidalPull<V> const& pull) {
+    Triple<V> const& s = pull.stretch;
     Triple<V> const& n = pull.direction;
-    Triple<V> const stretched = n * pull.stretch;
-    sums_[0] += pull.force;
-    sums_[4] += stretched.x * n.x;
-    sums_[5] += stretched.x * n.y;
-    sums_[6] += stretched.x * n.z;
-    sums_[7] += stretched.y * n.y;
-    sums_[8] += stretched.y * n.z;
-    sums_[9] += stretched.z * n.z;
+    squeeze_ += pull.force;
+    sums_[0] += pull.potential;
+    sums_[1] -= offset.x * pull.force;
+    sums_[2] -= offset.y * pull.force;
+    sums_[3] -= offset.z * pull.force;
+    sums_[4] += s.x * n.x;
+    sums_[5] += s.x * n.y;
+    sums_[6] += s.x * n.z;
+    sums_[7] += s.y * n.y;
+    sums_[8] += s.y * n.z;
+    sums_[9] += s.z * n.z;
   }
 
   template <int Series>
   INFALL_FUNCTION void add_series(Derivatives<V> const& d) {
-    terms::of_degrees<2, 2>([&]<int N>() { sums_[N] += d[N]; });
+    terms::of_degrees<0, 2>([&]<int N>() { sums_[N] += d[N]; });
   }
 
-  INFALL_FUNCTION void add(TideSum const& other) {
-    terms::of_degrees<2, 2>([&]<int N>() { sums_[N] += other.sums_[N]; });
-    sums_[4] -= other.sums_[0];
-    sums_[7] -= other.sums_[0];
-    sums_[9] -= other.sums_[0];
+  /// Takes in a sum of pairs alone.
+  INFALL_FUNCTION void add(TideSum const& pairs) {
+    terms::of_degrees<0, 1>([&]<int N>() { sums_[N] += pairs.sums_[N]; });
+    terms::of_degrees<2, 2>([&]<int N>() { sums_[N] += pairs.sums_[N] * Real(3); });
+    sums_[4] -= pairs.squeeze_;
+    sums_[7] -= pairs.squeeze_;
+    sums_[9] -= pairs.squeeze_;
   }
 
   /// For the same targets.
   [[nodiscard]] INFALL_FUNCTION TideSum empty() const { return {{}, 0}; }
 
-  /// A row of the tensor. Pairs must have come through `add`.
+  /// A row of the tensor.
   template <int K>
   [[nodiscard]] INFALL_FUNCTION Quad<V> quad() const {
     return {sums_[terms::product<1 + K, 1>], sums_[terms::product<1 + K, 2>],
             sums_[terms::product<1 + K, 3>], V(0)};
   }
 
+  [[nodiscard]] INFALL_FUNCTION Quad<V> field() const {
+    return {sums_[1], sums_[2], sums_[3], sums_[0]};
+  }
+
  private:
-  /// The first is what pairs take off the diagonal.
   Derivatives<V> sums_;
+  V squeeze_ = Real(0);  ///< What pairs take off the diagonal.
 };
 
 /// Likewise the gradient, and chi.
@@ -118,6 +130,7 @@ class GradientSum {
   using V = lanes::Vec<Real>;
   static constexpr int series = 2;
   static constexpr int quads = 1;
+  static constexpr bool has_field = false;
 
   INFALL_FUNCTION GradientSum(Charges<Real> const& targets, lanes::Vec<int> const& particle)
       : mass_(lanes::load(targets.masses, particle)),
@@ -132,7 +145,7 @@ class GradientSum {
     Quad<V> const dipole = lanes::load(sources.dipoles, source);
     Triple<V> const p = xyz(dipole_) * mass - xyz(dipole) * mass_;
     V const q = dipole_.w * mass + dipole.w * mass_;
-    sum_ = join(xyz(sum_) + pull.direction * (dot(pull.direction, p) * pull.stretch) -
+    sum_ = join(xyz(sum_) + pull.stretch * (dot(pull.direction, p) * Real(3)) -
                     (p + offset * q) * pull.force,
                 sum_.w + dipole.w * pull.potential + dot(xyz(dipole), offset) * pull.force);
   }

@@ -2,128 +2,139 @@
 
 #include <tuning.hpp>
 
-#include "gravity/periodic/images.hpp"
+#include "gravity/derivatives/tide_estimates.hpp"
 
 namespace infall {
 namespace {
 
 /// The first tolerance, over the accuracy. It passes on smooth sets.
-constexpr double first_tide_tolerance = 0.24;
-/// A tide counts as at least this share of the total mass over the extent cubed, or of the mean
-/// density in a box.
-constexpr double least_open_tide = 1e-3;
-constexpr double least_periodic_tide = 0.1;
+constexpr double first_tide_tolerance = 0.3;
 /// A time loop audits its tides once in this many calls, and whenever the last ones overstated the
 /// present ones by this share in the mean.
 constexpr int calls_per_audit = 64;
 constexpr double most_overstatement = 0.1;
 
-/// A source that errs by a in the acceleration errs by about a / d in the tide. The nearest cells
-/// are about as far as a bucket's mass would be, if it gave the whole tide.
-///
-/// Returns the sum of the shares by which the earlier estimates, if any, were too large.
-template <class Real>
-double estimate_from_tides(Exec const& exec, ReducePlan<Sums<1>>& plan, Quad<Real> const* tides,
-                           int count, double least, double bucket_mass, bool has_earlier,
-                           Quad<double>* estimates) {
-  if (count == 0) return 0;
-  Sums<1> const sum = plan.reduce(
-      "infall::derivatives::estimate_tides", exec, count, KOKKOS_LAMBDA(int row) {
-        double size2 = least * least;
-        for (std::ptrdiff_t k = 0; k < 3; ++k)
-          size2 += norm2(as<double>(xyz(tides[k * count + row])));
-        double const earlier = has_earlier ? estimates[row].x : 0;
-        double const now = std::cbrt(size2 * bucket_mass);
-        estimates[row] = {now, 0, 0, least};
-        return Sums<1>{earlier <= now ? 0 : min(earlier / now - 1, 10.0)};
-      });
-  return sum.values[0];
-}
-
 }  // namespace
 
 TideSolver::TideSolver(Exec const& exec, SolverOptions options, Scene const& scene,
                        Gravity& gravity)
-    : exec_(exec), options_(std::move(options)), scene_(scene), gravity_(gravity) {
-  if (scene.box) far_images_.emplace(exec, scene.ranks, *scene.box);
+    : exec_(exec),
+      options_(std::move(options)),
+      scene_(scene),
+      gravity_(gravity),
+      mixed_walk_(exec, options_, scene),
+      double_walk_(exec, options_, scene) {}
+
+Evaluation TideSolver::evaluate(bool review) {
+  return with_tides(nullptr,
+                    [&](JointWalks const& joint) { return gravity_.evaluate(review, joint); });
 }
 
-auto TideSolver::evaluate(Bodies const* points, Evaluation& report) -> Tensors {
-  if (far_images_) {
-    double const side = mean_side(*scene_.box);
-    double const density = scene_.bodies.total_mass / side / side / side;
-    far_images_->set_sources(scene_.bodies, FarImages::lowest_degree);
-    // Even a lattice's tides are seven times its density.
-    far_images_->settle_degree_for_tides(derivative_allowance * options_.accuracy * density);
+Evaluation TideSolver::field_at(Bodies const& points, FieldStore& fields) {
+  calibration_.reset();
+  estimates_.reserve(exec_, points.count);
+  return with_tides(
+      &points, [&](JointWalks const& joint) { return gravity_.field_at(points, fields, joint); });
+}
+
+Evaluation TideSolver::with_tides(Bodies const* points,
+                                  std::function<Evaluation(JointWalks const&)> const& find_field) {
+  has_tensors_ = false;
+  audit_.reset();
+  // Forces keep to a method, an angle or an order that the user has chosen.
+  bool const may_join = options_.method != Method::tree && !options_.theta && !options_.order;
+  JointWalks joint;
+  if (may_join) joint = {needs_double_ ? nullptr : joint_walk<float>(), joint_walk<double>()};
+  Evaluation report = find_field(joint);
+
+  if (!has_tensors_) {
+    bool const needs_double = needs_double_ || gravity_.tuning().needs_double ||
+                              scene_.total_count <= tuning::reference_sum_limit;
+    in_floats_or_double(needs_double, "tides", [&]<class Real>(Real /*precision*/) {
+      LentTrees<Real> const trees = gravity_.trees_for<Real>(points);
+      Evaluation unreported;
+      add_interactions(report, solve<Real>(trees, nullptr, unreported).tally);
+      trees.clock.stop(report);
+      if (sizeof(Real) == 8) report.precision = Precision::double_;
+      return has_tensors_;
+    });
   }
-  Tensors tensors;
-  bool const needs_double =
-      gravity_.tuning().needs_double || scene_.total_count <= tuning::reference_sum_limit;
-  in_floats_or_double(needs_double, "tides", [&]<class Real>(Real /*precision*/) {
-    return attempt<Real>(points, tensors, report);
-  });
-  return tensors;
+  report.tide_audit = audit_;
+  return report;
 }
 
 template <class Real>
-bool TideSolver::attempt(Bodies const* points, Tensors& tensors, Evaluation& report) {
-  report = {};
-  auto& made = std::get<std::unique_ptr<Solvers<Real>>>(solvers_);
-  if (!made) made.reset(new Solvers<Real>{{exec_, options_, scene_}, {exec_, options_, scene_}});
-  made->own_trees.mark_reordered();
-  TreeSolver<Real>* const lender = gravity_.tree_of_field<Real>();
-  TreeSolver<Real>& builder = lender != nullptr ? *lender : made->own_trees;
-  DerivativeProblem<Real> problem{Derivative::tides, builder.trees_for(points),
-                                  builder.tuning().settings.kind.softened};
+JointWalk<Real> TideSolver::joint_walk() {
+  return [this](LentTrees<Real> const& trees, FieldRequest<Real> const& field, Evaluation& report) {
+    Evaluation own;
+    Outcome const outcome = solve(trees, &field, own);
+    report.method = own.method;
+    report.order = own.order;
+    report.exchange = own.exchange;
+    report.tide_audit = audit_;
+    return outcome;
+  };
+}
 
-  Units const units = problem.trees.sources.cells().units;
-  Bodies const& targets = problem.trees.targets.cells().bodies;
-  double const mass = scene_.bodies.total_mass * units.mass;
-  double const side = scene_.box ? mean_side(*scene_.box) * units.length : extent_of(problem);
-  double const least =
-      (scene_.box ? least_periodic_tide : least_open_tide) * mass / (side * side * side);
-  double const bucket_mass =
-      mass * tuning::bucket_size /
-      std::max<double>(static_cast<double>(scene_.total_count), tuning::bucket_size);
-  problem.estimates =
-      points != nullptr ? point_estimates_.reserve(targets.count + 1) : estimates_.data();
-  if (points == nullptr) problem.estimate_units = std::exchange(estimate_units_, std::nullopt);
-  bool const may_trust = problem.estimate_units && spared_audits_ > 0 &&
-                         problem.estimate_units->length == units.length &&
-                         problem.estimate_units->mass == units.mass;
-  double overstatement = 0;
+template <class Real>
+Outcome TideSolver::solve(LentTrees<Real> const& trees, FieldRequest<Real> const* field,
+                          Evaluation& report) {
+  Units const units = trees.sources.cells().units;
+  Cells<Real> const& targets = trees.targets.cells();
+  int const count = targets.bodies.count;
+  std::optional<Calibration> const last = std::exchange(calibration_, std::nullopt);
+  bool const may_trust = last && last->spared_audits > 0 && last->units.length == units.length &&
+                         last->units.mass == units.mass && last->is_softened == trees.is_softened;
+
+  DerivativeProblem<Real> problem{Derivative::tides, trees, field};
+  TideScale const scale = scale_of(problem, scene_);
+  problem.estimates = estimates_.data();
+  if (last) problem.estimate_units = last->units;
+  if (&trees.targets == &trees.sources)
+    problem.guess = [&] { guess_from_density(exec_, targets, scale, problem.estimates); };
+  float* const overstatements = may_trust ? overstatements_.reserve(count + 1) : nullptr;
   problem.estimate = [&](Quad<Real> const* tides) {
-    overstatement = estimate_from_tides(exec_, overstatement_, tides, targets.count, least,
-                                        bucket_mass, may_trust, problem.estimates);
+    estimate_from_tides(exec_, tides, count, scale, problem.estimates, overstatements);
   };
   problem.is_trusted = [&] {
-    return may_trust && scene_.ranks.sum(overstatement) <=
+    return may_trust && scene_.ranks.sum(sum_of(exec_, sum_, overstatements, count)) <=
                             most_overstatement * static_cast<double>(scene_.total_count);
   };
-  if (far_images_) {
-    problem.complete = [&](int const* rows, int count, Quad<Real>* tides) {
+
+  int image_degree = 0;
+  if (trees.far_images != nullptr) {
+    double const side = mean_side(*scene_.box);
+    double const density = scene_.bodies.total_mass / side / side / side;
+    // Even a lattice's tides are seven times its density.
+    double const allowed = derivative_allowance * options_.accuracy * density;
+    image_degree = may_trust ? last->image_degree : trees.far_images->degree_for_tides(allowed);
+    problem.complete = [&](int const* rows, int size, Quad<Real>* tides) {
       for (int axis = 0; axis < 3; ++axis) {
-        far_images_->add_tides(axis, {targets, false, rows, count}, units,
-                               tides + std::ptrdiff_t{axis} * count);
+        trees.far_images->add_tides(image_degree, axis, {targets.bodies, false, rows, size}, units,
+                                    tides + std::ptrdiff_t{axis} * size);
       }
     };
   }
 
-  double tolerance = problem.estimate_units ? tolerance_ : first_tide_tolerance * options_.accuracy;
-  Quad<Real> const* const tides = made->walk.solve(problem, tolerance, report);
-  if (tides == nullptr) return false;
-  if (points == nullptr && report.tolerance > 0) {
-    estimate_units_ = units;
-    // A tolerance that has been loosened is still to be audited.
-    --spared_audits_;
-    if (report.audit) spared_audits_ = tolerance == report.tolerance ? calls_per_audit - 1 : 0;
-    tolerance_ = tolerance;
+  auto& walk = std::get<DerivativeWalk<Real>&>(std::tie(mixed_walk_, double_walk_));
+  double tolerance = last ? last->tolerance : first_tide_tolerance * options_.accuracy;
+  Outcome const outcome = walk.solve(problem, tolerance, report);
+  has_tensors_ = outcome.is_right();
+  needs_double_ = needs_double_ || (!has_tensors_ && outcome.tally.coincident == 0);
+  if (!has_tensors_) return outcome;
+  if (report.audit) audit_ = report.audit;
+  if (report.tolerance > 0) {
+    // A tolerance is still to be audited if it has been loosened, or has only served a guess.
+    bool const is_proven = last && tolerance == report.tolerance;
+    int spared = is_proven ? calls_per_audit - 1 : 0;
+    if (last && !report.audit) spared = last->spared_audits - 1;
+    calibration_ = {units, trees.is_softened, tolerance, image_degree, spared};
   }
   for (int axis = 0; axis < 3; ++axis) {
-    tensors[axis] = Field(QuadArray(tides + std::ptrdiff_t{axis} * targets.count), units);
-    tensors[axis].acceleration_unit *= units.length;
+    tensors_[axis] = Field(QuadArray(walk.results() + std::ptrdiff_t{axis} * count), units);
+    tensors_[axis].acceleration_unit *= units.length;
   }
-  return true;
+  return outcome;
 }
 
 }  // namespace infall

@@ -7,44 +7,53 @@
 
 namespace infall {
 
-/// The tidal tensors of the particles in a scene. It borrows the forces' tree where there is one.
+/// Finds the field of the particles in a scene together with its tides. If the field is the tree's,
+/// one walk gives both. One solver serves the particles, or else other points.
 class TideSolver {
  public:
-  /// The rows of the tensors, as the accelerations of three fields.
-  using Tensors = std::array<Field, 3>;
-
   /// `scene` and `gravity` must outlive this.
   TideSolver(Exec const& exec, SolverOptions options, Scene const& scene, Gravity& gravity);
 
-  /// Collective. At `points`, or at the particles if that is null. Lasts until the next call.
-  Tensors evaluate(Bodies const* points, Evaluation& report);
+  /// Collective, as Gravity's are.
+  Evaluation evaluate(bool review);
+  Evaluation field_at(Bodies const& points, FieldStore& fields);
+  /// Of the last of those.
+  [[nodiscard]] Tensors const& tensors() const { return tensors_; }
 
   /// What must follow the particles from rank to rank.
   [[nodiscard]] AnyColumn& estimates() { return estimates_; }
 
  private:
-  template <class Real>
-  struct Solvers {
-    TreeSolver<Real> own_trees;
-    DerivativeWalk<Real> walk;
+  /// What the last tides taught, besides the estimates.
+  struct Calibration {
+    Units units;
+    bool is_softened;
+    double tolerance;
+    int image_degree;
+    int spared_audits;  ///< How many more calls may go without one.
   };
 
+  Evaluation with_tides(Bodies const* points,
+                        std::function<Evaluation(JointWalks const&)> const& find_field);
   template <class Real>
-  bool attempt(Bodies const* points, Tensors& tensors, Evaluation& report);
+  JointWalk<Real> joint_walk();
+  template <class Real>
+  Outcome solve(LentTrees<Real> const& trees, FieldRequest<Real> const* field, Evaluation& report);
 
   Exec exec_;
   SolverOptions options_;
   Scene const& scene_;
   Gravity& gravity_;
-  std::tuple<std::unique_ptr<Solvers<float>>, std::unique_ptr<Solvers<double>>> solvers_;
-  std::optional<FarImages> far_images_;
-  // What the last tides at the particles taught.
-  Column<Quad<double>> estimates_{"infall::derivatives::estimates"};
-  std::optional<Units> estimate_units_;
-  double tolerance_ = 0;
-  int spared_audits_ = 0;  ///< How many more calls may go without one.
-  ReducePlan<Sums<1>> overstatement_;
-  Buffer<Quad<double>> point_estimates_{"infall::derivatives::estimates"};
+  DerivativeWalk<float> mixed_walk_;
+  DerivativeWalk<double> double_walk_;
+  bool needs_double_ = false;
+  Tensors tensors_;
+  bool has_tensors_ = false;
+  std::optional<ErrorPercentiles> audit_;
+  std::optional<Calibration> calibration_;
+  Column<Quad<float>> estimates_{"infall::derivatives::estimates"};
+  Buffer<float> overstatements_{"infall::derivatives::overstatements"};
+  ReducePlan<Sums<1>> sum_;
 };
 
 }  // namespace infall

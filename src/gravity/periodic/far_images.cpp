@@ -295,10 +295,10 @@ double FarImages::error_of(int degree, ErrorScale const& error_scale) {
   return worst / box_.longest_side();
 }
 
-void FarImages::settle_degree_for_tides(double allowed) {
+int FarImages::degree_for_tides(double allowed) {
   int degree = lowest_degree;
   while (degree < highest_degree && tidal_error_of(degree) > allowed) degree += degree_step;
-  use(degree);
+  return degree;
 }
 
 double FarImages::tidal_error_of(int degree) {
@@ -352,31 +352,32 @@ std::vector<double> const& FarImages::polynomial(int degree) {
 
 template <class Real>
 void FarImages::add(Targets const& targets, Units units, Quad<Real>* fields) const {
-  add_polynomial(coefficients_.data(),
+  add_polynomial(degree_, coefficients_.data(),
                  targets.are_sources ? lattices_[degree_]->self_potential() : 0, targets, units,
                  fields);
 }
 
 template <class Real>
-void FarImages::add_tides(int axis, Targets const& targets, Units units, Quad<Real>* rows) {
-  add_polynomial(slopes_.upload(exec_, slope(degree_, axis, 1 / units.length)), 0, targets, units,
-                 rows);
+void FarImages::add_tides(int degree, int axis, Targets const& targets, Units units,
+                          Quad<Real>* rows) {
+  add_polynomial(degree, slopes_.upload(exec_, slope(degree, axis, 1 / units.length)), 0, targets,
+                 units, rows);
 }
 
 template <class Real>
-void FarImages::add_polynomial(double const* coefficients, double self_potential,
+void FarImages::add_polynomial(int degree, double const* coefficients, double self_potential,
                                Targets const& targets, Units units, Quad<Real>* fields) const {
   Region const region("infall::gravity::far_images");
   constexpr int per_group = AddFarImages<Real>::per_lane * lanes::width;
   lanes::for_each_group(
       "infall::gravity::far_images", exec_, (targets.count + per_group - 1) / per_group,
-      AddFarImages<Real>{targets, BoxFrame(box_), degree_, coefficients, self_potential,
+      AddFarImages<Real>{targets, BoxFrame(box_), degree, coefficients, self_potential,
                          units.mass / units.length / box_.longest_side(), units.length, fields});
 }
 
 template void FarImages::add(Targets const&, Units, Quad<float>*) const;
 template void FarImages::add(Targets const&, Units, Quad<double>*) const;
-template void FarImages::add_tides(int, Targets const&, Units, Quad<float>*);
-template void FarImages::add_tides(int, Targets const&, Units, Quad<double>*);
+template void FarImages::add_tides(int, int, Targets const&, Units, Quad<float>*);
+template void FarImages::add_tides(int, int, Targets const&, Units, Quad<double>*);
 
 }  // namespace infall

@@ -36,16 +36,17 @@ class FarImages {
   template <class Real>
   void add(Targets const& targets, Units units, Quad<Real>* fields) const;
 
-  /// Collective. Changes to the lowest degree whose tides err by at most `allowed`, for G = 1.
-  void settle_degree_for_tides(double allowed);
-  /// Adds the gradient of the acceleration along `axis` to each target's first three numbers.
+  /// Collective. The lowest degree whose tides err by at most `allowed`, for G = 1.
+  int degree_for_tides(double allowed);
+  /// Collective. Adds the gradient of the acceleration along `axis` to each target's first three
+  /// numbers.
   template <class Real>
-  void add_tides(int axis, Targets const& targets, Units units, Quad<Real>* rows);
+  void add_tides(int degree, int axis, Targets const& targets, Units units, Quad<Real>* rows);
 
  private:
   template <class Real>
-  void add_polynomial(double const* coefficients, double self_potential, Targets const& targets,
-                      Units units, Quad<Real>* fields) const;
+  void add_polynomial(int degree, double const* coefficients, double self_potential,
+                      Targets const& targets, Units units, Quad<Real>* fields) const;
   /// The polynomial's derivative along an axis of the box, times a `length`.
   std::vector<double> slope(int degree, int axis, double length);
   double tidal_error_of(int degree);

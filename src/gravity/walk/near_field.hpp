@@ -3,19 +3,15 @@
 // Defines near_field and sample_field. Each precision and kind is compiled in a file of its own.
 
 #include <atomic_sum.hpp>
-#include <bit>
 
 #include "gravity/walk/tile_walk.hpp"
+#include "gravity/walk/tiles.hpp"
 
 namespace infall {
 
 /// One lane group for each bucket, or for each of its tiles.
 template <class Real, bool Softened>
 struct NearField {
-  static constexpr int tile_size = tuning::tile_size(lanes::width);
-  static constexpr int slices = lanes::width / tile_size;
-  /// Where lanes are sliced anyway, a short tile takes twice the slices and half the time.
-  static constexpr int short_tile = slices > 1 ? tile_size / 2 : 0;
   struct Scratch {
     TileScratch<Real> tile;
     // The bucket's interactions, kept here because the walk has use for all the registers.
@@ -26,15 +22,11 @@ struct NearField {
 
   Walk<Real> walk;
   NearStep<Real> step;
-  /// A bucket has 2 to this power of lane groups.
-  int splits;
+  Tiles tiles;
 
   INFALL_FUNCTION void operator()(int i, Scratch& scratch) const {
-    int const bucket = walk.wanted_bucket(i >> splits);
-    Span rest = walk.targets.contents[bucket];
-    int const share = tuning::bucket_size >> splits;
-    int const before = (i & ((1 << splits) - 1)) * share;
-    rest = {rest.first + before, min(rest.count - before, share)};
+    int const bucket = walk.wanted_bucket(i >> tiles.splits);
+    Span const rest = tiles.targets_of(i, walk.targets.contents[bucket]);
     if (rest.count <= 0) return;
     if (step.earlier != nullptr && step.lists.blocks != nullptr) {
       ListBlock const& list = step.lists.blocks[bucket];
@@ -43,13 +35,7 @@ struct NearField {
     }
     if (lanes::once([&] { return walk.tally->has_coincident() ? 1 : 0; }) != 0) return;
     lanes::for_each_lane(1, [&](int, int) { scratch.multipoles = scratch.pairs = 0; });
-    INFALL_NO_UNROLL
-    for (; rest.count > short_tile; rest = {rest.first + tile_size, rest.count - tile_size}) {
-      walk_tile<slices>(bucket, {rest.first, min(int{tile_size}, rest.count)}, scratch);
-    }
-    if constexpr (short_tile > 0) {
-      if (rest.count > 0) walk_tile<2 * slices>(bucket, rest, scratch);
-    }
+    Tiles::for_each(rest, [&]<int Slices>(Span tile) { walk_tile<Slices>(bucket, tile, scratch); });
     lanes::for_each_lane(1, [&](int, int) {
       add_atomically(&walk.tally->m2p, scratch.multipoles);
       add_atomically(&walk.tally->p2p, scratch.pairs);
@@ -121,17 +107,9 @@ struct SampleField {
 
 template <class Real, bool Softened>
 void near_field(Exec const& exec, Walk<Real> const& walk, NearStep<Real> const& step) {
-  using Near = NearField<Real, Softened>;
-  int const buckets = walk.wanted_buckets();
-  // Few buckets wait for the slowest tile. But one group notes a bucket's work, in a fixed order.
-  int share = tuning::bucket_size;
-  if (buckets <= tuning::near_field_split_buckets && walk.work == nullptr) {
-    bool const are_fewest = Near::short_tile > 0 && 4 * buckets <= tuning::near_field_split_buckets;
-    share = are_fewest ? Near::short_tile : Near::tile_size;
-  }
-  int const splits = std::countr_zero<unsigned>(tuning::bucket_size / share);
-  lanes::for_each_group("infall::gravity::near_field", exec, buckets << splits,
-                        Near{walk, step, splits});
+  Tiles const tiles = Tiles::for_walk(walk);
+  lanes::for_each_group("infall::gravity::near_field", exec, walk.wanted_buckets() << tiles.splits,
+                        NearField<Real, Softened>{walk, step, tiles});
 }
 
 template <class Real, bool Softened>

@@ -43,6 +43,7 @@ template <class Real>
 Pass<Real> over(Cells<Real> const& forest, Pass<Real> pass) {
   pass.walk.sources = forest;
   pass.walk.targets_are_sources = false;
+  if (pass.walk.work != nullptr) pass.walk.work += pass.walk.targets.nodes;
   return pass;
 }
 
@@ -65,27 +66,30 @@ Tally Walker<Real>::run(Pass<Real> const& pass, Tree<Real> const& sources, Tree<
   clock_->enter(Phase::halo);
   remote_sources_->request(pass, sources, targets);
 
-  std::size_t const nodes = targets.cells().nodes;
-  Pass<Real> own = pass;
-  bool const counts_work = counts_work_ && pass.counts_work;
-  if (counts_work) {
-    own.walk.work = node_work_.reserve_with_headroom(2 * nodes);
-    clear(exec_, own.walk.work, 2 * nodes);
-  }
+  Pass<Real> const own = counting_work(pass);
   NearStep<Real> first = last;
   first.fields = own_fields_.reserve(targets.cells().bodies.count);
   first.is_last = false;
   Tally tally = run_stages(own, targets, first, true);
 
   clock_->enter(Phase::halo);
-  Pass<Real> remote = over(remote_sources_->receive(), own);
-  if (counts_work) remote.walk.work += nodes;
+  Pass<Real> const remote = over(remote_sources_->receive(), own);
   NearStep<Real> second = last;
   second.earlier = first.fields;
   tally.include(run_stages(remote, targets, second, false));
   clock_->enter(Phase::halo);
   remote_sources_->finish(report);
   return tally;
+}
+
+template <class Real>
+Pass<Real> Walker<Real>::counting_work(Pass<Real> pass) {
+  if (counts_work_ && pass.counts_work) {
+    std::size_t const nodes = pass.walk.targets.nodes;
+    pass.walk.work = node_work_.reserve_with_headroom(2 * nodes);
+    clear(exec_, pass.walk.work, 2 * nodes);
+  }
+  return pass;
 }
 
 /// With `has_mail`, the remote sources' messages travel meanwhile.
@@ -130,27 +134,31 @@ template <class Real>
 void Walker<Real>::for_each_forest(Pass<Real> pass, Tree<Real> const& sources,
                                    Tree<Real> const& targets,
                                    std::function<void(Walk<Real> const&)> const& action) {
-  pass.uses_locals = false;
+  pass.uses_locals = pass.counts_work = false;
   pass.walk.criterion = pass.near_criterion;
-  for_each_whole_forest(pass, sources, targets, action);
+  Exchange unreported;
+  for_each_whole_forest(pass, sources, targets, unreported,
+                        [&](Walk<Real> const& walk, bool /*is_last*/) { action(walk); });
 }
 
 template <class Real>
 void Walker<Real>::for_each_whole_forest(Pass<Real> pass, Tree<Real> const& sources,
-                                         Tree<Real> const& targets,
-                                         std::function<void(Walk<Real> const&)> const& action) {
+                                         Tree<Real> const& targets, Exchange& report,
+                                         ForestAction const& action) {
   pass.walk.tally = tally_.reset(exec_);
-  if (remote_sources_) remote_sources_->request(pass, sources, targets);
-  action(pass.walk);
-  if (!remote_sources_) return;
-  action(over(remote_sources_->receive(), pass).walk);
-  Exchange unreported;
-  remote_sources_->finish(unreported);
+  if (!remote_sources_) return action(pass.walk, true);
+  remote_sources_->request(pass, sources, targets);
+  pass = counting_work(pass);
+  action(pass.walk, false);
+  action(over(remote_sources_->receive(), pass).walk, true);
+  remote_sources_->finish(report);
 }
 
 template <class Real>
 Lists Walker<Real>::descend_whole(Walk<Real> walk, int order, std::vector<Span> const& levels,
                                   FarStage const& far, Tally& tally) {
+  // These walks are stricter than the field's, so their lists are longer.
+  reserve_lists(walk.targets, 4);
   while (true) {
     walk.tally = tally_.reset(exec_);
     Lists const lists = descend(walk, order, levels, {}, far);
@@ -159,6 +167,13 @@ Lists Walker<Real>::descend_whole(Walk<Real> walk, int order, std::vector<Span> 
     tally.include(counted);
     return lists;
   }
+}
+
+/// For `lengths` times what the field's lists usually take.
+template <class Real>
+void Walker<Real>::reserve_lists(Cells<Real> const& targets, std::size_t lengths) {
+  lists_[0].reserve_with_headroom(lengths * 5 * targets.buckets / 4 + spare_blocks);
+  lists_[1].reserve_with_headroom(lengths * 2 * (targets.nodes - targets.buckets) + spare_blocks);
 }
 
 /// The far field, from the top down. Returns the buckets' lists.
@@ -171,8 +186,7 @@ Lists Walker<Real>::descend(Walk<Real> const& walk, int order, std::vector<Span>
   Cells<Real> const& targets = walk.targets;
   std::size_t const upper_nodes = targets.nodes - targets.buckets;
   step.locals = locals_.reserve_with_headroom(upper_nodes * terms::first(order + 1));
-  lists_[0].reserve_with_headroom(std::size_t{5} * targets.buckets / 4 + spare_blocks);
-  lists_[1].reserve_with_headroom(2 * upper_nodes + spare_blocks);
+  reserve_lists(targets, 1);
 
   step.level = 0;
   while (levels[step.level].count > tuning::far_field_top_nodes) ++step.level;

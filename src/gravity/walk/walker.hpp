@@ -28,9 +28,10 @@ class Walker {
 
   // For walks that sum something other than the field.
 
+  using ForestAction = std::function<void(Walk<Real> const&, bool is_last)>;
   /// As `for_each_forest`, but as far as the whole pass needs them.
   void for_each_whole_forest(Pass<Real> pass, Tree<Real> const& sources, Tree<Real> const& targets,
-                             std::function<void(Walk<Real> const&)> const& action);
+                             Exchange& report, ForestAction const& action);
   using FarStage = std::function<void(Walk<Real> const&, FarStep<Real> const&)>;
   /// Has `far` take each level from the top down, with room for local expansions of this order, and
   /// again until all lists fit. Returns the buckets' lists, and adds to `tally`. Not collective.
@@ -38,9 +39,11 @@ class Walker {
                       FarStage const& far, Tally& tally);
 
  private:
+  Pass<Real> counting_work(Pass<Real> pass);
   Tally run_stages(Pass<Real> pass, Tree<Real>& targets, NearStep<Real> step, bool has_mail);
   Lists descend(Walk<Real> const& walk, int order, std::vector<Span> const& levels,
                 FarStep<Real> step, FarStage const& far);
+  void reserve_lists(Cells<Real> const& targets, std::size_t lengths);
   bool had_room(std::vector<Span> const& levels, Tally const& tally);
 
   Exec exec_;
