@@ -59,9 +59,12 @@ module infall
     generic :: move_particles => move_doubles, move_arrays
     generic :: forces => force_doubles, force_arrays
     generic :: forces_at => force_doubles_at, force_arrays_at
+    generic :: tides => tide_doubles, tide_arrays
+    generic :: tides_at => tide_doubles_at, tide_arrays_at
     procedure :: potential_energy, check
     procedure, private :: set_doubles, set_arrays, move_doubles, move_arrays
     procedure, private :: force_doubles, force_arrays, force_doubles_at, force_arrays_at
+    procedure, private :: tide_doubles, tide_arrays, tide_doubles_at, tide_arrays_at
   end type
 
   type, public :: infall_simulation
@@ -70,6 +73,7 @@ module infall
     procedure :: create => create_simulation, destroy => destroy_simulation
     procedure :: step_towards, advance_to, add, remove, update
     procedure :: snapshot => simulation_snapshot, forces => simulation_forces, diagnostics
+    procedure :: field_work
   end type
 
   public :: infall_field_function, infall_version
@@ -130,7 +134,8 @@ module infall
   procedure(takes_time), bind(c) :: infall_simulation_step_towards, infall_simulation_advance_to
   procedure(takes_arrays), bind(c) :: infall_solver_set_arrays, infall_solver_move_arrays, &
                                       infall_solver_force_arrays_at
-  procedure(gives_number), bind(c) :: infall_solver_potential_energy, infall_solver_check
+  procedure(gives_number), bind(c) :: infall_solver_potential_energy, infall_solver_check, &
+                                      infall_simulation_field_work
 
   interface
     integer(c_size_t) function strlen(text) bind(c)
@@ -219,6 +224,17 @@ module infall
       import
       type(c_ptr), value :: solver
       type(infall_array), intent(in), optional :: accelerations, potentials
+    end function
+    integer(c_int) function infall_solver_tide_arrays(solver, tides) bind(c)
+      import
+      type(c_ptr), value :: solver
+      type(infall_array), intent(in) :: tides
+    end function
+    integer(c_int) function infall_solver_tide_arrays_at(solver, points, tides, accelerations, &
+                                                         potentials) bind(c)
+      import
+      type(c_ptr), value :: solver
+      type(infall_array), intent(in), optional :: points, tides, accelerations, potentials
     end function
     integer(c_int) function infall_simulation_remove(simulation, count, ids) bind(c)
       import
@@ -514,6 +530,43 @@ contains
                 stat, errmsg)
   end subroutine
 
+  subroutine tide_doubles(self, tides, stat, errmsg)
+    class(infall_solver), intent(inout) :: self
+    real(c_double), intent(out), contiguous, target :: tides(:, :, :)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call tide_arrays(self, tensors(tides), stat, errmsg)
+  end subroutine
+
+  subroutine tide_arrays(self, tides, stat, errmsg)
+    class(infall_solver), intent(inout) :: self
+    type(infall_array), intent(in) :: tides
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call report(infall_solver_tide_arrays(self%handle, tides), stat, errmsg)
+  end subroutine
+
+  subroutine tide_doubles_at(self, points, tides, accelerations, potentials, stat, errmsg)
+    class(infall_solver), intent(inout) :: self
+    real(c_double), intent(in), contiguous, target :: points(:, :)
+    real(c_double), intent(out), contiguous, target :: tides(:, :, :)
+    real(c_double), intent(out), contiguous, target, optional :: accelerations(:, :), potentials(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call tide_arrays_at(self, vectors(points), tensors(tides), vectors(accelerations), &
+                        scalars(potentials), stat, errmsg)
+  end subroutine
+
+  subroutine tide_arrays_at(self, points, tides, accelerations, potentials, stat, errmsg)
+    class(infall_solver), intent(inout) :: self
+    type(infall_array), intent(in) :: points, tides
+    type(infall_array), intent(in), optional :: accelerations, potentials
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call report(infall_solver_tide_arrays_at(self%handle, points, tides, accelerations, &
+                                             potentials), stat, errmsg)
+  end subroutine
+
   subroutine potential_energy(self, energy, stat, errmsg)
     class(infall_solver), intent(inout) :: self
     real(c_double), intent(out) :: energy
@@ -627,6 +680,14 @@ contains
     call report(infall_simulation_diagnostics(self%handle, values), stat, errmsg)
   end subroutine
 
+  subroutine field_work(self, work, stat, errmsg)
+    class(infall_simulation), intent(in) :: self
+    real(c_double), intent(out) :: work
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call report(infall_simulation_field_work(self%handle, work), stat, errmsg)
+  end subroutine
+
   ! Between the two languages
 
   subroutine report(status, stat, errmsg)
@@ -675,7 +736,15 @@ contains
     call fail(infall_bad_input, trim(message), stat, errmsg)
   end function
 
-  ! The next two describe an array of their caller's, which must be a contiguous target.
+  ! The next three describe an array of their caller's, which must be a contiguous target.
+  type(infall_array) function tensors(values) result(array)
+    real(c_double), target :: values(:, :, :)
+    array%rows = size(values, 3, c_size_t)
+    array%columns = size(values, 1, c_size_t)*size(values, 2, c_size_t)
+    array%row_stride = int(array%columns, c_ptrdiff_t)
+    if (array%rows > 0 .and. array%columns > 0) array%data = c_loc(values(1, 1, 1))
+  end function
+
   type(infall_array) function vectors(values) result(array)
     real(c_double), target, optional :: values(:, :)
     if (.not. present(values)) return

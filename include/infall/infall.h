@@ -104,6 +104,11 @@ infall_status infall_solver_forces(infall_solver* solver, size_t count, double* 
 /* The field at other points. Reuses the particles' tree. */
 infall_status infall_solver_forces_at(infall_solver* solver, size_t count, double const* points,
                                       double* accelerations, double* potentials);
+/* Nine numbers a row, d a_i / d x_j. Ask for them before the forces, which then cost nothing more.
+ */
+infall_status infall_solver_tides(infall_solver* solver, size_t count, double* tides);
+infall_status infall_solver_tides_at(infall_solver* solver, size_t count, double const* points,
+                                     double* tides, double* accelerations, double* potentials);
 infall_status infall_solver_potential_energy(infall_solver* solver, double* energy);
 /* The 99th percentile of the relative force error, in a sample, against a direct sum in double. */
 infall_status infall_solver_check(infall_solver* solver, double* error);
@@ -133,6 +138,11 @@ infall_status infall_solver_force_arrays(infall_solver* solver, infall_array con
 infall_status infall_solver_force_arrays_at(infall_solver* solver, infall_array const* points,
                                             infall_array const* accelerations,
                                             infall_array const* potentials);
+infall_status infall_solver_tide_arrays(infall_solver* solver, infall_array const* tides);
+infall_status infall_solver_tide_arrays_at(infall_solver* solver, infall_array const* points,
+                                           infall_array const* tides,
+                                           infall_array const* accelerations,
+                                           infall_array const* potentials);
 
 /* Simulations: an N-body system on the device. */
 
@@ -176,6 +186,8 @@ typedef struct infall_diagnostics {
 
 infall_status infall_simulation_diagnostics(infall_simulation const* simulation,
                                             infall_diagnostics* diagnostics);
+/* What external fields have added to the total energy so far, by moving, growing or dragging. */
+infall_status infall_simulation_field_work(infall_simulation const* simulation, double* work);
 
 /* NOLINTEND(readability-identifier-naming) */
 

@@ -119,3 +119,7 @@ infall_status infall_simulation_diagnostics(infall_simulation const* simulation,
                                             .angular_momentum = {lx, ly, lz}};
   });
 }
+
+infall_status infall_simulation_field_work(infall_simulation const* simulation, double* work) {
+  return guarded([&] { required(work, "work") = running(simulation).diagnostics().field_work; });
+}

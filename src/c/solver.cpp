@@ -8,6 +8,7 @@ struct infall_solver {
   infall::Solver solver;
   /// Unset until the present particles have been evaluated.
   std::optional<bool> is_accurate{};
+  bool has_tides = false;  ///< Whether that evaluation found them.
 };
 
 namespace infall::c {
@@ -59,13 +60,18 @@ infall_solver planned_solver(infall_options given, Snapshot& snapshot) {
 
 Solver& with_new_particles(infall_solver* handle) {
   required(handle, "solver").is_accurate.reset();
+  handle->has_tides = false;
   return handle->solver;
 }
 
 template <class Use>
-infall_status with_forces(infall_solver* handle, Use const& use) {
+infall_status with_forces(infall_solver* handle, Use const& use, bool needs_tides = false) {
   return guarded([&] {
-    auto& [solver, is_accurate] = required(handle, "solver");
+    auto& [solver, is_accurate, has_tides] = required(handle, "solver");
+    if (needs_tides && !has_tides) {
+      is_accurate = solver.evaluate_with_tides().is_accurate;
+      has_tides = true;
+    }
     if (!is_accurate.has_value()) is_accurate = solver.evaluate().is_accurate;
     use(solver);
     if (!*is_accurate) throw Inaccurate();
@@ -135,6 +141,22 @@ infall_status infall_solver_force_arrays_at(infall_solver* solver, infall_array 
   });
 }
 
+infall_status infall_solver_tide_arrays(infall_solver* solver, infall_array const* tides) {
+  auto const write = [&](infall::Solver& evaluated) { evaluated.write_tides(output_from(tides)); };
+  return infall::c::with_forces(solver, write, /*needs_tides=*/true);
+}
+
+infall_status infall_solver_tide_arrays_at(infall_solver* solver, infall_array const* points,
+                                           infall_array const* tides,
+                                           infall_array const* accelerations,
+                                           infall_array const* potentials) {
+  return guarded([&] {
+    required(solver, "solver")
+        .solver.write_tides_at(input_from(&required(points, "points")), output_from(tides),
+                               output_from(accelerations), output_from(potentials));
+  });
+}
+
 infall_status infall_solver_set_particles(infall_solver* solver, size_t count,
                                           double const* positions, double const* masses,
                                           double const* softenings) {
@@ -162,6 +184,18 @@ infall_status infall_solver_forces_at(infall_solver* solver, size_t count, doubl
   infall_array const arrays[] = {plain_positions(points, count), plain(accelerations, count, 3),
                                  plain(potentials, count)};
   return infall_solver_force_arrays_at(solver, &arrays[0], &arrays[1], &arrays[2]);
+}
+
+infall_status infall_solver_tides(infall_solver* solver, size_t count, double* tides) {
+  infall_array const array = plain(tides, count, 9);
+  return infall_solver_tide_arrays(solver, &array);
+}
+
+infall_status infall_solver_tides_at(infall_solver* solver, size_t count, double const* points,
+                                     double* tides, double* accelerations, double* potentials) {
+  infall_array const arrays[] = {plain_positions(points, count), plain(tides, count, 9),
+                                 plain(accelerations, count, 3), plain(potentials, count)};
+  return infall_solver_tide_arrays_at(solver, &arrays[0], &arrays[1], &arrays[2], &arrays[3]);
 }
 
 infall_status infall_solver_potential_energy(infall_solver* solver, double* energy) {

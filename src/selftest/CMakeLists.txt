@@ -1,5 +1,6 @@
 infall_host_sources(
   analysis_checks.cpp
+  derivative_checks.cpp
   direct_reference.cpp
   ewald_reference.cpp
   gravity_checks.cpp

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <functional>
+#include <infall/error.hpp>
 #include <infall/solver.hpp>
 #include <span>
 #include <string>
@@ -25,6 +26,7 @@ using Checks = std::vector<Check>;
 // These use one rank's device, and never communicate.
 Checks primitive_checks();
 Checks gravity_checks();
+Checks derivative_checks();
 Checks orbit_checks();
 Checks analysis_checks();
 /// These are collective.
@@ -33,6 +35,12 @@ Checks rank_checks(Communicator const& ranks);
 /// The larger of two errors. NaN counts as infinite.
 inline double worse(double a, double b) {
   return std::isnan(a) || std::isnan(b) ? HUGE_VAL : std::max(a, b);
+}
+
+/// The solver mends a failed audit by going over to double, which would hide a faulty kernel.
+inline void require_precision(Evaluation const& report, Precision precision) {
+  if (report.precision != precision)
+    throw Error("the solver's own audit failed in mixed precision");
 }
 
 double distance(Vector3 const& a, Vector3 const& b);

@@ -18,10 +18,7 @@ double solver_error(Particles const& particles, SolverOptions const& options) {
   Solver solver(options);
   solver.set_particles(particles);
   Evaluation const report = solver.evaluate();
-  // The solver mends a failed audit by going over to double, which would hide a faulty kernel.
-  if (options.method != Method::direct && report.precision != options.precision) {
-    throw Error("the solver's own audit failed in mixed precision");
-  }
+  if (options.method != Method::direct) require_precision(report, options.precision);
   return sampled_force_error(solver.forces(), particles, options, 0, force_samples);
 }
 

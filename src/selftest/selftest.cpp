@@ -36,7 +36,8 @@ Verdict judge(Check const& check, Communicator const& ranks, bool is_collective)
 }  // namespace
 
 void run(Communicator const& ranks, std::function<void(Verdict const&)> const& report) {
-  for (auto* const family : {primitive_checks, gravity_checks, orbit_checks, analysis_checks}) {
+  for (auto* const family :
+       {primitive_checks, gravity_checks, derivative_checks, orbit_checks, analysis_checks}) {
     for (Check const& check : family()) report(judge(check, ranks, false));
   }
   for (Check const& check : rank_checks(ranks)) report(judge(check, ranks, true));

@@ -96,6 +96,54 @@ TEST_CASE("C: a solver follows its options and gives the direct sum's forces") {
   CHECK(std::max(errors.max, errors.potential_p99) < 1e-3);
 }
 
+TEST_CASE("C: tides follow the particles") {
+  CSolver solver;
+  ok(infall_solver_create(&solver.handle, nullptr));
+  std::vector<double> positions{0, 0, 0, 0, 0, 2};
+  std::vector<double> const masses{8, 0};
+  std::vector<double> tides(18);
+  ok(infall_solver_set_particles(solver, 2, positions.data(), masses.data(), nullptr));
+  ok(infall_solver_forces(solver, 2, nullptr, nullptr));
+  ok(infall_solver_tides(solver, 2, tides.data()));
+  CHECK_THAT(tides[17], WithinRel(2, 1e-12));
+  positions[5] = 1;
+  ok(infall_solver_move_particles(solver, 2, positions.data(), nullptr, nullptr));
+  ok(infall_solver_tides(solver, 2, tides.data()));
+  CHECK_THAT(tides[9], WithinRel(-8, 1e-12));
+
+  Vector3 const point{4, 0, 0};
+  double potential = 0;
+  ok(infall_solver_tides_at(solver, 1, point.data(), tides.data(), nullptr, &potential));
+  CHECK_THAT(tides[0], WithinRel(0.25, 1e-12));
+  CHECK_THAT(potential, WithinRel(-2, 1e-12));
+  refused(infall_solver_tides(solver, 1, tides.data()), "tides");
+}
+
+TEST_CASE("C: a growing field's work is the energy that it adds") {
+  COptions const options{{"dt", 0.01}};
+  ok(infall_options_set_text(options, "external", "point-mass,mass=1"));
+  ok(infall_options_set_numbers(options, "external.growth-times", 2, std::array{0.0, 1.0}.data()));
+  Vector3 const position{1, 0, 0};
+  Vector3 const velocity{0, 1, 0};
+  double const mass = 1;
+  CSnapshot star;
+  ok(infall_snapshot_create(&star.handle, 1, position.data(), &mass, velocity.data(), nullptr,
+                            nullptr, nullptr));
+  CSimulation simulation;
+  ok(infall_simulation_create(&simulation.handle, star, options));
+  auto const energy = [&] {
+    infall_diagnostics now{};
+    ok(infall_simulation_diagnostics(simulation, &now));
+    return now.kinetic_energy + now.external_energy;
+  };
+  double const before = energy();
+  ok(infall_simulation_advance_to(simulation, 1));
+  double work = 0;
+  ok(infall_simulation_field_work(simulation, &work));
+  CHECK(work < -0.1);
+  CHECK_THAT(work, WithinRel(energy() - before, 1e-2));
+}
+
 TEST_CASE("C: a snapshot passes through a file, whose G a solver takes unless told another") {
   ScratchFolder const folder;
   std::vector<double> const positions{0, 0, 0, 0, 0, 2};

@@ -45,7 +45,7 @@ contains
   ! From and into sections that are not contiguous.
   subroutine test_solver()
     integer, parameter :: n = 500
-    real(c_double) :: bodies(4, n), found(4, n), exact(4, n), d(3), r, energy, error, far(1)
+    real(c_double) :: bodies(4, n), found(4, n), exact(4, n), d(3), r, energy, error, far(1), tides(3, 3, 2)
     type(infall_options) :: options
     type(infall_solver) :: solver
     integer :: i, j
@@ -75,6 +75,11 @@ contains
     call expect(error < 1d-5, "check")
     call solver%forces_at(reshape([1d6, 0d0, 0d0], [3, 1]), potentials=far)
     call expect(abs(far(1)/(-2d-6*sum(bodies(4, :))) - 1) < 1d-5, "points")
+    call solver%set_particles(reshape([0d0, 0d0, 0d0, 0d0, 0d0, 2d0], [3, 2]), [4d0, 0d0])
+    call solver%tides(tides)
+    call expect(abs(tides(3, 3, 2) - 2) + abs(tides(1, 1, 2) + 1) < 1d-12, "tides")
+    call solver%tides_at(reshape([1d0, 0d0, 0d0], [3, 1]), tides(:, :, 1:1), potentials=far)
+    call expect(abs(tides(1, 1, 1) - 16) + abs(far(1) + 8) < 1d-12, "tides at points")
     call solver%destroy()
     call options%destroy()
   end subroutine
@@ -128,7 +133,7 @@ contains
   ! x = cos(2 t).
   subroutine test_simulation()
     real(c_double), target :: stiffness = 4
-    real(c_double) :: x(3, 1), a(3, 1), phi(1)
+    real(c_double) :: x(3, 1), a(3, 1), phi(1), work
     type(infall_options) :: options
     type(infall_snapshot) :: snapshot
     type(infall_simulation) :: simulation
@@ -153,6 +158,8 @@ contains
     call expect(abs(a(1, 1) + 4*cos(2d0)) + abs(phi(1) - 2*cos(2d0)**2) < 1d-3, "field")
     call expect(abs(now%kinetic_energy + now%external_energy - 6) < 1d-3, "energy in the field")
     call expect(abs(now%momentum(1) + 6*sin(2d0)) < 1d-3, "momentum")
+    call simulation%field_work(work)
+    call expect(abs(work) < 1d-3, "the work of a steady field")
     call simulation%update(masses=[2d0], velocities=reshape([0d0, 3d0, 0d0], [3, 1]))
     call simulation%diagnostics(now)
     call expect(abs(now%kinetic_energy - 9) < 1d-12, "update")
