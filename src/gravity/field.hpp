@@ -48,6 +48,18 @@ struct Field {
 /// The rows of tidal tensors, as the accelerations of three fields.
 using Tensors = std::array<Field, 3>;
 
+/// From three runs of `count` quads, one for each row.
+template <class Real>
+Tensors tensors_at(Quad<Real> const* quads, int count, Units units) {
+  Tensors tensors;
+  for (Field& row : tensors) {
+    row = Field(QuadArray(quads), units);
+    row.acceleration_unit *= units.length;
+    quads += count;
+  }
+  return tensors;
+}
+
 /// The acceleration that a potential suggests. Far below it, the force counts as vanishing.
 INFALL_FUNCTION double natural_acceleration(double potential, double total_mass) {
   return total_mass > 0 ? potential / total_mass * potential : 0;

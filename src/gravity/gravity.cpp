@@ -107,7 +107,7 @@ bool Gravity::has_vanishing_field() {
          ErrorScaleMaker::vanishing_acceleration(scene_);
 }
 
-Evaluation Gravity::evaluate(bool review, JointWalks const& joint) {
+Evaluation Gravity::evaluate(bool review, TideRequest const& tides) {
   Region const region("infall::gravity::evaluate");
   Evaluation report;
   forget_trees();
@@ -116,7 +116,7 @@ Evaluation Gravity::evaluate(bool review, JointWalks const& joint) {
   bool const is_direct = prefers_direct_sum(is_first && !review);
   is_field_from_tree_ = false;
   bool const was_on_mesh = is_field_from_mesh();
-  if (evaluate_on_mesh(review, report)) return report;
+  if (evaluate_on_mesh(review, tides, report)) return report;
   // The mesh may have left a first estimate, and the tree has yet to be audited.
   review = review || was_on_mesh || (mesh_ && is_first);
   if (is_direct && (scene_.box || scene_.total_count <= tuning::reference_sum_limit)) {
@@ -129,7 +129,7 @@ Evaluation Gravity::evaluate(bool review, JointWalks const& joint) {
                                          std::optional<Field> const& estimate, Quad<Real>* fields) {
       return is_direct ? solver.direct.evaluate(fields, report)
                        : solver.tree.evaluate(review, estimate, fields, report,
-                                              std::get<JointWalk<Real>>(joint));
+                                              std::get<JointWalk<Real>>(tides.walks));
     };
     Outcome outcome = in_enough_precision(needs_double_, fields_, scene_.bodies.count, attempt);
     if (is_direct && (is_first || review) && !needs_double_ && !is_direct_sum_accurate()) {
@@ -148,13 +148,14 @@ Evaluation Gravity::evaluate(bool review, JointWalks const& joint) {
 bool Gravity::is_field_from_mesh() const { return mesh_ && mesh_->tuning().is_in_use(); }
 
 /// False if the particles are left to the other methods.
-bool Gravity::evaluate_on_mesh(bool review, Evaluation& report) {
+bool Gravity::evaluate_on_mesh(bool review, TideRequest const& tides, Evaluation& report) {
   if (!mesh_) return false;
   Evaluation found;
-  std::optional<Outcome> const outcome =
-      mesh_->evaluate(review, fields_, found, [&] { solvers_ = {}; });
+  std::optional<Outcome> const outcome = mesh_->evaluate(review, tides.take_from_mesh != nullptr,
+                                                         fields_, found, [&] { solvers_ = {}; });
   if (!outcome) return false;
   require_sound(*outcome);
+  if (std::optional<Tensors> const tensors = mesh_->tensors()) tides.take_from_mesh(*tensors);
   report = found;
   return true;
 }
@@ -303,7 +304,7 @@ double Gravity::potential_energy() {
   return options_.gravitational_constant * energy;
 }
 
-Evaluation Gravity::field_at(Bodies const& points, FieldStore& fields, JointWalks const& joint) {
+Evaluation Gravity::field_at(Bodies const& points, FieldStore& fields, TideRequest const& tides) {
   fields.discard();
   // With few of either, the sum costs less than a sort and an audit.
   std::uint64_t const fewer =
@@ -318,7 +319,7 @@ Evaluation Gravity::field_at(Bodies const& points, FieldStore& fields, JointWalk
   Evaluation report;
   auto const attempt = [&]<class Real>(Solvers<Real>& solver, auto const& /*estimate*/,
                                        Quad<Real>* room) {
-    return solver.tree.evaluate_at(points, room, report, std::get<JointWalk<Real>>(joint));
+    return solver.tree.evaluate_at(points, room, report, std::get<JointWalk<Real>>(tides.walks));
   };
   Outcome const outcome = in_enough_precision(needs_double, fields, points.count, attempt);
   report.precision = needs_double ? Precision::double_ : Precision::mixed;

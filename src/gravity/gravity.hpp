@@ -40,8 +40,8 @@ class Gravity {
   ~Gravity();
 
   /// With `review`, the solver measures its error and corrects its settings, as it does the first
-  /// time. If it takes the tree, the `joint` walk of that precision stands in for its own.
-  Evaluation evaluate(bool review, JointWalks const& joint = {});
+  /// time.
+  Evaluation evaluate(bool review, TideRequest const& tides = {});
   /// Renews the field at the flagged rows, if not at more. Since the last `evaluate`, particles may
   /// have moved but not changed places.
   Evaluation evaluate_active(ParticleFlags const& is_active);
@@ -70,7 +70,7 @@ class Gravity {
   [[nodiscard]] double potential_energy();
 
   /// Positions must not have changed since the last evaluation.
-  Evaluation field_at(Bodies const& points, FieldStore& fields, JointWalks const& joint = {});
+  Evaluation field_at(Bodies const& points, FieldStore& fields, TideRequest const& tides = {});
 
   /// Compares a sample of the last evaluation with a direct sum in double.
   ErrorPercentiles check(std::size_t samples);
@@ -104,7 +104,7 @@ class Gravity {
   bool is_direct_sum_accurate();
   bool has_vanishing_field();
   [[nodiscard]] bool is_field_from_mesh() const;
-  bool evaluate_on_mesh(bool review, Evaluation& report);
+  bool evaluate_on_mesh(bool review, TideRequest const& tides, Evaluation& report);
   void evaluate_by_reference(Evaluation& report);
   void require_sound(Outcome const& outcome) const;
   std::vector<int> choose_rows(int count, std::size_t samples);

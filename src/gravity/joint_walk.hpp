@@ -34,7 +34,10 @@ template <class Real>
 using JointWalk =
     std::function<Outcome(LentTrees<Real> const&, FieldRequest<Real> const&, Evaluation&)>;
 
-/// Either may be empty.
-using JointWalks = std::tuple<JointWalk<float>, JointWalk<double>>;
+/// Asks for tides along with the field, from whichever method gives that.
+struct TideRequest {
+  std::tuple<JointWalk<float>, JointWalk<double>> walks;  ///< For the tree. Either may be empty.
+  std::function<void(Tensors const&)> take_from_mesh;
+};
 
 }  // namespace infall

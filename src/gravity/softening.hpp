@@ -93,6 +93,19 @@ INFALL_FUNCTION Pull<V> spline_pull(V const& mass, SplineDistance<V> const& dist
           mass * select(inner, inner_force, outer_force)};
 }
 
+/// A third of what the tide of that `pull` has along the pair, above what it has across. By
+/// Poisson's equation this is the force, less 4 pi / 3 times the density.
+template <class V>
+INFALL_FUNCTION V spline_stretch(V const& mass, SplineDistance<V> const& distance,
+                                 Pull<V> const& pull) {
+  using Real = Scalar<V>;
+  auto const& [inverse_r, q, inverse_h] = distance;
+  V const inner = q * q * (Real(25.6) - q * Real(32)) * (inverse_h * inverse_h * inverse_h);
+  V const rest = (Real(1) - q) * q * inverse_r;
+  return select(q < V(0.5), mass * inner,
+                pull.force - mass * Real(64.0 / 3) * (rest * rest * rest));
+}
+
 template <class V>
 INFALL_FUNCTION V inverse_support(V const& softening) {
   return Scalar<V>(1 / spline_support) / softening;

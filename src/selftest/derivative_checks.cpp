@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "models/benchmark_sets.hpp"
 #include "selftest/check.hpp"
 #include "selftest/reference.hpp"
@@ -52,6 +54,26 @@ double tide_error(double softening) {
                                    derivative_samples));
 }
 
+/// Every point of a cubic lattice has an isotropic tide, whose trace is that of the background.
+double lattice_tide_error() {
+  constexpr int side = 16;
+  Particles lattice;
+  for (int k = 0; k < side * side * side; ++k) {
+    int const row = k / side;
+    int const plane = row / side;
+    lattice.positions.push_back({k % side + 0.3, row % side + 0.4, plane + 0.5});
+    lattice.masses.push_back(1);
+  }
+  Solver solver({.box = Vector3{side, side, side}});
+  solver.set_particles(lattice);
+  std::vector<double> tides(9 * lattice.size());
+  solver.write_tides({tides.data(), lattice.size(), 9});
+  double error = 0;
+  for (std::size_t k = 0; k < tides.size(); ++k)
+    error = worse(error, std::abs(tides[k] * 0.75 / std::numbers::pi - (k % 9 % 4 == 0 ? 1 : 0)));
+  return error;
+}
+
 /// For the energy plus the total force along x, with the cotangents held fixed. The gradients are
 /// then -m a by a position, and phi / 2 - a_x by a mass.
 double gradient_error(double softening) {
@@ -84,6 +106,7 @@ double gradient_error(double softening) {
 Checks derivative_checks() {
   return {{"tides", 1e-3, [] { return tide_error(0); }},
           {"tides, softened", 1e-3, [] { return tide_error(0.06); }},
+          {"tides, even box", 1e-2, lattice_tide_error},
           {"gradients", 1e-2, [] { return gradient_error(0); }},
           {"gradients, softened", 1e-2, [] { return gradient_error(0.06); }}};
 }

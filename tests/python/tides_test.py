@@ -73,14 +73,17 @@ class TidesTest(Case):
             rows = range(min(count, 100))
             exact = ewald_tides(positions, masses, sides, rows)
             for accuracy in (1e-3, 2e-5):
-                found = infall.forces(positions, masses, accuracy, box=sides, tides=True).tides
-                self.assertLess(worst_but_one_percent(found[rows], exact), 10 * accuracy)
+                for method in ("fmm", "auto" if count < 100 else "mesh"):
+                    options = {"box": sides, "tides": True, "method": method}
+                    found = infall.forces(positions, masses, accuracy, **options).tides
+                    self.assertLess(worst_but_one_percent(found[rows], exact), 10 * accuracy)
 
     def test_lattice(self):
         positions = np.mgrid[:12, :12, :12].reshape(3, -1).T + 0.5
-        found = infall.forces(positions, 1, box=12, tides=True).tides
-        exact = np.broadcast_to(4 * np.pi / 3 * np.eye(3), found.shape)
-        self.assertLess(worst_but_one_percent(found, exact), 1e-2)
+        for method in ("fmm", "mesh"):
+            found = infall.forces(positions, 1, box=12, tides=True, method=method).tides
+            exact = np.broadcast_to(4 * np.pi / 3 * np.eye(3), found.shape)
+            self.assertLess(worst_but_one_percent(found, exact), 1e-2)
 
     def test_time_loop(self):
         positions, masses, _ = cloud(1500)
@@ -137,14 +140,15 @@ class ProgramTest(Case):
     def test_ranks(self):
         output = self.folder / "out.npy"
         command = [*shlex.split(os.environ["INFALL_MPIEXEC"]), "3", os.environ["INFALL_PROGRAM"]]
-        command += ["forces", self.input, "-o", output, "--tides", "--method", "fmm"]
+        command += ["forces", self.input, "-o", output, "--tides"]
         periodic = infall.forces(self.positions, self.masses, 1e-5, box=4, tides=True).tides
         for options, exact in (
-            (["--repeat", "4"], exact_tides(self.positions, self.masses)),
-            (["--at", self.at], exact_tides(self.positions, self.masses, self.points)),
-            (["--box", "4"], periodic),
+            (["--method", "fmm", "--repeat", "4"], exact_tides(self.positions, self.masses)),
+            (["--method", "fmm", "--at", self.at], exact_tides(self.positions, self.masses, self.points)),
+            (["--method", "fmm", "--box", "4"], periodic),
+            (["--method", "mesh", "--box", "4"], periodic),
         ):
-            with self.subTest(options[0]):
+            with self.subTest(options[1:3]):
                 subprocess.run(
                     [*command, *options],
                     check=True,

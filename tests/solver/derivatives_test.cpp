@@ -149,6 +149,32 @@ TEST_CASE("A lone particle's bucket does not make the backward pass dear", "[one
         4 * solver.evaluate().cell_cell_interactions);
 }
 
+TEST_CASE("The mesh gives the tree's tides, for any softenings and for very close pairs") {
+  Particles particles = make_set("uniform", 1500);
+  bool const is_softened = GENERATE(false, true);
+  for (std::size_t row = 0; is_softened && row < particles.size(); ++row)
+    particles.softenings.push_back(row % 3 == 0 ? 0.03 : 0.001);
+  particles.positions[1] = particles.positions[0];
+  particles.positions[1][0] += 1e-9;
+  auto const tides_by = [&](Method method, double accuracy) {
+    Solver solver({.accuracy = accuracy, .method = method, .box = Vector3{1, 1, 1}});
+    solver.set_particles(particles);
+    solver.evaluate();
+    Evaluation const report = solver.evaluate_with_tides();
+    CHECK((report.method == method && report.tide_audit));
+    std::vector<double> tides(9 * particles.size());
+    solver.write_tides({tides.data(), particles.size(), 9});
+    return tides;
+  };
+  std::vector<double> const found = tides_by(Method::mesh, 1e-3);
+  std::vector<double> const finer = tides_by(Method::fmm, 1e-4);
+  std::vector<double> errors;
+  for (std::size_t first = 0; first < found.size(); first += 9)
+    errors.push_back(error_in_norm(&found[first], {&finer[first], 9}));
+  CHECK(std::max(errors[0], errors[1]) <= 1e-2);
+  CHECK(std::ranges::count_if(errors, [](double error) { return !(error <= 1e-2); }) <= 15);
+}
+
 TEST_CASE("Tides refuse particles at one point, as forces do", "[one-width]") {
   Particles particles = make_set("plummer", 5000);
   Solver solver({.method = Method::fmm});

@@ -15,12 +15,10 @@ constexpr double near_allowance = 1.7;
 /// The expansions have a degree to spare for the field, which may so have this many times its
 /// tolerance.
 constexpr double field_allowance = 2;
-/// The audit walks for this many targets, with this share of the tolerance and this opening...
+/// The audit walks for this many targets, with this share of the tolerance and this opening.
 constexpr std::uint64_t audit_samples = 4096;
 constexpr double strict_share = 0.1;
 constexpr double strict_opening = 0.5;
-/// ...and judges by this quantile, which is 2.6 standard deviations above the 99% promised.
-constexpr double judged_quantile = 0.994;
 /// A first trial that uses less than this share of what is allowed loosens the next call's, to aim
 /// at the second.
 constexpr double least_welcome = 0.7;
@@ -338,7 +336,8 @@ double DerivativeWalk<Real>::audit(Problem const& problem, double tolerance, Eva
                     ratio(problem.judges_w, miss.w_error, std::max(miss.w_size, median_w)));
   });
   report.audit = percentiles(errors);
-  return quantile(errors, judged_quantile) / (derivative_allowance * options_.accuracy);
+  return quantile(errors, judged_quantile(errors.size())) /
+         (derivative_allowance * options_.accuracy);
 }
 
 template class DerivativeWalk<float>;

@@ -2,13 +2,11 @@
 
 #include <functional>
 
+#include "gravity/accuracy/derivative_promise.hpp"
 #include "gravity/derivatives/kernels.hpp"
 #include "gravity/joint_walk.hpp"
 
 namespace infall {
-
-/// Tides and gradients may err by this many times the accuracy.
-inline constexpr double derivative_allowance = 10;
 
 /// Tides or gradients to be found, in the trees' units. Results are laid out as in DerivativeStep.
 template <class Real>

@@ -39,18 +39,12 @@ INFALL_FUNCTION TidalPull<V> plummer_tide(V const& weight, Triple<V> const& offs
   return {pull, offset * pull.force, offset * (inverse * inverse)};
 }
 
-/// By Poisson's equation, H stretches by three times the force, less 4 pi times the density.
 template <class V>
 INFALL_FUNCTION TidalPull<V> spline_tide(V const& weight, Triple<V> const& offset,
                                          SplineDistance<V> const& distance) {
-  using Real = Scalar<V>;
-  auto const& [inverse_r, q, inverse_h] = distance;
   Pull<V> const pull = spline_pull(weight, distance);
-  V const inner = q * q * (Real(25.6) - q * Real(32)) * (inverse_h * inverse_h * inverse_h);
-  V const rest = (Real(1) - q) * q * inverse_r;
-  V const outer = pull.force - weight * Real(64.0 / 3) * (rest * rest * rest);
-  Triple<V> const direction = offset * inverse_r;
-  return {pull, direction * select(q < V(0.5), weight * inner, outer), direction};
+  Triple<V> const direction = offset * distance.inverse_r;
+  return {pull, direction * spline_stretch(weight, distance, pull), direction};
 }
 
 template <class V>

@@ -11,10 +11,6 @@
 
 namespace infall {
 
-/// A tide counts as at least this share of the total mass over the extent cubed, or of the mean
-/// density in a box.
-inline constexpr double least_open_tide = 1e-3;
-inline constexpr double least_periodic_tide = 0.1;
 /// Before any walk, a tide is taken to be the sum of these multiples of `highest_density` and of
 /// `strongest_outer_tide`. They are fitted so that the first walk passes its audit.
 inline constexpr double tide_per_density = 22;

@@ -27,25 +27,29 @@ TideSolver::TideSolver(Exec const& exec, SolverOptions options, Scene const& sce
 
 Evaluation TideSolver::evaluate(bool review) {
   return with_tides(nullptr,
-                    [&](JointWalks const& joint) { return gravity_.evaluate(review, joint); });
+                    [&](TideRequest const& tides) { return gravity_.evaluate(review, tides); });
 }
 
 Evaluation TideSolver::field_at(Bodies const& points, FieldStore& fields) {
   calibration_.reset();
   estimates_.reserve(exec_, points.count);
   return with_tides(
-      &points, [&](JointWalks const& joint) { return gravity_.field_at(points, fields, joint); });
+      &points, [&](TideRequest const& tides) { return gravity_.field_at(points, fields, tides); });
 }
 
 Evaluation TideSolver::with_tides(Bodies const* points,
-                                  std::function<Evaluation(JointWalks const&)> const& find_field) {
+                                  std::function<Evaluation(TideRequest const&)> const& find_field) {
   has_tensors_ = false;
   audit_.reset();
   // Forces keep to a method, an angle or an order that the user has chosen.
   bool const may_join = options_.method != Method::tree && !options_.theta && !options_.order;
-  JointWalks joint;
-  if (may_join) joint = {needs_double_ ? nullptr : joint_walk<float>(), joint_walk<double>()};
-  Evaluation report = find_field(joint);
+  TideRequest request{{}, [&](Tensors const& tensors) {
+                        tensors_ = tensors;
+                        has_tensors_ = true;
+                      }};
+  if (may_join)
+    request.walks = {needs_double_ ? nullptr : joint_walk<float>(), joint_walk<double>()};
+  Evaluation report = find_field(request);
 
   if (!has_tensors_) {
     bool const needs_double = needs_double_ || gravity_.tuning().needs_double ||
@@ -59,7 +63,7 @@ Evaluation TideSolver::with_tides(Bodies const* points,
       return has_tensors_;
     });
   }
-  report.tide_audit = audit_;
+  if (audit_) report.tide_audit = audit_;
   return report;
 }
 
@@ -130,10 +134,7 @@ Outcome TideSolver::solve(LentTrees<Real> const& trees, FieldRequest<Real> const
     if (last && !report.audit) spared = last->spared_audits - 1;
     calibration_ = {units, trees.is_softened, tolerance, image_degree, spared};
   }
-  for (int axis = 0; axis < 3; ++axis) {
-    tensors_[axis] = Field(QuadArray(walk.results() + std::ptrdiff_t{axis} * count), units);
-    tensors_[axis].acceleration_unit *= units.length;
-  }
+  tensors_ = tensors_at(walk.results(), count, units);
   return outcome;
 }
 

@@ -7,8 +7,8 @@
 
 namespace infall {
 
-/// Finds the field of the particles in a scene together with its tides. If the field is the tree's,
-/// one walk gives both. One solver serves the particles, or else other points.
+/// Finds the field of the particles in a scene together with its tides. If the field is the tree's
+/// or the mesh's, one pass gives both. One solver serves the particles, or else other points.
 class TideSolver {
  public:
   /// `scene` and `gravity` must outlive this.
@@ -34,7 +34,7 @@ class TideSolver {
   };
 
   Evaluation with_tides(Bodies const* points,
-                        std::function<Evaluation(JointWalks const&)> const& find_field);
+                        std::function<Evaluation(TideRequest const&)> const& find_field);
   template <class Real>
   JointWalk<Real> joint_walk();
   template <class Real>

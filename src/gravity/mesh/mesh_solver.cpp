@@ -17,6 +17,9 @@ constexpr double crowding_slack = 2;
 /// Other settings, or the mesh in place of the tree, must cost under this share of the present
 /// ones. That pays for the audit, and keeps a run from swinging between two.
 constexpr double worth_changing = 0.85;
+/// Among clumps, the tides miss their promise by about this much where the field just keeps its
+/// own.
+constexpr double first_caution_with_tides = 1.6;
 constexpr int most_trials = 10;
 
 /// Floats shift the potential energy by up to 2e-6 of itself, and an audit's shifts with it.
@@ -96,19 +99,23 @@ bool MeshSolver::is_still_accurate(MeshPlanner const& planner, Census const& cen
          census.crowding <= crowding_slack * tuning_.audited_crowding;
 }
 
-std::optional<Outcome> MeshSolver::evaluate(bool review, FieldStore& fields, Evaluation& report,
+std::optional<Outcome> MeshSolver::evaluate(bool review, bool with_tides, FieldStore& fields,
+                                            Evaluation& report,
                                             std::function<void()> const& release_tree) {
   if (std::string const reason = obstacle(); !reason.empty()) return give_up(reason);
   std::optional<Field> const last = fields.field();
   bool const was_in_use = tuning_.is_in_use();
   review = review || !last || (!was_in_use && options_.method == Method::mesh);
   if (!was_in_use && !review) return {};
+  // Settings that were audited for the field alone may not do for tides.
+  review = review || (with_tides && !has_tides_);
+  has_tides_ = with_tides;
 
   Region const region("infall::mesh::evaluate");
   Census const census = census_.take(exec_, scene_);
   MeshPlanner const planner(scene_, options_, census);
   if (!was_in_use) {
-    tuning_.caution = 1;
+    tuning_.caution = with_tides ? first_caution_with_tides : 1;
     tuning_.least_acceleration =
         last ? error_scales_.make(exec_, scene_, scene_.bodies.count, *last).least_acceleration
              : planner.likely_acceleration();
@@ -146,8 +153,12 @@ std::optional<Outcome> MeshSolver::evaluate(bool review, FieldStore& fields, Eva
     if (!is_still_accurate(planner, census)) continue;
     if (!review) return outcome;
 
-    Audit verdict = audit(planner, fields);
+    auto [verdict, of_tides] = audit(planner, fields);
     report.audit = verdict.errors;
+    if (of_tides) {
+      report.tide_audit = of_tides->errors;
+      verdict.excess = std::max(verdict.excess, of_tides->excess);
+    }
     // The stricter settings may err in the same direction.
     verdict.excess /= 1 - MeshPlanner::strictness;
     tuning_.audited_crowding = census.crowding;
@@ -176,10 +187,12 @@ Outcome MeshSolver::sum(MeshPlanner const& planner, Census const& census, bool r
   MeshSettings const& settings = tuning_.settings;
   Bodies const& bodies = scene_.bodies;
   MeshJob const job{
-      settings, planner.cells(settings),
+      settings,
+      planner.cells(settings),
       planner.ghost_planes(review ? planner.stricter(settings).value() : settings),
       census.most_mass * (bodies.total_mass / static_cast<double>(scene_.total_count)),
-      tuning_.least_acceleration};
+      tuning_.least_acceleration,
+      has_tides_};
   auto const in_precision = [&]<class Real>(std::optional<MeshSum<Real>>& used, auto& unused) {
     unused.reset();
     if (!used) used.emplace(exec_, options_, scene_);
@@ -197,11 +210,16 @@ Outcome MeshSolver::sum(MeshPlanner const& planner, Census const& census, bool r
   return outcome;
 }
 
-Audit MeshSolver::audit(MeshPlanner const& planner, FieldStore const& fields) {
+MeshAudit MeshSolver::audit(MeshPlanner const& planner, FieldStore const& fields) {
   MeshSettings const stricter = planner.stricter(tuning_.settings).value();
   std::uint64_t const seed = ++tuning_.audits;
   return wide_ ? wide_->audit(stricter, fields.data<double>(), error_scale_, seed)
                : narrow_->audit(stricter, fields.data<float>(), error_scale_, seed);
+}
+
+std::optional<Tensors> MeshSolver::tensors() const {
+  if (wide_) return wide_->tensors();
+  return narrow_ ? narrow_->tensors() : std::nullopt;
 }
 
 std::optional<int const*> MeshSolver::rows() const {

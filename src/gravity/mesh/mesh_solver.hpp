@@ -15,11 +15,12 @@ class MeshSolver {
 
   /// Nothing if the particles are left to the tree. `fields` may hold the last field, and then
   /// holds that one or a newer estimate. `release_tree` is called before the mesh takes over.
-  std::optional<Outcome> evaluate(bool review, FieldStore& fields, Evaluation& report,
-                                  std::function<void()> const& release_tree);
+  std::optional<Outcome> evaluate(bool review, bool with_tides, FieldStore& fields,
+                                  Evaluation& report, std::function<void()> const& release_tree);
 
-  /// See MeshSum. Nothing unless this has just evaluated.
+  /// See MeshSum. These give nothing unless this has just evaluated.
   [[nodiscard]] std::optional<int const*> rows() const;
+  [[nodiscard]] std::optional<Tensors> tensors() const;
   [[nodiscard]] MeshTuning const& tuning() const { return tuning_; }
 
  private:
@@ -33,12 +34,13 @@ class MeshSolver {
   Outcome sum(MeshPlanner const& planner, Census const& census, bool review, FieldStore& fields,
               Evaluation& report);
   void turn_to_double();
-  Audit audit(MeshPlanner const& planner, FieldStore const& fields);
+  MeshAudit audit(MeshPlanner const& planner, FieldStore const& fields);
 
   Exec exec_;
   SolverOptions options_;
   Scene const& scene_;
   MeshTuning tuning_;
+  bool has_tides_ = false;  ///< Whether the last evaluation had, or the present one has.
   ErrorScale error_scale_;  ///< Of the last sum.
   CensusTaker census_;
   ErrorScaleMaker error_scales_;

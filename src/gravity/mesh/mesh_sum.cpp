@@ -2,6 +2,9 @@
 
 #include "core/region.hpp"
 #include "core/stopwatch.hpp"
+#include "gravity/accuracy/derivative_promise.hpp"
+#include "gravity/accuracy/percentiles.hpp"
+#include "gravity/periodic/images.hpp"
 
 namespace infall {
 namespace {
@@ -57,6 +60,21 @@ struct OwnParticles {
   }
 };
 
+/// Of the first `count` of a sample, whose `rows` they are.
+template <class Real>
+std::vector<double> tide_errors(Exec const& exec, TideRows<Real> const& tides, int const* rows,
+                                TideRows<Real> const& references, int count, double least) {
+  Buffer<double> room("infall::mesh::tide_errors");
+  double* const errors = room.reserve(count + 1);
+  for_each_index(
+      "infall::mesh::compare_tides", exec, count, KOKKOS_LAMBDA(int k) {
+        Tide<double> const exact = as<double>(references[k]);
+        errors[k] =
+            sqrt(norm2(as<double>(tides[rows[k]]) - exact) / max(norm2(exact), least * least));
+      });
+  return room.download(exec, count);
+}
+
 }  // namespace
 
 template <class Real>
@@ -110,10 +128,13 @@ PairSum<Real> MeshSum<Real>::smooth_field(MeshSettings const& settings,
   PotentialOffset const offset =
       poisson_->solve(mesh_, settings.order, influence, total_mass, scratch_);
   auto* const smooth = static_cast<Quad<Real>*>(scratch_.data());
-  interpolate_field(exec_, cells_.grid(), settings.order, mesh_, offset, smooth);
+  Tide<Real>* const smooth_tides =
+      tides_.quads != nullptr ? smooth_tides_.reserve(tides_.count + 1) : nullptr;
+  interpolate_field(exec_, cells_.grid(), settings.order, mesh_, offset, smooth, smooth_tides);
   report.far_seconds = watch.lap();
   double const cutoff = settings.cutoff * units_.length;
-  return {cells_.grid(), law_, cutoff, &influence.splitting(), smooth, tally_.reset(exec_)};
+  return {cells_.grid(),      law_, cutoff, &influence.splitting(), smooth, smooth_tides,
+          tally_.reset(exec_)};
 }
 
 template <class Real>
@@ -127,21 +148,29 @@ Outcome MeshSum<Real>::evaluate(MeshJob const& job, Quad<Real>* fields, Evaluati
   settings_ = settings;
 
   sort(job, report);
+  int const count = cells_.grid().bodies.count;
+  std::ptrdiff_t const home_count = scene_.bodies.count;
+  tides_ = {};
+  if (job.has_tides) {
+    tides_ = {home_tides_.reserve(3 * home_count + 1), count};
+    if (slab_) tides_.quads = slab_tides_.reserve_with_headroom(3 * tides_.count + 1);
+  }
   PairSum<Real> const pairs = smooth_field(settings, *influence_, report);
 
   Region const region("infall::mesh::short_range");
   Stopwatch watch(exec_);
-  int const count = pairs.grid.bodies.count;
   PairRounding const rounding{rounding_share * accuracy_,
                               ErrorScale{0, job.least_acceleration}.in(units_).least_acceleration,
                               most_mass_};
   auto* const flags = static_cast<std::uint8_t*>(scratch_.data()) + count * sizeof(Quad<Real>);
   add_pairs(exec_, pairs, rounding, flags,
-            slab_ ? slab_fields_.reserve_with_headroom(count) : fields);
+            slab_ ? slab_fields_.reserve_with_headroom(count) : fields, tides_);
   Tally const tally = tally_.read(exec_);
   report.near_seconds = watch.lap();
   if (slab_) {
     slab_->send_home(slab_fields_.data(), fields);
+    for (int axis = 0; job.has_tides && axis < 3; ++axis)
+      slab_->send_home(tides_.quads + axis * tides_.count, home_tides_.data() + axis * home_count);
     report.exchange.halo_seconds += watch.lap();
   }
   Outcome const outcome(scene_.ranks, units_, tally);
@@ -150,8 +179,8 @@ Outcome MeshSum<Real>::evaluate(MeshJob const& job, Quad<Real>* fields, Evaluati
 }
 
 template <class Real>
-Audit MeshSum<Real>::audit(MeshSettings const& stricter, Quad<Real> const* fields,
-                           ErrorScale const& error_scale, std::uint64_t seed) {
+MeshAudit MeshSum<Real>::audit(MeshSettings const& stricter, Quad<Real> const* fields,
+                               ErrorScale const& error_scale, std::uint64_t seed) {
   KOKKOS_EXPECTS(stricter.points == settings_.points)
   Region const region("infall::gravity::audit");
   std::unique_ptr<InfluenceFunction> const influence = influence_for(stricter);
@@ -177,9 +206,31 @@ Audit MeshSum<Real>::audit(MeshSettings const& stricter, Quad<Real> const* field
   int const* const sorted =
       slab_ ? own.pick(exec_, own.places.indices(), sample.particles, sample.count, own.sampled)
             : sample.particles;
-  add_pairs_in_double(exec_, pairs, sorted, sample.count, sample.references);
-  return auditor_.judge(exec_, scene_.ranks, targets, sample, fields, error_scale.in(units_),
-                        accuracy_);
+  bool const has_tides = tides_.quads != nullptr;
+  Buffer<Quad<Real>> room("infall::mesh::tide_references");
+  TideRows<Real> const references{has_tides ? room.reserve(3 * sample.count + 1) : nullptr,
+                                  sample.count};
+  add_pairs_in_double(exec_, pairs, sorted, sample.count, sample.references, references);
+  return {auditor_.judge(exec_, scene_.ranks, targets, sample, fields, error_scale.in(units_),
+                         accuracy_),
+          has_tides ? std::optional(judge_tides(sample, references)) : std::nullopt};
+}
+
+template <class Real>
+Audit MeshSum<Real>::judge_tides(typename Auditor<Real>::Sample const& sample,
+                                 TideRows<Real> const& references) {
+  double const side = mean_side(*scene_.box) * units_.length;
+  double const density = scene_.bodies.total_mass * units_.mass / side / side / side;
+  std::vector<double> errors = scene_.ranks.concatenate(tide_errors(
+      exec_, tides_, sample.rows, references, sample.drawn, least_periodic_tide * density));
+  double const judged = quantile(errors, judged_quantile(errors.size()));
+  return {percentiles(std::move(errors)), judged / (derivative_allowance * accuracy_)};
+}
+
+template <class Real>
+std::optional<Tensors> MeshSum<Real>::tensors() const {
+  if (tides_.quads == nullptr) return {};
+  return tensors_at(home_tides_.data(), scene_.bodies.count, units_);
 }
 
 template class MeshSum<float>;

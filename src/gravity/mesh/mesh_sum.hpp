@@ -15,6 +15,12 @@ struct MeshJob {
   // In the user's units.
   double most_mass;
   double least_acceleration;  ///< What rounding errors count against.
+  bool has_tides;
+};
+
+struct MeshAudit {
+  Audit field;
+  std::optional<Audit> tides;
 };
 
 /// Ewald's sum on a mesh in one precision, with whatever settings it is given. Members that are not
@@ -28,8 +34,11 @@ class MeshSum {
   Outcome evaluate(MeshJob const& job, Quad<Real>* fields, Evaluation& report);
   /// Compares a sample of the `fields` just evaluated with those of `stricter` settings for the
   /// same mesh, whose pairs are summed in double. There is another sample for each `seed`.
-  Audit audit(MeshSettings const& stricter, Quad<Real> const* fields, ErrorScale const& error_scale,
-              std::uint64_t seed);
+  MeshAudit audit(MeshSettings const& stricter, Quad<Real> const* fields,
+                  ErrorScale const& error_scale, std::uint64_t seed);
+
+  /// Those of the last evaluation, if its job had them.
+  [[nodiscard]] std::optional<Tensors> tensors() const;
 
   /// The scene's rows in an order that the next evaluation reads quickly, on the device.
   [[nodiscard]] int const* rows() const { return slab_ ? slab_->home_rows() : cells_.grid().rows; }
@@ -40,6 +49,8 @@ class MeshSum {
       MeshSettings const& settings) const;
   PairSum<Real> smooth_field(MeshSettings const& settings, InfluenceFunction& influence,
                              Evaluation& report);
+  [[nodiscard]] Audit judge_tides(typename Auditor<Real>::Sample const& sample,
+                                  TideRows<Real> const& references);
 
   Exec exec_;
   SofteningLaw law_;
@@ -60,6 +71,12 @@ class MeshSum {
   Allocation scratch_{"infall::mesh::scratch"};
   TallyKeeper tally_;
   Auditor<Real> auditor_;
+
+  /// Of the cells' particles, so on several ranks of the slab's. Null unless the job has tides.
+  TideRows<Real> tides_;
+  Buffer<Tide<Real>> smooth_tides_{"infall::mesh::smooth_tides"};
+  Buffer<Quad<Real>> slab_tides_{"infall::mesh::slab_tides"};
+  Buffer<Quad<Real>> home_tides_{"infall::mesh::tides"};
 };
 
 }  // namespace infall

@@ -5,6 +5,7 @@
 #include "gravity/direct/double_pairs.hpp"
 #include "gravity/mesh/cell_list.hpp"
 #include "gravity/mesh/splitting.hpp"
+#include "gravity/mesh/tide.hpp"
 
 namespace infall {
 
@@ -14,8 +15,9 @@ struct PairSum {
   CellGrid<Real> grid;
   SofteningLaw law;
   double cutoff;
-  Splitting const* splitting;  ///< On the host.
-  Quad<Real> const* smooth;    ///< The mesh's field at each sorted particle.
+  Splitting const* splitting;      ///< On the host.
+  Quad<Real> const* smooth;        ///< The mesh's field at each sorted particle.
+  Tide<Real> const* smooth_tides;  ///< Likewise, or null if no tides are wanted.
   Tally* tally;
 };
 
@@ -27,14 +29,14 @@ struct PairRounding {
   double most_mass;
 };
 
-/// Writes each particle's whole field at its row. `flags` is room for one each.
+/// Writes each particle's whole field, and any tide, at its row. `flags` is room for one each.
 template <class Real>
 void add_pairs(Exec const& exec, PairSum<Real> const& sum, PairRounding const& rounding,
-               std::uint8_t* flags, Quad<Real>* fields);
+               std::uint8_t* flags, Quad<Real>* fields, TideRows<Real> const& tides);
 
-/// Sets `fields[k]` to that of the sorted particle `particles[k]`, with all its pairs in double.
+/// Likewise at row k for the sorted particle `particles[k]`, with all its pairs in double.
 template <class Real>
 void add_pairs_in_double(Exec const& exec, PairSum<Real> const& sum, int const* particles,
-                         int count, Quad<Real>* fields);
+                         int count, Quad<Real>* fields, TideRows<Real> const& tides);
 
 }  // namespace infall

@@ -1,143 +1,12 @@
 #include "gravity/mesh/transfer.hpp"
 
-#include <lanes.hpp>
-#include <mesh_tuning.hpp>
-
-#include "gravity/mesh/window.hpp"
+#include "gravity/mesh/patches.hpp"
 
 namespace infall {
 namespace {
 
 template <class Real>
 using Fixed = std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long long>;
-
-/// Calls `action(k)` for each k below `count`, a lane each.
-template <class Action>
-INFALL_FUNCTION void share_among_lanes(int count, Action const& action) {
-  for (int first = 0; first < count; first += lanes::width) {
-    lanes::for_each_lane(lanes::all, [&](int lane, int) {
-      if (first + lane < count) action(first + lane);
-    });
-  }
-}
-
-/// A block of cells, and the patch of the mesh that its particles touch. A lane group takes one.
-template <class Real>
-struct Patches {
-  static constexpr int capacity = tuning::mesh::patch_points(sizeof(Real));
-  /// In spacings. It covers the difference in rounding between a particle's cell and its point.
-  static constexpr double margin = 1e-6;
-
-  CellGrid<Real> grid;
-  Mesh<Real> mesh;
-  Span layers;
-  Triple<double> points_per_length;
-  Triple<double> points_per_cell;
-  Triple<int> extent;  ///< In points. Its x is odd, so that rows start in different banks.
-  Triple<int> block;   ///< In cells.
-  Triple<int> blocks;
-
-  /// From `first_layer` to the last of the targets.
-  Patches(CellGrid<Real> const& cells, Mesh<Real> const& whole, int order, int first_layer)
-      : grid(cells),
-        mesh(whole),
-        layers{first_layer, cells.target_layers.first + cells.target_layers.count - first_layer} {
-    Triple<double> const points = as<double>(mesh.points);
-    points_per_length = {points.x / grid.sides.x, points.y / grid.sides.y, points.z / grid.sides.z};
-    points_per_cell = {points.x / grid.cells.x, points.y / grid.cells.y, points.z / grid.cells.z};
-    auto const covering = [&](double span) {
-      return static_cast<int>(span + 2 * margin) + 1 + order;
-    };
-    block.y = tuning::mesh::patch_pencils;
-    block.z = std::min(tuning::mesh::patch_pencils, layers.count);
-    extent.y = covering(block.y * points_per_cell.y);
-    extent.z = covering(block.z * points_per_cell.z);
-    int const longest = std::min(capacity / (extent.y * extent.z), tuning::mesh::patch_length);
-    extent.x = (longest - 1) | 1;
-    block.x = static_cast<int>((extent.x - order - 3 * margin) / points_per_cell.x);
-    KOKKOS_EXPECTS(block.x > 0)
-    blocks = {(grid.cells.x - 1) / block.x + 1, (grid.cells.y - 1) / block.y + 1,
-              (layers.count - 1) / block.z + 1};
-  }
-
-  [[nodiscard]] int count() const { return blocks.x * blocks.y * blocks.z; }
-  [[nodiscard]] INFALL_FUNCTION int size() const { return extent.x * extent.y * extent.z; }
-
-  struct Patch {
-    Triple<int> first_cell;
-    Triple<int> origin;  ///< Its first point, which may be -1.
-  };
-
-  INFALL_FUNCTION Patch operator[](int number) const {
-    Triple<int> const cell{number % blocks.x * block.x, number / blocks.x % blocks.y * block.y,
-                           layers.first + number / blocks.x / blocks.y * block.z};
-    auto const point = [](double edge) { return static_cast<int>(edge + (1 - margin)) - 1; };
-    return {cell,
-            {point(cell.x * points_per_cell.x), point(cell.y * points_per_cell.y),
-             point(cell.z * points_per_cell.z)}};
-  }
-
-  /// Calls `action(index in the patch, index in the mesh)`.
-  template <class Action>
-  INFALL_FUNCTION void for_each_point(Patch const& patch, Action const& action) const {
-    Triple<int> const points = mesh.points;
-    Triple<int> const first{(patch.origin.x + points.x) % points.x,
-                            (patch.origin.y + points.y) % points.y,
-                            (patch.origin.z + points.z) % points.z};
-    auto const next = [](int point, int side) { return point + 1 < side ? point + 1 : 0; };
-    share_among_lanes(extent.x, [&](int i) {
-      int const x = (first.x + i) % points.x;
-      for (int k = 0, z = first.z; k < extent.z; ++k, z = next(z, points.z)) {
-        for (int j = 0, y = first.y; j < extent.y; ++j, y = next(y, points.y)) {
-          action((k * extent.y + j) * extent.x + i, mesh.index(x, y, z));
-        }
-      }
-    });
-  }
-
-  /// Calls `action(particle, mass, index of its first point in the patch, offset)`, where the
-  /// offset is the variable of the WindowPolynomials.
-  template <class Action>
-  INFALL_FUNCTION void for_each_particle(Patch const& patch, Action const& action) const {
-    Triple<int> const first = patch.first_cell;
-    Triple<int> const end =
-        lower(first + block, {grid.cells.x, grid.cells.y, layers.first + layers.count});
-    for (int z = first.z; z < end.z; ++z) {
-      for (int y = first.y; y < end.y; ++y) {
-        Span const run = grid.stretch(first.x, end.x, y, z);
-        share_among_lanes(run.count, [&](int k) {
-          Quad<Real> const site = grid.sites[run.first + k];
-          auto const at = grid.position_of(site);
-          Triple<double> const exact{at.x * points_per_length.x, at.y * points_per_length.y,
-                                     at.z * points_per_length.z};
-          Triple<int> const point = as<int>(exact);
-          Triple<int> const own = point - patch.origin;
-          action(run.first + k, site.w, (own.z * extent.y + own.y) * extent.x + own.x,
-                 as<Real>(exact - as<double>(point) - Triple<double>{0.5, 0.5, 0.5}));
-        });
-      }
-    }
-  }
-};
-
-/// A window's weights along one axis, or their slopes.
-template <class Real, int Order, int Derivative = 0>
-struct Weights {
-  static constexpr int row = tuning::mesh::stencil_row(Order);
-  Real at[row];
-
-  INFALL_FUNCTION explicit Weights(Real offset) {
-    constexpr WindowPolynomials<Real, Order, row> polynomials(Derivative);
-    INFALL_ALONG_ROW
-    for (int k = 0; k < row; ++k) {
-      Real sum = polynomials.values[Order - 1 - Derivative][k];
-      INFALL_UNROLL
-      for (int j = Order - 2 - Derivative; j >= 0; --j)
-        sum = sum * offset + polynomials.values[j][k];
-      at[k] = sum;
-    }
-  }
-};
 
 template <class Real, int Order>
 struct Spread {
@@ -200,7 +69,7 @@ struct Spread {
   }
 };
 
-template <class Real, int Order>
+template <class Real, int Order, bool HasTides>
 struct Interpolate {
   static constexpr int row = Weights<Real, Order>::row;
 
@@ -214,6 +83,7 @@ struct Interpolate {
   Real constant_offset;
   Real offset_per_mass;
   Quad<Real>* fields;
+  Tide<Real>* tides;
 
   INFALL_FUNCTION void operator()(int group, Scratch& scratch) const {
     auto const patch = patches[group];
@@ -225,54 +95,88 @@ struct Interpolate {
     Triple<Real> const scale = as<Real>(patches.points_per_length);
     patches.for_each_particle(
         patch, [&](int particle, Real mass, int corner, Triple<Real> const& offset) {
-          Quad<Real> const sum = weighted_sum(scratch.potentials + corner, offset);
+          Tide<Real> curvature{};
+          Quad<Real> const sum = weighted_sum(scratch.potentials + corner, offset, curvature);
           fields[particle] = {sum.x * scale.x, sum.y * scale.y, sum.z * scale.z,
                               sum.w - (constant_offset + offset_per_mass * mass)};
+          if constexpr (HasTides) {
+            auto const& [diagonal, mixed] = curvature;
+            auto const [x, y, z] = scale;
+            tides[particle] = {{diagonal.x * x * x, diagonal.y * y * y, diagonal.z * z * z},
+                               {mixed.x * y * z, mixed.y * x * z, mixed.z * x * y}};
+          }
         });
   }
 
-  /// Sums over y, then z, and last along the rows.
-  INFALL_FUNCTION Quad<Real> weighted_sum(Real const* corner, Triple<Real> const& offset) const {
+  /// Sums over y, then z, and last along the rows. With tides, also adds to `curvature`.
+  INFALL_FUNCTION Quad<Real> weighted_sum(Real const* corner, Triple<Real> const& offset,
+                                          Tide<Real>& curvature) const {
     int const row_length = patches.extent.x;
     int const plane_size = row_length * patches.extent.y;
     Weights<Real, Order> const y(offset.y);
     Weights<Real, Order> const z(offset.z);
     Weights<Real, Order, 1> const y_slope(offset.y);
     Weights<Real, Order, 1> const z_slope(offset.z);
+    Weights<Real, Order, 2> const y_bend(offset.y);
+    Weights<Real, Order, 2> const z_bend(offset.z);
     Real values[row];
     Real y_slopes[row];
     Real z_slopes[row];
+    [[maybe_unused]] Real yy_bends[row];
+    [[maybe_unused]] Real yz_bends[row];
+    [[maybe_unused]] Real zz_bends[row];
     INFALL_ALONG_ROW
     for (int i = 0; i < row; ++i) {
       Real value = 0;
       Real along_y = 0;
       Real along_z = 0;
+      Real yy = 0;
+      Real yz = 0;
+      Real zz = 0;
       INFALL_UNROLL
       for (int k = 0; k < Order; ++k) {
         Real in_plane = 0;
         Real slope_in_plane = 0;
+        Real bend_in_plane = 0;
         INFALL_UNROLL
         for (int j = 0; j < Order; ++j) {
           Real const potential = corner[k * plane_size + j * row_length + i];
           in_plane += y.at[j] * potential;
           slope_in_plane += y_slope.at[j] * potential;
+          bend_in_plane += y_bend.at[j] * potential;
         }
         value += z.at[k] * in_plane;
         along_y += z.at[k] * slope_in_plane;
         along_z += z_slope.at[k] * in_plane;
+        yy += z.at[k] * bend_in_plane;
+        yz += z_slope.at[k] * slope_in_plane;
+        zz += z_bend.at[k] * in_plane;
       }
       values[i] = value;
       y_slopes[i] = along_y;
       z_slopes[i] = along_z;
+      if constexpr (HasTides) {
+        yy_bends[i] = yy;
+        yz_bends[i] = yz;
+        zz_bends[i] = zz;
+      }
     }
 
     Weights<Real, Order> const x(offset.x);
     Weights<Real, Order, 1> const x_slope(offset.x);
+    Weights<Real, Order, 2> const x_bend(offset.x);
     Quad<Real> sum{};
     INFALL_UNROLL
     for (int i = 0; i < Order; ++i) {
       sum = sum + Quad<Real>{x_slope.at[i] * values[i], x.at[i] * y_slopes[i],
                              x.at[i] * z_slopes[i], x.at[i] * values[i]};
+      if constexpr (HasTides) {
+        curvature =
+            curvature +
+            Tide<Real>{
+                {x_bend.at[i] * values[i], x.at[i] * yy_bends[i], x.at[i] * zz_bends[i]},
+                {x.at[i] * yz_bends[i], x_slope.at[i] * z_slopes[i], x_slope.at[i] * y_slopes[i]}};
+      }
     }
     return sum;
   }
@@ -340,13 +244,17 @@ void spread_masses(Exec const& exec, CellList<Real> const& cells, MassScales con
 
 template <class Real>
 void interpolate_field(Exec const& exec, CellGrid<Real> const& grid, int order,
-                       Mesh<Real> const& mesh, PotentialOffset const& offset, Quad<Real>* fields) {
+                       Mesh<Real> const& mesh, PotentialOffset const& offset, Quad<Real>* fields,
+                       Tide<Real>* tides) {
   Patches<Real> const patches(grid, mesh, order, grid.target_layers.first);
   with_order<Real>(order, [&](auto constant) {
-    lanes::for_each_group(
-        "infall::mesh::interpolate", exec, patches.count(),
-        Interpolate<Real, decltype(constant)::value>{patches, static_cast<Real>(offset.constant),
-                                                     static_cast<Real>(offset.per_mass), fields});
+    auto const enqueue = [&]<bool HasTides>() {
+      lanes::for_each_group("infall::mesh::interpolate", exec, patches.count(),
+                            Interpolate<Real, decltype(constant)::value, HasTides>{
+                                patches, static_cast<Real>(offset.constant),
+                                static_cast<Real>(offset.per_mass), fields, tides});
+    };
+    tides != nullptr ? enqueue.template operator()<true>() : enqueue.template operator()<false>();
   });
 }
 
@@ -355,8 +263,8 @@ template void spread_masses(Exec const&, CellList<float> const&, MassScales cons
 template void spread_masses(Exec const&, CellList<double> const&, MassScales const&, int,
                             Mesh<double> const&);
 template void interpolate_field(Exec const&, CellGrid<float> const&, int, Mesh<float> const&,
-                                PotentialOffset const&, Quad<float>*);
+                                PotentialOffset const&, Quad<float>*, Tide<float>*);
 template void interpolate_field(Exec const&, CellGrid<double> const&, int, Mesh<double> const&,
-                                PotentialOffset const&, Quad<double>*);
+                                PotentialOffset const&, Quad<double>*, Tide<double>*);
 
 }  // namespace infall

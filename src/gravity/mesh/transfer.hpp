@@ -3,6 +3,7 @@
 // Between the particles and the mesh.
 
 #include "gravity/mesh/cell_list.hpp"
+#include "gravity/mesh/tide.hpp"
 
 namespace infall {
 
@@ -41,9 +42,11 @@ struct PotentialOffset {
   double per_mass;
 };
 
-/// Gives each sorted target the mesh's potential, less the `offset`, and its gradient.
+/// Gives each sorted target the mesh's potential, less the `offset`, and its gradient. Unless
+/// `tides` is null, also its second derivatives.
 template <class Real>
 void interpolate_field(Exec const& exec, CellGrid<Real> const& grid, int order,
-                       Mesh<Real> const& mesh, PotentialOffset const& offset, Quad<Real>* fields);
+                       Mesh<Real> const& mesh, PotentialOffset const& offset, Quad<Real>* fields,
+                       Tide<Real>* tides);
 
 }  // namespace infall
