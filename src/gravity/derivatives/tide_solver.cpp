@@ -13,6 +13,8 @@ constexpr double first_tide_tolerance = 0.3;
 /// present ones by this share in the mean.
 constexpr int calls_per_audit = 64;
 constexpr double most_overstatement = 0.1;
+/// Where the field sets the work, a looser tolerance saves nothing, and each costs an audit.
+constexpr int most_loosenings = 2;
 
 }  // namespace
 
@@ -128,11 +130,14 @@ Outcome TideSolver::solve(LentTrees<Real> const& trees, FieldRequest<Real> const
   if (!has_tensors_) return outcome;
   if (report.audit) audit_ = report.audit;
   if (report.tolerance > 0) {
+    int const earlier = last ? last->loosenings : 0;
+    if (earlier == most_loosenings) tolerance = report.tolerance;
+    bool const is_loosened = tolerance != report.tolerance;
     // A tolerance is still to be audited if it has been loosened, or has only served a guess.
-    bool const is_proven = last && tolerance == report.tolerance;
-    int spared = is_proven ? calls_per_audit - 1 : 0;
+    int spared = last && !is_loosened ? calls_per_audit - 1 : 0;
     if (last && !report.audit) spared = last->spared_audits - 1;
-    calibration_ = {units, trees.is_softened, tolerance, image_degree, spared};
+    calibration_ = {
+        units, trees.is_softened, tolerance, image_degree, spared, is_loosened ? earlier + 1 : 0};
   }
   tensors_ = tensors_at(walk.results(), count, units);
   return outcome;

@@ -31,6 +31,7 @@ class TideSolver {
     double tolerance;
     int image_degree;
     int spared_audits;  ///< How many more calls may go without one.
+    int loosenings;     ///< How many calls in a row have loosened the tolerance.
   };
 
   Evaluation with_tides(Bodies const* points,
