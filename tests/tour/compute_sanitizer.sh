@@ -43,9 +43,9 @@ tour infall spectrum stars.hdf5 -o spectrum.csv --box 4 --mesh 8
 tour infall density sphere.hdf5 -o densities.csv --radius 0.5
 tour infall plot sphere.hdf5 -o sphere.png --pixels 256
 run=(run sphere.hdf5 --overwrite -o out --accuracy 1e-2 --method fmm --softening 0.1 --dt 0.125)
-tour infall "${run[@]}" --comoving --omega-matter 1 --hubble 1 --box 80 --physical-softening 1 \
-  --t-start 0.45 --t-end 0.55
-tour infall run -o out --resume --t-end 0.6
+tour infall "${run[@]}" --comoving --omega-matter 1 --hubble 0.128 --box 8 --physical-softening 0.05 \
+  --t-start 0.498 --t-end 0.502
+tour infall run -o out --resume --t-end 0.504
 launcher=(mpiexec -n 2)
 tour tests/tour_test '[ranks]'
 tour infall "${box[@]}"
