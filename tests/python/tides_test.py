@@ -144,7 +144,10 @@ class ProgramTest(Case):
         periodic = infall.forces(self.positions, self.masses, 1e-5, box=4, tides=True).tides
         for options, exact in (
             (["--method", "fmm", "--repeat", "4"], exact_tides(self.positions, self.masses)),
-            (["--method", "fmm", "--at", self.at], exact_tides(self.positions, self.masses, self.points)),
+            (
+                ["--method", "fmm", "--at", self.at],
+                exact_tides(self.positions, self.masses, self.points),
+            ),
             (["--method", "fmm", "--box", "4"], periodic),
             (["--method", "mesh", "--box", "4"], periodic),
         ):
