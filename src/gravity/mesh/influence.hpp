@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gravity/mesh/splitting.hpp"
-#include "gravity/mesh/transfer.hpp"
+#include "gravity/mesh/transfer/transfer.hpp"
 
 namespace infall {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gravity/accuracy/audit.hpp"
-#include "gravity/mesh/pairs.hpp"
+#include "gravity/mesh/pairs/pairs.hpp"
 #include "gravity/mesh/plan.hpp"
 #include "gravity/mesh/poisson.hpp"
 #include "gravity/mesh/slab.hpp"

@@ -2,7 +2,7 @@
 
 #include <mesh_tuning.hpp>
 
-#include "gravity/mesh/transfer.hpp"
+#include "gravity/mesh/transfer/transfer.hpp"
 #include "gravity/periodic/images.hpp"
 #include "gravity/softening.hpp"
 #include "primitives/fourier/quick_side.hpp"

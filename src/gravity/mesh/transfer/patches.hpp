@@ -5,7 +5,7 @@
 #include <lanes.hpp>
 #include <mesh_tuning.hpp>
 
-#include "gravity/mesh/transfer.hpp"
+#include "gravity/mesh/transfer/transfer.hpp"
 #include "gravity/mesh/window.hpp"
 
 namespace infall {

@@ -1,6 +1,6 @@
-#include "gravity/mesh/transfer.hpp"
+#include "gravity/mesh/transfer/transfer.hpp"
 
-#include "gravity/mesh/patches.hpp"
+#include "gravity/mesh/transfer/patches.hpp"
 
 namespace infall {
 namespace {

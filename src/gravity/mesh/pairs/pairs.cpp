@@ -1,6 +1,6 @@
-#include "gravity/mesh/pairs.hpp"
+#include "gravity/mesh/pairs/pairs.hpp"
 
-#include "gravity/mesh/tile_pairs.hpp"
+#include "gravity/mesh/pairs/tile_pairs.hpp"
 
 namespace infall {
 namespace {

@@ -3,9 +3,9 @@
 #include <atomic_sum.hpp>
 #include <mesh_tuning.hpp>
 
-#include "gravity/mesh/neighbourhood.hpp"
-#include "gravity/mesh/pairs.hpp"
-#include "gravity/mesh/smooth_pull.hpp"
+#include "gravity/mesh/pairs/neighbourhood.hpp"
+#include "gravity/mesh/pairs/pairs.hpp"
+#include "gravity/mesh/pairs/smooth_pull.hpp"
 
 namespace infall {
 
