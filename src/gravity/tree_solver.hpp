@@ -76,7 +76,7 @@ class TreeSolver {
   SolverOptions options_;
   Scene const& scene_;
   TreeTuning tuning_;
-  /// Whether that tolerance has been tried at the particles. Other walks also make it settings.
+  /// Whether that tolerance has been tried at the particles. Any build sets a first one.
   bool is_audited_;
   /// The field's tolerance within a joint walk. Zero until that has been audited.
   double joint_tolerance_ = 0;

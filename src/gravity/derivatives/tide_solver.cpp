@@ -41,19 +41,16 @@ Evaluation TideSolver::field_at(Bodies const& points, FieldStore& fields) {
 
 Evaluation TideSolver::with_tides(Bodies const* points,
                                   std::function<Evaluation(TideRequest const&)> const& find_field) {
-  has_tensors_ = false;
+  tensors_.reset();
   audit_.reset();
   // Forces keep to a method, an angle or an order that the user has chosen.
   bool const may_join = options_.method != Method::tree && !options_.theta && !options_.order;
-  TideRequest request{{}, [&](Tensors const& tensors) {
-                        tensors_ = tensors;
-                        has_tensors_ = true;
-                      }};
+  TideRequest request{{}, [&](Tensors const& tensors) { tensors_ = tensors; }};
   if (may_join)
     request.walks = {needs_double_ ? nullptr : joint_walk<float>(), joint_walk<double>()};
   Evaluation report = find_field(request);
 
-  if (!has_tensors_) {
+  if (!tensors_) {
     bool const needs_double = needs_double_ || gravity_.tuning().needs_double ||
                               scene_.total_count <= tuning::reference_sum_limit;
     in_floats_or_double(needs_double, "tides", [&]<class Real>(Real /*precision*/) {
@@ -62,7 +59,7 @@ Evaluation TideSolver::with_tides(Bodies const* points,
       add_interactions(report, solve<Real>(trees, nullptr, unreported).tally);
       trees.clock.stop(report);
       if (sizeof(Real) == 8) report.precision = Precision::double_;
-      return has_tensors_;
+      return tensors_.has_value();
     });
   }
   if (audit_) report.tide_audit = audit_;
@@ -125,9 +122,11 @@ Outcome TideSolver::solve(LentTrees<Real> const& trees, FieldRequest<Real> const
   auto& walk = std::get<DerivativeWalk<Real>&>(std::tie(mixed_walk_, double_walk_));
   double tolerance = last ? last->tolerance : first_tide_tolerance * options_.accuracy;
   Outcome const outcome = walk.solve(problem, tolerance, report);
-  has_tensors_ = outcome.is_right();
-  needs_double_ = needs_double_ || (!has_tensors_ && outcome.tally.coincident == 0);
-  if (!has_tensors_) return outcome;
+  if (!outcome.is_right()) {
+    tensors_.reset();
+    needs_double_ = needs_double_ || outcome.tally.coincident == 0;
+    return outcome;
+  }
   if (report.audit) audit_ = report.audit;
   if (report.tolerance > 0) {
     int const earlier = last ? last->loosenings : 0;

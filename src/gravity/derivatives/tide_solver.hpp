@@ -18,7 +18,7 @@ class TideSolver {
   Evaluation evaluate(bool review);
   Evaluation field_at(Bodies const& points, FieldStore& fields);
   /// Of the last of those.
-  [[nodiscard]] Tensors const& tensors() const { return tensors_; }
+  [[nodiscard]] Tensors tensors() const { return tensors_.value_or(Tensors{}); }
 
   /// What must follow the particles from rank to rank.
   [[nodiscard]] AnyColumn& estimates() { return estimates_; }
@@ -48,8 +48,7 @@ class TideSolver {
   DerivativeWalk<float> mixed_walk_;
   DerivativeWalk<double> double_walk_;
   bool needs_double_ = false;
-  Tensors tensors_;
-  bool has_tensors_ = false;
+  std::optional<Tensors> tensors_;
   std::optional<ErrorPercentiles> audit_;
   std::optional<Calibration> calibration_;
   Column<Quad<float>> estimates_{"infall::derivatives::estimates"};
